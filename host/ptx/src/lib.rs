@@ -1,0 +1,26 @@
+//! The syntax of PTX, NVIDIA's virtual instruction set.
+//!
+//! [`parse`] checks the form of a module and gives its tree. What an instruction means, and
+//! whether its operands fit it, is left to the caller.
+//!
+//! ```
+//! let module = zigkernel_ptx::parse(
+//!     ".version 7.0 .target sm_80 .address_size 64
+//!      .visible .entry fill(.param .u64 out, .param .f32 value) { ret; }",
+//! )?;
+//! let sizes: Vec<_> = module.functions[0].params.iter().map(|p| p.size()).collect();
+//! assert_eq!(sizes, [Some(8), Some(4)]);
+//! # Ok::<(), zigkernel_ptx::ParseError>(())
+//! ```
+
+mod arch;
+mod lex;
+mod opcode;
+mod parse;
+mod syntax;
+mod types;
+
+pub use arch::{Arch, InvalidArch};
+pub use parse::{MAX_NESTING, ParseError, parse};
+pub use syntax::*;
+pub use types::{Space, Type};

@@ -1,0 +1,4 @@
+//! The parser against forms from the PTX ISA.
+
+mod arch;
+mod parse;

@@ -1,0 +1,41 @@
+//! The sources of `zcuda_kernel`, the Zig library that kernels import.
+//!
+//! A crate cannot package files outside its own folder, so the library travels in this one.
+
+/// The name that kernels pass to `@import`.
+pub const MODULE: &str = "zcuda_kernel";
+
+/// The entry of [`FILES`] that is the module's root.
+pub const ROOT: &str = "root.zig";
+
+macro_rules! embed {
+    ($($name:literal,)*) => { &[$(($name, include_str!(concat!("zcuda_kernel/", $name)))),*] };
+}
+
+/// Every file of the library, as its name and its text.
+pub const FILES: &[(&str, &str)] = embed![
+    "barrier.zig",
+    "bits.zig",
+    "convert.zig",
+    "math.zig",
+    "memory.zig",
+    "position.zig",
+    "root.zig",
+    "time.zig",
+];
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_file_is_embedded() {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/zcuda_kernel");
+        let mut on_disk: Vec<_> = std::fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .filter(|name| name.ends_with(".zig"))
+            .collect();
+        on_disk.sort();
+        let embedded: Vec<_> = super::FILES.iter().map(|(name, _)| *name).collect();
+        assert_eq!(embedded, on_disk);
+    }
+}
