@@ -20,6 +20,8 @@ impl<'a> Parser<'a> {
     fn statement(&mut self, out: &mut Vec<Statement<'a>>) -> Result<()> {
         let line = self.line();
         match self.peek() {
+            Token::Punct('{') if self.skips_bodies => _ = self.scope()?,
+            token if self.skips_bodies && token != Token::End => self.advance(),
             Token::Punct(';') => self.advance(),
             Token::Punct('{') => out.push(Statement::Scope(self.scope()?)),
             Token::Punct('@') => {

@@ -26,13 +26,19 @@ type Result<T> = std::result::Result<T, ParseError>;
 
 /// Parses a whole PTX module.
 pub fn parse(text: &str) -> Result<Module<'_>> {
-    Parser { tokens: tokenize(text)?, position: 0, depth: 0 }.module()
+    Parser { tokens: tokenize(text)?, position: 0, depth: 0, skips_bodies: false }.module()
+}
+
+/// Parses a module's declarations and leaves each function's body empty, whatever is in it.
+pub fn parse_outline(text: &str) -> Result<Module<'_>> {
+    Parser { tokens: tokenize(text)?, position: 0, depth: 0, skips_bodies: true }.module()
 }
 
 struct Parser<'a> {
     tokens: Vec<(Token<'a>, u32)>,
     position: usize,
     depth: u32,
+    skips_bodies: bool,
 }
 
 impl<'a> Parser<'a> {

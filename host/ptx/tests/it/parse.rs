@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use zigkernel_ptx::Operand::{self, *};
-use zigkernel_ptx::{Linkage, MAX_NESTING, Space, Statement, parse};
+use zigkernel_ptx::{Linkage, MAX_NESTING, Space, Statement, parse, parse_outline};
 
 const HEADER: &str = ".version 8.0\n.target sm_80\n.address_size 64\n";
 
@@ -84,6 +84,14 @@ fn errors_name_the_line_and_the_cause() {
     ] {
         assert_eq!(parse(&format!("{HEADER}{rest}")).unwrap_err().to_string(), expected);
     }
+}
+
+#[test]
+fn an_outline_has_signatures_whatever_the_bodies_hold() {
+    let text = format!("{HEADER}.entry a() {{ x {{1 << 2}} }} .entry b(.param .u8 p) {{}}");
+    let module = parse_outline(&text).unwrap();
+    assert_eq!((module.functions[1].name, module.functions[1].params.len()), ("b", 1));
+    assert!(parse(&text).is_err());
 }
 
 proptest! {

@@ -1,0 +1,53 @@
+//! Questions about the device.
+
+use super::abi::{Pointer, write_text};
+use super::{Result, Status};
+use crate::{device, settings};
+
+pub(super) fn driver_version(out: Pointer<i32>) -> Result {
+    out.set(device::DRIVER_VERSION)
+}
+
+pub(super) fn count(out: Pointer<i32>) -> Result {
+    out.set(1)
+}
+
+pub(super) fn check(ordinal: i32) -> Result {
+    if ordinal == 0 { Ok(()) } else { Err(Status::InvalidDevice) }
+}
+
+pub(super) fn get(out: Pointer<i32>, ordinal: i32) -> Result {
+    check(ordinal)?;
+    out.set(ordinal)
+}
+
+pub(super) fn name(buffer: Pointer<u8>, capacity: i32, ordinal: i32) -> Result {
+    check(ordinal)?;
+    // SAFETY: the caller says that the buffer has this capacity.
+    unsafe { write_text(device::DEVICE_NAME, buffer.get()?, capacity.max(0) as usize) };
+    Ok(())
+}
+
+pub(super) fn total_memory(out: Pointer<u64>, ordinal: i32) -> Result {
+    check(ordinal)?;
+    out.set(device::MEMORY)
+}
+
+/// `attribute` is a `CU_DEVICE_ATTRIBUTE_…`, named in the comments.
+pub(super) fn attribute(out: Pointer<u32>, attribute: u32, ordinal: i32) -> Result {
+    check(ordinal)?;
+    let (major, minor) = settings::get().arch.capability();
+    out.set(match attribute as usize {
+        1 => device::MAX_THREADS,
+        axis @ 2..=4 => device::MAX_BLOCK[axis - 2],
+        axis @ 5..=7 => device::MAX_GRID[axis - 5],
+        8 => device::DEFAULT_SHARED,
+        10 => 32, // WARP_SIZE
+        16 => device::multiprocessors(),
+        41 | 83 | 89 | 115 => 1, // UNIFIED_ADDRESSING, MANAGED_MEMORY, CONCURRENT_MANAGED_ACCESS, MEMORY_POOLS_SUPPORTED
+        75 => major,
+        76 => minor,
+        97 => device::max_shared(),
+        _ => return Err(Status::NotSupported),
+    })
+}

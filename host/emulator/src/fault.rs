@@ -1,0 +1,114 @@
+//! What went wrong in a kernel, and how the report gets past a driver API that returns only codes.
+
+use std::cell::RefCell;
+use std::fmt;
+
+use crate::driver::Status;
+use crate::lanes::Mask;
+use crate::memory::Access;
+use crate::program::Origin;
+
+/// A kernel's illegal action: what it was, where in the source, and in which thread.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub(crate) kernel: String,
+    pub(crate) cause: Cause,
+    pub(crate) origin: Origin,
+    pub(crate) thread: [u32; 3],
+    pub(crate) block: [u32; 3],
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error("out-of-bounds {access} at offset {offset} of {region}, which has {size} bytes")]
+    OutOfBounds { access: Access, offset: i64, region: String, size: u64 },
+    #[error("{access} at address {address:#x}, where there is no {space} memory")]
+    Unmapped { access: Access, address: u64, space: &'static str },
+    #[error("misaligned {access} at offset {offset} of {region}, which has {size} bytes")]
+    Misaligned { access: Access, offset: i64, region: String, size: u64 },
+    #[error("{access} to {region}, which kernels can only read")]
+    ReadOnly { access: Access, region: String },
+    #[error("the kernel trapped")]
+    Trap,
+    #[error("stack overflow, {calls} calls deep")]
+    StackOverflow { calls: usize },
+    #[error("{0}")]
+    BadJump(&'static str),
+    #[error("the threads of one warp wait at different barriers; all must reach the same one")]
+    DivergentBarrier,
+    #[error("the lane is not in its own mask {mask:#010x}")]
+    OutsideMask { mask: Mask },
+    #[error("the shuffle reads lane {lane}, which does not take part in it")]
+    AbsentLane { lane: usize },
+    #[error("deadlock: every thread of the block waits, and none can go on")]
+    Deadlock,
+    #[error(
+        "the thread has not ended after {0} instructions; if it would, raise ZIGKERNEL_EMULATOR_STEPS"
+    )]
+    Endless(u64),
+    #[error("the emulator does not implement this instruction; run the kernel on a GPU")]
+    Unsupported,
+}
+
+/// A [`Cause`] in one lane of the running warp.
+pub(crate) struct Trap {
+    pub(crate) lane: usize,
+    pub(crate) cause: Cause,
+}
+
+impl Cause {
+    #[cold]
+    pub(crate) fn in_lane(self, lane: usize) -> Box<Trap> {
+        Box::new(Trap { lane, cause: self })
+    }
+
+    /// The code that a GPU's driver gives for the same fault.
+    fn status(&self) -> Status {
+        match self {
+            Self::OutOfBounds { .. } | Self::Unmapped { .. } | Self::ReadOnly { .. } => {
+                Status::IllegalAddress
+            }
+            Self::Misaligned { .. } => Status::MisalignedAddress,
+            Self::StackOverflow { .. } => Status::HardwareStackError,
+            Self::Endless(_) => Status::LaunchTimeout,
+            Self::Unsupported => Status::NotSupported,
+            _ => Status::LaunchFailed,
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "kernel `{}`: {}", self.kernel, self.cause)?;
+        writeln!(f, "  at {}", self.origin)?;
+        let ([tx, ty, tz], [bx, by, bz]) = (self.thread, self.block);
+        write!(f, "  in thread ({tx}, {ty}, {tz}) of block ({bx}, {by}, {bz})")
+    }
+}
+
+impl std::error::Error for Fault {}
+
+thread_local! {
+    /// `Some` while `catch_fault` runs on this thread.
+    static CAUGHT: RefCell<Option<Option<Fault>>> = const { RefCell::new(None) };
+}
+
+/// Runs `launch`, and gives the fault of a kernel that it launched.
+///
+/// Outside this function a fault is printed on stderr, since the driver can return only a code.
+pub fn catch_fault<T>(launch: impl FnOnce() -> T) -> (T, Option<Fault>) {
+    let outer = CAUGHT.replace(Some(None));
+    let result = launch();
+    (result, CAUGHT.replace(outer).flatten())
+}
+
+impl Fault {
+    pub(crate) fn report(self) -> Status {
+        let status = self.cause.status();
+        CAUGHT.with_borrow_mut(|caught| match caught {
+            Some(slot) => *slot = Some(self),
+            None => eprintln!("zigkernel emulator: {self}"),
+        });
+        status
+    }
+}

@@ -1,0 +1,37 @@
+//! Branches, calls and the ends of threads.
+
+use zigkernel_ptx::Type;
+
+use super::D;
+use crate::fault::Cause;
+use crate::lanes::first_lane;
+use crate::program::{Call, Decoded, Exit};
+
+pub(super) fn transfer(d: D, opcode: &str) -> Decoded {
+    // A promise that the lanes agree, which changes no result.
+    d.flag("uni");
+    let exit = match opcode {
+        "bra" => Exit::Jump(d.label()?),
+        "brx" => {
+            d.require(&["idx"])?;
+            Exit::Switch { index: d.source(Type::U32)?, targets: d.branch_targets()? }
+        }
+        "call" => {
+            let (results, callee, arguments) =
+                (d.call_slots()?, d.source(Type::U64)?, d.call_slots()?);
+            // An indirect call ends with its prototype; the callee's own is checked instead.
+            if d.remaining() == 1 {
+                d.operand()?;
+            }
+            Exit::Call(Call { callee, arguments, results })
+        }
+        "ret" => Exit::Return,
+        "exit" => Exit::End,
+        _ => {
+            d.emit(Box::new(|_, mask| Err(Cause::Trap.in_lane(first_lane(mask)))));
+            Exit::End
+        }
+    };
+    d.exit(exit);
+    Ok(())
+}

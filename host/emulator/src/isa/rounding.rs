@@ -1,0 +1,156 @@
+//! Rounds an exact value to a float format, in any of the four modes.
+
+use zigkernel_ptx::Type;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    Nearest,
+    Zero,
+    Down,
+    Up,
+}
+
+impl Mode {
+    pub(super) fn from_name(name: &str) -> Option<Self> {
+        Some(match name {
+            "rn" => Self::Nearest,
+            "rz" => Self::Zero,
+            "rm" => Self::Down,
+            "rp" => Self::Up,
+            _ => return None,
+        })
+    }
+
+    /// From `rni` and the like, which round to a whole number.
+    pub(super) fn from_integral_name(name: &str) -> Option<Self> {
+        Self::from_name(name.strip_suffix('i')?)
+    }
+
+    #[inline(always)]
+    pub(super) fn to_integral(self, value: f64) -> f64 {
+        match self {
+            Self::Nearest => value.round_ties_even(),
+            Self::Zero => value.trunc(),
+            Self::Down => value.floor(),
+            Self::Up => value.ceil(),
+        }
+    }
+
+    fn leaves_zero(self, negative: bool) -> bool {
+        self == if negative { Self::Down } else { Self::Up }
+    }
+}
+
+/// `±magnitude × 2^exponent`
+#[derive(Clone, Copy)]
+pub(super) struct Exact {
+    pub(super) negative: bool,
+    pub(super) magnitude: u128,
+    pub(super) exponent: i32,
+}
+
+impl From<i128> for Exact {
+    fn from(value: i128) -> Self {
+        Self { negative: value < 0, magnitude: value.unsigned_abs(), exponent: 0 }
+    }
+}
+
+/// An IEEE 754 binary format.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Format {
+    exponent_bits: u32,
+    fraction_bits: u32,
+}
+
+impl Format {
+    pub(super) const F32: Self = Self { exponent_bits: 8, fraction_bits: 23 };
+    pub(super) const F64: Self = Self { exponent_bits: 11, fraction_bits: 52 };
+
+    pub(super) fn of(ty: Type) -> Option<Self> {
+        Some(match ty {
+            Type::F16 => Self { exponent_bits: 5, fraction_bits: 10 },
+            Type::Bf16 => Self { exponent_bits: 8, fraction_bits: 7 },
+            Type::F32 => Self::F32,
+            Type::F64 => Self::F64,
+            _ => return None,
+        })
+    }
+
+    fn sign(self) -> u64 {
+        1 << (self.exponent_bits + self.fraction_bits)
+    }
+
+    fn infinity(self) -> u64 {
+        self.sign() - (1 << self.fraction_bits)
+    }
+
+    /// The exponent of the smallest subnormal.
+    fn least_exponent(self) -> i32 {
+        2 - (1 << (self.exponent_bits - 1)) - self.fraction_bits as i32
+    }
+
+    /// The value of a finite float.
+    pub(super) fn exact(self, bits: u64) -> Exact {
+        let biased = ((bits & self.infinity()) >> self.fraction_bits) as i32;
+        let fraction = bits & ((1 << self.fraction_bits) - 1);
+        Exact {
+            negative: bits & self.sign() != 0,
+            magnitude: (fraction | u64::from(biased > 0) << self.fraction_bits).into(),
+            exponent: self.least_exponent() + (biased - 1).max(0),
+        }
+    }
+
+    pub(super) fn round(self, value: Exact, mode: Mode) -> u64 {
+        let sign = if value.negative { self.sign() } else { 0 };
+        let Some(top_bit) = value.magnitude.checked_ilog2() else { return sign };
+        let unit = (value.exponent + top_bit as i32 - self.fraction_bits as i32)
+            .max(self.least_exponent());
+
+        let units = match u32::try_from(unit - value.exponent) {
+            Ok(dropped @ 1..) => {
+                let kept = value.magnitude.unbounded_shr(dropped);
+                let rest = value.magnitude - kept.unbounded_shl(dropped);
+                let half = 1u128.checked_shl(dropped - 1).unwrap_or(u128::MAX);
+                let away = match mode {
+                    Mode::Nearest => rest > half || rest == half && kept & 1 == 1,
+                    _ => rest != 0 && mode.leaves_zero(value.negative),
+                };
+                kept + u128::from(away)
+            }
+            _ => value.magnitude << (value.exponent - unit),
+        };
+
+        // The leading one of `units`, or a carry past it, adds itself to the exponent field.
+        let bits = (((unit - self.least_exponent()) as u128) << self.fraction_bits) + units;
+        let may_overflow = mode == Mode::Nearest || mode.leaves_zero(value.negative);
+        sign | bits.min((self.infinity() - u64::from(!may_overflow)).into()) as u64
+    }
+
+    /// Every format here fits an `f64` exactly.
+    pub(super) fn widen(self, bits: u64) -> f64 {
+        let (magnitude, negative) = (bits & (self.sign() - 1), bits & self.sign() != 0);
+        match self {
+            Self::F64 => f64::from_bits(bits),
+            Self::F32 => f32::from_bits(bits as u32).into(),
+            _ if magnitude > self.infinity() => f64::NAN,
+            _ if magnitude == self.infinity() => {
+                if negative {
+                    f64::NEG_INFINITY
+                } else {
+                    f64::INFINITY
+                }
+            }
+            _ => f64::from_bits(Self::F64.round(self.exact(bits), Mode::Zero)),
+        }
+    }
+
+    pub(super) fn narrow(self, value: f64, mode: Mode) -> u64 {
+        match self {
+            Self::F64 => value.to_bits(),
+            _ if value.is_nan() => self.sign() - 1,
+            _ if value.is_infinite() => self.infinity() | if value < 0.0 { self.sign() } else { 0 },
+            Self::F32 if mode == Mode::Nearest => (value as f32).to_bits().into(),
+            _ => self.round(Self::F64.exact(value.to_bits()), mode),
+        }
+    }
+}

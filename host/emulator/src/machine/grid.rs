@@ -1,0 +1,84 @@
+//! A launch, with its blocks spread over the host's cores.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{panic, thread};
+
+use super::block::BlockRunner;
+use crate::device;
+use crate::fault::Fault;
+use crate::memory::{Bytes, GlobalMemory};
+use crate::program::Program;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    pub(crate) grid: [u32; 3],
+    pub(crate) block: [u32; 3],
+    pub(crate) dynamic_shared: u32,
+}
+
+impl Shape {
+    /// In one block.
+    pub(crate) fn threads(&self) -> u32 {
+        self.block.iter().product()
+    }
+
+    fn blocks(&self) -> u64 {
+        self.grid.iter().map(|&size| u64::from(size)).product()
+    }
+
+    pub(super) fn thread_index(&self, linear: u32) -> [u32; 3] {
+        index_in(self.block, linear.into())
+    }
+}
+
+fn index_in(size: [u32; 3], linear: u64) -> [u32; 3] {
+    let [x, y, _] = size.map(u64::from);
+    [linear % x, linear / x % y, linear / (x * y)].map(|index| index as u32)
+}
+
+/// A launch whose shape is within the device's limits.
+pub(crate) struct Launch<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) kernel: usize,
+    pub(crate) shape: Shape,
+    pub(crate) params: Bytes,
+    pub(crate) global: GlobalMemory,
+    pub(crate) step_limit: u64,
+}
+
+impl Launch<'_> {
+    /// Of several faults, gives that of the first block, however the threads were scheduled.
+    pub(crate) fn run(&self) -> Result<(), Box<Fault>> {
+        let next = AtomicU64::new(0);
+        let end = AtomicU64::new(self.shape.blocks());
+        let work = || {
+            let mut runner = BlockRunner::new(self);
+            loop {
+                let block = next.fetch_add(1, Relaxed);
+                let abandoned = || block >= end.load(Relaxed);
+                if abandoned() {
+                    return None;
+                }
+                if let Err(fault) = runner.run(index_in(self.shape.grid, block), abandoned) {
+                    end.fetch_min(block, Relaxed);
+                    return Some((block, fault));
+                }
+            }
+        };
+
+        let helpers = self.shape.blocks().min(device::multiprocessors().into()) - 1;
+        let first_fault = thread::scope(|scope| {
+            // Where no thread can be had, the others do its share.
+            let spawned: Vec<_> = (0..helpers)
+                .flat_map(|_| thread::Builder::new().spawn_scoped(scope, work))
+                .collect();
+            let own = work();
+            let theirs = spawned
+                .into_iter()
+                .map(|helper| helper.join().unwrap_or_else(|e| panic::resume_unwind(e)));
+            theirs.chain([own]).flatten().min_by_key(|&(block, _)| block)
+        });
+        first_fault.map_or(Ok(()), |(_, fault)| Err(fault))
+    }
+}

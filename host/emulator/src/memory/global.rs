@@ -1,0 +1,120 @@
+//! Device memory: the buffers that the host allocates, and the variables of modules.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::{Bytes, WINDOWS};
+use crate::device;
+
+/// Device addresses start above the host's, which memory that both can reach keeps.
+const FIRST_ADDRESS: u64 = 1 << 57;
+
+/// What lies between allocations: more than any 32-bit index of 4-byte elements can cross.
+const GAP: u64 = 1 << 36;
+
+pub(crate) enum Kind {
+    Buffer,
+    /// Managed or pinned memory, which the host reads through the same address.
+    HostVisible,
+    Variable {
+        name: String,
+        is_const: bool,
+    },
+}
+
+pub(crate) struct Allocation {
+    pub(crate) address: u64,
+    pub(crate) bytes: Bytes,
+    pub(crate) kind: Kind,
+}
+
+impl Allocation {
+    /// Where `len` bytes at a device address are in the host, if they are all in this allocation.
+    pub(crate) fn range(&self, address: u64, len: usize) -> Option<*mut u8> {
+        let offset = usize::try_from(address.checked_sub(self.address)?).ok()?;
+        (offset.checked_add(len)? <= self.bytes.len())
+            .then(|| self.bytes.as_ptr().wrapping_add(offset))
+    }
+}
+
+/// The allocations at one moment. A launch holds one, so no free can pull memory from under it.
+#[derive(Clone)]
+pub(crate) struct GlobalMemory(Arc<BTreeMap<u64, Arc<Allocation>>>);
+
+struct State {
+    memory: GlobalMemory,
+    next_address: u64,
+    used: u64,
+}
+
+fn state() -> MutexGuard<'static, State> {
+    static STATE: std::sync::LazyLock<Mutex<State>> = std::sync::LazyLock::new(|| {
+        Mutex::new(State {
+            memory: GlobalMemory(Arc::default()),
+            next_address: FIRST_ADDRESS,
+            used: 0,
+        })
+    });
+    STATE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl GlobalMemory {
+    pub(crate) fn snapshot() -> Self {
+        state().memory.clone()
+    }
+
+    pub(crate) fn used() -> u64 {
+        state().used
+    }
+
+    /// `None` if the device or the host has no room.
+    pub(crate) fn allocate(len: usize, kind: Kind) -> Option<Arc<Allocation>> {
+        let mut state = state();
+        let used = state.used.checked_add(len as u64).filter(|&used| used <= device::MEMORY)?;
+        let bytes = Bytes::try_new(len)?;
+        let address = match kind {
+            Kind::HostVisible => bytes.as_ptr().expose_provenance() as u64,
+            _ => state.unused_address(),
+        };
+        let allocation = Arc::new(Allocation { address, bytes, kind });
+        Arc::make_mut(&mut state.memory.0).insert(address, Arc::clone(&allocation));
+        state.used = used;
+        Some(allocation)
+    }
+
+    /// `false` if no allocation starts at `address`.
+    pub(crate) fn free(address: u64) -> bool {
+        let mut state = state();
+        let freed = Arc::make_mut(&mut state.memory.0).remove(&address);
+        freed.inspect(|freed| state.used -= freed.bytes.len() as u64).is_some()
+    }
+
+    /// The allocation that `address` is in, or that it most likely strayed from.
+    pub(crate) fn nearest(&self, address: u64) -> Option<&Arc<Allocation>> {
+        let distance = |allocation: &Allocation| {
+            let end = allocation.address + allocation.bytes.len() as u64;
+            address.saturating_sub(end).max(allocation.address.saturating_sub(address))
+        };
+        let below = self.0.range(..=address).next_back().map(|(_, below)| below);
+        if below.is_some_and(|below| distance(below) == 0) {
+            return below;
+        }
+        let above = self.0.range(address..).next().map(|(_, above)| above);
+        let nearest = below.into_iter().chain(above).min_by_key(|allocation| distance(allocation));
+        nearest.filter(|allocation| distance(allocation) < GAP / 2)
+    }
+}
+
+impl State {
+    /// Addresses are handed out in turn, so that a freed one stays invalid for long.
+    fn unused_address(&mut self) -> u64 {
+        loop {
+            let address = self.next_address;
+            self.next_address =
+                if address + 2 * GAP < WINDOWS { address + GAP } else { FIRST_ADDRESS };
+            if !self.memory.0.contains_key(&address) {
+                return address;
+            }
+        }
+    }
+}

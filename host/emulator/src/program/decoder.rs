@@ -1,0 +1,135 @@
+//! Hands one instruction to `isa`, and collects what `isa` makes of it.
+//!
+//! Whatever `isa` leaves unread makes the instruction unsupported, so nothing is ever ignored.
+
+use std::sync::Arc;
+
+use zigkernel_ptx::{Instruction, Operand, Space, Type};
+
+use super::builder::Builder;
+use super::{Exit, LoadError, Op, Origin, Register, Step};
+use crate::fault::Cause;
+use crate::isa;
+use crate::lanes::first_lane;
+
+pub(crate) enum DecodeError {
+    /// It may be PTX, but the emulator does not know it. This faults only if it is executed.
+    Unsupported,
+    /// No driver would take it.
+    Invalid(String),
+}
+
+pub(crate) type Decoded<T = ()> = Result<T, DecodeError>;
+
+pub(crate) struct Decoder<'d, 'l, 'a> {
+    pub(super) builder: &'d mut Builder<'l, 'a>,
+    modifiers: Vec<&'a str>,
+    /// Those not yet read.
+    pub(super) operands: &'d [Operand<'a>],
+    ops: Vec<Op>,
+    exit: Option<Exit>,
+    scratch_used: usize,
+}
+
+impl<'d, 'l, 'a> Decoder<'d, 'l, 'a> {
+    pub(super) fn decode(
+        builder: &'d mut Builder<'l, 'a>,
+        instruction: &'d Instruction<'a>,
+        origin: Arc<Origin>,
+    ) -> Result<(Option<Step>, Option<Step<Exit>>), LoadError> {
+        let invalid =
+            |problem| LoadError::invalid(instruction.line, format!("`{instruction}`: {problem}"));
+        let mut decoder = Self {
+            builder,
+            modifiers: instruction.modifiers.clone(),
+            operands: &instruction.operands,
+            ops: Vec::new(),
+            exit: None,
+            scratch_used: 0,
+        };
+        let guard = instruction.guard.as_ref().map(|guard| decoder.predicate_of(guard)).transpose();
+        let guard = guard.map_err(|_| invalid("its predicate is not declared".to_owned()))?;
+
+        match isa::decode(instruction.opcode, &mut decoder) {
+            Ok(()) if decoder.modifiers.is_empty() && decoder.operands.is_empty() => {}
+            Ok(()) | Err(DecodeError::Unsupported) => {
+                decoder.ops =
+                    vec![Box::new(|_, mask| Err(Cause::Unsupported.in_lane(first_lane(mask))))];
+                decoder.exit = None;
+            }
+            Err(DecodeError::Invalid(problem)) => return Err(invalid(problem)),
+        }
+
+        let mut ops = decoder.ops;
+        let action: Option<Op> = match ops.len() {
+            0 | 1 => ops.pop(),
+            _ => {
+                Some(Box::new(move |machine, mask| ops.iter().try_for_each(|op| op(machine, mask))))
+            }
+        };
+        let step = action.map(|action| Step { guard, action, origin: Arc::clone(&origin) });
+        Ok((step, decoder.exit.map(|action| Step { guard, action, origin })))
+    }
+
+    pub(crate) fn emit(&mut self, op: Op) {
+        self.ops.push(op);
+    }
+
+    /// Ends the block, after whatever was emitted.
+    pub(crate) fn exit(&mut self, exit: Exit) {
+        self.exit = Some(exit);
+    }
+
+    /// Notes that a loop around this instruction may be waiting for another thread.
+    pub(crate) fn may_poll(&mut self) {
+        self.builder.function.blocks[self.builder.current].polls = true;
+    }
+
+    /// A register that is free until the end of this instruction.
+    pub(crate) fn scratch(&mut self) -> Register {
+        let builder = &mut *self.builder;
+        if self.scratch_used == builder.scratch.len() {
+            builder.scratch.push(builder.names.new_register());
+        }
+        self.scratch_used += 1;
+        builder.scratch[self.scratch_used - 1]
+    }
+
+    /// The register that holds the carry flag.
+    pub(crate) fn carry(&mut self) -> Register {
+        *self.builder.carry.get_or_insert_with(|| self.builder.names.new_register())
+    }
+}
+
+/// Modifiers. Each method takes the first that it knows.
+impl<'a> Decoder<'_, '_, 'a> {
+    pub(crate) fn modifier<T>(&mut self, read: impl Fn(&'a str) -> Option<T>) -> Option<T> {
+        let (index, value) = self
+            .modifiers
+            .iter()
+            .enumerate()
+            .find_map(|(index, name)| Some((index, read(name)?)))?;
+        self.modifiers.remove(index);
+        Some(value)
+    }
+
+    pub(crate) fn flag(&mut self, name: &str) -> bool {
+        self.one_of(&[name]).is_some()
+    }
+
+    pub(crate) fn one_of(&mut self, names: &[&str]) -> Option<&'a str> {
+        self.modifier(|name| names.contains(&name).then_some(name))
+    }
+
+    pub(crate) fn require(&mut self, names: &[&str]) -> Decoded<&'a str> {
+        self.one_of(names).ok_or(DecodeError::Unsupported)
+    }
+
+    pub(crate) fn ty(&mut self) -> Decoded<Type> {
+        self.modifier(Type::from_name).ok_or(DecodeError::Unsupported)
+    }
+
+    pub(crate) fn space(&mut self) -> Option<Space> {
+        self.modifier(Space::from_name)
+    }
+}

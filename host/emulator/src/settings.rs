@@ -1,0 +1,49 @@
+//! What the environment asks of the emulator, read once when it is installed.
+
+use std::sync::OnceLock;
+
+use zigkernel_ptx::Arch;
+
+use crate::InstallError;
+
+pub(crate) struct Settings {
+    /// The GPU that the emulator presents.
+    pub(crate) arch: Arch,
+    /// The instructions after which a thread counts as endless.
+    pub(crate) steps: u64,
+}
+
+const DEFAULT: Settings = Settings { arch: Arch::new(9, 0), steps: 100_000_000 };
+
+static SETTINGS: OnceLock<Settings> = OnceLock::new();
+
+pub(crate) fn get() -> &'static Settings {
+    SETTINGS.get().unwrap_or(&DEFAULT)
+}
+
+pub(crate) fn read() -> Result<(), InstallError> {
+    let arch = variable("ZIGKERNEL_EMULATOR_ARCH", "sm_70 or a later architecture", |text| {
+        let (major, minor) = text.parse::<Arch>().ok()?.capability();
+        (major >= 7).then_some(Arch::new(major, minor))
+    })?;
+    let steps = variable("ZIGKERNEL_EMULATOR_STEPS", "a number of instructions above 0", |text| {
+        text.replace('_', "").parse().ok().filter(|&steps| steps > 0)
+    })?;
+    SETTINGS.get_or_init(|| Settings {
+        arch: arch.unwrap_or(DEFAULT.arch),
+        steps: steps.unwrap_or(DEFAULT.steps),
+    });
+    Ok(())
+}
+
+fn variable<T>(
+    variable: &'static str,
+    expected: &'static str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>, InstallError> {
+    let Some(value) = std::env::var_os(variable).filter(|value| !value.is_empty()) else {
+        return Ok(None);
+    };
+    let value = value.to_string_lossy().into_owned();
+    parse(&value).map(Some).ok_or(InstallError::Setting { variable, value, expected })
+}

@@ -1,0 +1,176 @@
+//! Everything that can go wrong at run time.
+
+use std::fmt;
+
+use cudarc::driver::DriverError;
+
+/// Why a context, a module or a launch failed. Its `Debug` is its message, since `main` prints that.
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No NVIDIA driver is installed.
+    #[error(
+        "no NVIDIA driver is installed ({library} was not found)\n  help: install one, or {}",
+        EMULATOR_HINT
+    )]
+    #[non_exhaustive]
+    NoDriver {
+        /// The file that was looked for.
+        library: &'static str,
+    },
+
+    /// A driver is installed, but does not work.
+    #[error("the NVIDIA driver does not work: {problem}\n  help: {fix}, or {}", EMULATOR_HINT)]
+    #[non_exhaustive]
+    BrokenDriver {
+        /// What it did.
+        problem: String,
+        /// What usually mends that.
+        fix: &'static str,
+    },
+
+    /// The driver has no device with this number.
+    #[error("{}", no_device(*.ordinal, *.count))]
+    #[non_exhaustive]
+    NoDevice {
+        /// The number that was asked for.
+        ordinal: usize,
+        /// How many devices there are.
+        count: usize,
+    },
+
+    /// `ZIGKERNEL_DEVICE` has an unknown value.
+    #[error("ZIGKERNEL_DEVICE is `{value}`; set it to `gpu`, `emulator` or `auto`")]
+    #[non_exhaustive]
+    UnknownDeviceKind {
+        /// That value.
+        value: String,
+    },
+
+    /// The emulator was needed, but cannot be the driver.
+    #[error("the emulator cannot start: {reason}")]
+    #[non_exhaustive]
+    EmulatorUnavailable {
+        /// Why not, and what to do.
+        reason: String,
+    },
+
+    /// The device runs none of the architectures that the kernels were built for.
+    #[error(
+        "{file} is built for {built}, but this device is {device}\n  help: add \"{device}\" to `arch` under [package.metadata.zigkernel]"
+    )]
+    #[non_exhaustive]
+    NoMatchingArch {
+        /// The kernel file.
+        file: &'static str,
+        /// Its architectures.
+        built: String,
+        /// The device's.
+        device: String,
+    },
+
+    /// The driver would not compile the PTX.
+    #[error("the driver rejected the {arch} PTX of {file}: {:?}\n{}  help: {}", .cause.0, indented(.log), rejection_fix(*.cause))]
+    #[non_exhaustive]
+    PtxRejected {
+        /// The kernel file.
+        file: &'static str,
+        /// The architecture of the PTX.
+        arch: &'static str,
+        /// The driver's code.
+        cause: DriverError,
+        /// What its JIT compiler wrote.
+        log: String,
+    },
+
+    /// The launch is larger than the device or the kernel allows.
+    #[error("cannot launch `{kernel}`: {quantity} is {requested}, but {limit} is {maximum}")]
+    #[non_exhaustive]
+    OverLimit {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// What is too large, such as `block.z`.
+        quantity: &'static str,
+        /// Its value.
+        requested: u64,
+        /// Whose limit it breaks.
+        limit: &'static str,
+        /// The most that it may be.
+        maximum: u64,
+    },
+
+    /// The launch has blocks, but they have no threads.
+    #[error("cannot launch `{kernel}`: a block needs at least 1 thread along each axis")]
+    #[non_exhaustive]
+    EmptyBlock {
+        /// The kernel's name.
+        kernel: &'static str,
+    },
+
+    /// The stream does not belong to the context into which the module was loaded.
+    #[error(
+        "cannot launch `{kernel}` on a stream of another context; load the module into that context"
+    )]
+    #[non_exhaustive]
+    ForeignStream {
+        /// The kernel's name.
+        kernel: &'static str,
+    },
+
+    /// The emulator caught the kernel doing something illegal.
+    #[error("{report}")]
+    #[non_exhaustive]
+    Fault {
+        /// What it did, where in the source, and in which thread.
+        report: String,
+    },
+
+    /// A driver call failed.
+    #[error("the CUDA driver returned {}", describe(*.0))]
+    Driver(#[from] DriverError),
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+const EMULATOR_HINT: &str = if cfg!(feature = "emulator") {
+    "set ZIGKERNEL_DEVICE=emulator to run kernels on the CPU"
+} else {
+    "turn on zigkernel's `emulator` feature and set ZIGKERNEL_DEVICE=emulator to run kernels on the CPU"
+};
+
+fn no_device(ordinal: usize, count: usize) -> String {
+    match count {
+        0 => format!(
+            "the NVIDIA driver finds no GPU\n  help: check `nvidia-smi` and CUDA_VISIBLE_DEVICES, or {EMULATOR_HINT}"
+        ),
+        1 => format!("there is no device {ordinal}; the only one is device 0"),
+        _ => format!("there is no device {ordinal}; choose one from 0 to {}", count - 1),
+    }
+}
+
+fn indented(log: &str) -> String {
+    log.lines().map(|line| format!("  {line}\n")).collect()
+}
+
+fn rejection_fix(cause: DriverError) -> &'static str {
+    use cudarc::driver::sys::CUresult::*;
+    match cause.0 {
+        CUDA_ERROR_UNSUPPORTED_PTX_VERSION => "update the driver, or build for an older `arch`",
+        CUDA_ERROR_JIT_COMPILER_NOT_FOUND => {
+            "reinstall the driver; its libnvidia-ptxjitcompiler is missing"
+        }
+        CUDA_ERROR_JIT_COMPILATION_DISABLED => "unset CUDA_DISABLE_PTX_JIT",
+        _ => "`cargo zigkernel setup --nvidia`, then `cargo zigkernel check`, finds the Zig line",
+    }
+}
+
+fn describe(error: DriverError) -> String {
+    match error.error_string() {
+        Ok(text) => format!("{:?}: {}", error.0, text.to_string_lossy()),
+        Err(_) => format!("{:?}", error.0),
+    }
+}
