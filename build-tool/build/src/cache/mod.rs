@@ -1,0 +1,127 @@
+//! The user's cache folder, which the CLI, build scripts and all profiles share.
+//!
+//! Entries are addressed by a hash of everything that went into them. Each is written in one step
+//! and carries a checksum, so whatever happens to one, it is either right or counts as absent.
+
+mod key;
+mod trim;
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use etcetera::BaseStrategy;
+pub(crate) use key::Key;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::TempDir;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{utf8, variable, write_atomically, write_if_changed};
+
+const VARIABLE: &str = "ZIGKERNEL_CACHE";
+
+/// A cache folder.
+#[derive(Clone, Debug)]
+pub struct Cache {
+    root: Utf8PathBuf,
+}
+
+impl Cache {
+    /// The one that `ZIGKERNEL_CACHE` names, or else `zigkernel` in the user's cache folder.
+    pub fn of_user() -> Result<Self> {
+        let help = format!("set {VARIABLE} to the absolute path of a folder that can be written");
+        let root = match variable(VARIABLE) {
+            Some(root) => Utf8PathBuf::from(root),
+            None => {
+                let folders = etcetera::choose_base_strategy();
+                let folders = folders
+                    .map_err(|_| Diagnostic::error("this user has no home folder").help(&help))?;
+                utf8(folders.cache_dir())?.join("zigkernel")
+            }
+        };
+        // Build scripts run in their packages' folders, where it would be part of the sources.
+        if root.is_relative() {
+            return Err(Diagnostic::error(format!("the cache folder `{root}` is a relative path"))
+                .help(help)
+                .into());
+        }
+        Self::at(&root).map_err(|mut error| {
+            error.0 = error.0.into_iter().map(|diagnostic| diagnostic.help(&help)).collect();
+            error
+        })
+    }
+
+    /// The cache in `root`, which is created if need be.
+    pub fn at(root: &Utf8Path) -> Result<Self> {
+        // Zig reports real paths, and we must recognise ours among them.
+        let real = fs::create_dir_all(root).and_then(|()| root.canonicalize_utf8());
+        Ok(Self { root: real.map_err(|error| Diagnostic::io("create the cache in", root, error))? })
+    }
+
+    /// The folder.
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
+    }
+
+    pub(crate) fn tools(&self) -> Utf8PathBuf {
+        self.root.join("tools")
+    }
+
+    /// Where Zig keeps what it has parsed of its standard library.
+    pub(crate) fn zig_cache(&self) -> Utf8PathBuf {
+        self.root.join("zig")
+    }
+
+    fn entries(&self) -> Utf8PathBuf {
+        self.root.join("entries")
+    }
+
+    fn scratch_root(&self) -> Utf8PathBuf {
+        self.root.join("scratch")
+    }
+
+    /// A new folder, deleted with the guard or, after a kill, by a later `trim`.
+    pub(crate) fn scratch(&self) -> Result<(TempDir, Utf8PathBuf)> {
+        let root = self.scratch_root();
+        let folder = fs::create_dir_all(&root).and_then(|()| TempDir::with_prefix_in("", &root));
+        let folder = folder.map_err(|error| {
+            Diagnostic::io("write in", &root, error)
+                .help(format!("set {VARIABLE} to a folder that can be written"))
+        })?;
+        let path = utf8(folder.path().to_owned())?;
+        Ok((folder, path))
+    }
+
+    /// Writes out the device library, or mends it, and gives its root file.
+    pub fn device_library(&self) -> Result<Utf8PathBuf> {
+        let folder = self
+            .root
+            .join("library")
+            .join(Key::of_library().to_string())
+            .join(zigkernel_device::MODULE);
+        for (name, text) in zigkernel_device::FILES {
+            write_if_changed(&folder.join(name), text.as_bytes())?;
+        }
+        Ok(folder.join(zigkernel_device::ROOT))
+    }
+
+    /// The value stored under `key`, unless it is missing or damaged.
+    pub(crate) fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
+        let path = self.entries().join(key.to_string());
+        let text = fs::read_to_string(&path).ok()?;
+        let (checksum, json) = text.split_once('\n')?;
+        if checksum != Key::of((key, json)).to_string() {
+            return None;
+        }
+        trim::mark_used(&path);
+        serde_json::from_str(json).ok()
+    }
+
+    /// A cache that cannot be written only makes builds slower, so failure is not an error.
+    pub(crate) fn put<T: Serialize>(&self, key: Key, value: &T) {
+        if let Ok(json) = serde_json::to_string(value) {
+            let text = format!("{}\n{json}", Key::of((key, &json)));
+            _ = write_atomically(&self.entries().join(key.to_string()), text.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Keeps the cache's size bounded.
+
+use std::fs::{self, File};
+use std::time::{Duration, SystemTime};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::Cache;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::variable;
+
+const LIMIT_VARIABLE: &str = "ZIGKERNEL_CACHE_MB";
+const DEFAULT_LIMIT_MB: u64 = 256;
+
+/// How exact an entry's time of last use is, and how old a scratch folder is when it counts as
+/// left behind.
+const HOUR: Duration = Duration::from_secs(3600);
+
+pub(super) fn mark_used(entry: &Utf8Path) {
+    if age(entry).is_some_and(|age| age > HOUR) {
+        _ = File::options()
+            .append(true)
+            .open(entry)
+            .and_then(|file| file.set_modified(SystemTime::now()));
+    }
+}
+
+impl Cache {
+    /// The most that the entries may take, in bytes.
+    pub fn limit() -> Result<u64> {
+        let Some(text) = variable(LIMIT_VARIABLE) else { return Ok(DEFAULT_LIMIT_MB << 20) };
+        let megabytes =
+            text.parse::<f64>().ok().filter(|megabytes| *megabytes >= 0.0).ok_or_else(|| {
+                Diagnostic::error(format!("{LIMIT_VARIABLE} is `{text}`"))
+                    .help("set it to a number of megabytes")
+            })?;
+        Ok((megabytes * f64::from(1 << 20)) as u64)
+    }
+
+    /// What the entries take now, in bytes.
+    pub fn size(&self) -> u64 {
+        children(&self.entries())
+            .filter_map(|entry| entry.metadata().ok())
+            .map(|metadata| metadata.len())
+            .sum()
+    }
+
+    /// Drops the entries that have gone unused for longest, and what killed builds left.
+    pub(crate) fn trim(&self, limit: u64) {
+        let entries = children(&self.entries()).filter_map(|path| {
+            let metadata = path.metadata().ok()?;
+            Some((metadata.modified().ok()?, metadata.len(), path))
+        });
+        let mut entries: Vec<_> = entries.collect();
+        entries.sort();
+        let mut size = 0;
+        for (_, len, path) in entries.iter().rev() {
+            size += len;
+            if size > limit {
+                _ = fs::remove_file(path);
+            }
+        }
+
+        for folder in children(&self.scratch_root())
+            .filter(|folder| age(folder).is_some_and(|age| age > HOUR))
+        {
+            _ = fs::remove_dir_all(folder);
+        }
+    }
+}
+
+fn children(folder: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> + use<> {
+    folder.read_dir_utf8().into_iter().flatten().flatten().map(camino::Utf8DirEntry::into_path)
+}
+
+fn age(path: &Utf8Path) -> Option<Duration> {
+    path.metadata().ok()?.modified().ok()?.elapsed().ok()
+}

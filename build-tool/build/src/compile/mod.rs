@@ -1,0 +1,155 @@
+//! One kernel file, from source to PTX and interface.
+//!
+//! ```text
+//! sources ─ stage ─ zig ─▶ IR ─┬─ read ──────────▶ Interface
+//!                              └─ repair ─ LLVM ─▶ PTX ─ verify
+//! ```
+
+mod error_bundle;
+mod llvm;
+mod zig;
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+use zigkernel_ptx::Arch;
+
+use crate::config::{Config, Settings};
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::files::relative;
+use crate::interface::{self, Interface};
+use crate::repair::{UserFiles, repair};
+use crate::session::Session;
+use crate::source::{Reader, Sources, unescape};
+use crate::stage::{Probes, Stage};
+use crate::{ir, probe};
+
+/// PTX for one architecture.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Image {
+    /// Such as `sm_80`.
+    pub arch: String,
+    /// The text.
+    pub ptx: String,
+}
+
+pub(crate) struct Compiler<'a> {
+    pub(crate) session: &'a Session<'a>,
+    pub(crate) config: &'a Config,
+    pub(crate) settings: &'a Settings,
+    pub(crate) reader: &'a Reader,
+}
+
+impl Compiler<'_> {
+    /// Adds to `sources` the files whose paths only the compiler could work out. A file that turns
+    /// out to have no kernels has no images.
+    pub(crate) fn compile(&self, sources: &mut Sources) -> Result<(Interface, Vec<Image>)> {
+        let (mut interfaces, mut images) = (Vec::new(), Vec::new());
+        for &arch in &self.settings.arch {
+            let (interface, ptx) = self.compile_for(sources, arch)?;
+            images.extend(ptx.map(|ptx| Image { arch: arch.to_string(), ptx }));
+            interfaces.push(interface);
+        }
+        if let Some(index) = interfaces.iter().position(|interface| *interface != interfaces[0]) {
+            let (file, first, other) =
+                (&sources.main.path, self.settings.arch[0], self.settings.arch[index]);
+            let error = Diagnostic::error(format!(
+                "{file} has other kernels or parameters for {other} than for {first}"
+            ));
+            return Err(error
+                .help("one launcher serves every architecture, so let only the bodies differ")
+                .into());
+        }
+        Ok((interfaces.swap_remove(0), images))
+    }
+
+    fn compile_for(
+        &self,
+        sources: &mut Sources,
+        arch: Arch,
+    ) -> Result<(Interface, Option<String>)> {
+        loop {
+            let stage = self.stage(sources, Probes::With)?;
+            let errors = match zig::build_ir(self, &stage, arch)? {
+                Ok(ir) => return self.finish(&stage, sources, &ir, arch),
+                Err(errors) => errors,
+            };
+            drop(stage);
+            if !self.add_embedded_files(sources, &errors)? {
+                return Err(self.errors_without_probes(sources, arch, errors)?);
+            }
+        }
+    }
+
+    fn stage<'s>(&self, sources: &'s Sources, probes: Probes) -> Result<Stage<'s>> {
+        Stage::new(&self.session.cache, self.config, self.settings, sources, probes)
+    }
+
+    fn finish(
+        &self,
+        stage: &Stage<'_>,
+        sources: &Sources,
+        ir: &str,
+        arch: Arch,
+    ) -> Result<(Interface, Option<String>)> {
+        let mut module = ir::Module::parse(ir)?;
+        let reports = probe::take_reports(&mut module)?;
+        let interface = interface::read(&reports, &module, stage, &sources.main)?;
+        if interface.kernels.is_empty() {
+            return Ok((interface, None));
+        }
+
+        let user_files = module.metadata.of_kind("DIFile").into_iter().filter_map(|file| {
+            let original = stage.original(&module.metadata.path(file)?)?;
+            Some((file, relative(&original.path, &self.config.root)))
+        });
+        let user_files = UserFiles(user_files.collect());
+        repair(&mut module, self.settings, &user_files);
+
+        let ptx = llvm::emit_ptx(self, stage, &module, arch, &sources.main.path)?;
+        interface::verify(&interface, &ptx, &sources.main.path)?;
+        Ok((interface, Some(ptx)))
+    }
+
+    /// A computed `@embedFile` path shows first as Zig's complaint that it was not staged.
+    /// Returns whether another try could go further.
+    fn add_embedded_files(&self, sources: &mut Sources, errors: &Error) -> Result<bool> {
+        let before = (sources.files.len(), sources.top.clone());
+        for (from, reference) in errors.0.iter().filter_map(wanted_file) {
+            let path = sources.resolve(from, &reference);
+            sources.add(&path, self.reader)?;
+        }
+        Ok(before != (sources.files.len(), sources.top.clone()))
+    }
+
+    /// The probe's calls can shift columns and add notes, so errors come from a copy without them.
+    fn errors_without_probes(
+        &self,
+        sources: &Sources,
+        arch: Arch,
+        with_probes: Error,
+    ) -> Result<Error> {
+        let stage = self.stage(sources, Probes::Without)?;
+        Ok(zig::build_ir(self, &stage, arch)?.err().unwrap_or_else(|| {
+            let bug = Diagnostic::bug(format_args!(
+                "cannot find out the signatures in {}",
+                sources.main.path
+            ));
+            Error(with_probes.0.into_iter().chain([bug]).collect())
+        }))
+    }
+}
+
+fn wanted_file(error: &Diagnostic) -> Option<(&Utf8PathBuf, String)> {
+    let message = &error.message;
+    let not_found =
+        || Some(unescape(message.strip_prefix("failed opening \"")?.rsplit_once("\": ")?.0));
+    let outside = || {
+        Some(
+            message
+                .strip_prefix("embed of file outside package path: '")?
+                .strip_suffix('\'')?
+                .to_owned(),
+        )
+    };
+    Some((&error.location.as_ref()?.path, not_found().or_else(outside)?))
+}

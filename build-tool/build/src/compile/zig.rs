@@ -1,0 +1,91 @@
+//! Runs `zig build-obj` as far as unoptimised LLVM IR.
+//!
+//! It speaks the protocol that `zig build` uses, in which errors are data rather than text.
+
+use std::fs::{self, File};
+use std::process::{Command, Output};
+
+use zigkernel_ptx::Arch;
+
+use super::{Compiler, error_bundle, llvm};
+use crate::config::Optimize;
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::stage::Stage;
+
+const BITCODE: &str = "raw.bc";
+
+/// `update` and then `exit`, each a tag and a length of zero.
+const REQUESTS: [u32; 4] = [1, 0, 0, 0];
+const ERROR_BUNDLE: u32 = 1;
+
+/// The inner error is what Zig has against the sources; the outer one is any other failure.
+pub(super) fn build_ir(
+    compiler: &Compiler<'_>,
+    stage: &Stage<'_>,
+    arch: Arch,
+) -> Result<std::result::Result<String, Error>> {
+    let requests = stage.folder.join("requests");
+    let stdin = fs::write(&requests, REQUESTS.map(u32::to_le_bytes).concat())
+        .and_then(|()| File::open(&requests));
+    let stdin = stdin.map_err(|error| Diagnostic::io("write", &requests, error))?;
+    let output = compiler.session.run(command(compiler, stage, arch)?.stdin(stdin))?;
+
+    match reply(&output.stdout, ERROR_BUNDLE).and_then(|bundle| error_bundle::decode(bundle, stage))
+    {
+        Some(errors) if !errors.is_empty() => Ok(Err(Error(errors))),
+        Some(_) if output.status.success() => llvm::disassemble(compiler, stage, BITCODE).map(Ok),
+        _ => Err(crash("Zig", &output).into()),
+    }
+}
+
+fn command(compiler: &Compiler<'_>, stage: &Stage<'_>, arch: Arch) -> Result<Command> {
+    let mode = match compiler.settings.optimize {
+        Optimize::Fast => "-OReleaseFast",
+        Optimize::Safe => "-OReleaseSafe",
+        Optimize::Small => "-OReleaseSmall",
+    };
+    let mut command = Command::new(&compiler.session.zig()?.path);
+    command.current_dir(&stage.folder).arg("build-obj");
+    // These flags apply to the next module only.
+    for (name, root) in &stage.modules {
+        command.args(["-target", "nvptx64-cuda", "-mcpu", &arch.to_string(), mode, "-fno-strip"]);
+        command.args(stage.modules[1..].iter().flat_map(|(dependency, _)| ["--dep", dependency]));
+        command.arg(format!("-M{name}={root}"));
+    }
+    // The names of anonymous constants depend on the number of threads, and ours must not.
+    command.arg("-j1");
+    // The local cache must be new: on a hit, Zig writes no bitcode.
+    command
+        .args(["--cache-dir", "zig-cache", "--global-cache-dir"])
+        .arg(compiler.session.cache.zig_cache());
+    // `-femit-llvm-ir` is already optimised, and `--verbose-llvm-ir` prints IR that is not valid.
+    command.args([
+        "-fno-emit-bin",
+        &format!("--verbose-llvm-bc={BITCODE}"),
+        "-freference-trace=8",
+        "--listen=-",
+    ]);
+    Ok(command)
+}
+
+/// The body of the first message with this tag.
+fn reply(mut stream: &[u8], wanted: u32) -> Option<&[u8]> {
+    loop {
+        let (tag, rest) = stream.split_first_chunk()?;
+        let (len, rest) = rest.split_first_chunk()?;
+        let (body, rest) = rest.split_at_checked(u32::from_le_bytes(*len) as usize)?;
+        if u32::from_le_bytes(*tag) == wanted {
+            return Some(body);
+        }
+        stream = rest;
+    }
+}
+
+/// A tool that failed without a diagnostic of the usual kind.
+pub(super) fn crash(tool: &str, output: &Output) -> Diagnostic {
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let said: Vec<_> =
+        stderr.lines().take_while(|line| !line.starts_with("PLEASE submit")).take(20).collect();
+    let error = Diagnostic::error(format!("{tool} failed ({})", output.status));
+    if said.is_empty() { error } else { error.note(said.join("\n")) }
+}

@@ -1,0 +1,83 @@
+//! The values that settings can have.
+
+use std::str::FromStr;
+
+use zigkernel_ptx::Arch;
+
+use crate::diagnostic::{Diagnostic, suggest};
+
+/// What the compiler optimises for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Optimize {
+    /// Speed.
+    Fast,
+    /// Speed, with Zig's safety checks, which trap.
+    Safe,
+    /// Size.
+    Small,
+}
+
+/// The rules of float arithmetic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Float {
+    /// A multiply and an add may become one instruction, as with nvcc.
+    Fused,
+    /// Zig's strict rules: every operation rounds.
+    Ieee,
+}
+
+/// A constant under `@import("build_options")`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum OptionValue {
+    Bool(bool),
+    Integer(i128),
+    Float(f64),
+    Text(String),
+    List(Vec<OptionValue>),
+}
+
+impl FromStr for Optimize {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        choose(
+            "optimize",
+            text,
+            &[("fast", Self::Fast), ("safe", Self::Safe), ("small", Self::Small)],
+        )
+    }
+}
+
+impl FromStr for Float {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        choose("float", text, &[("fused", Self::Fused), ("ieee", Self::Ieee)])
+    }
+}
+
+fn choose<T: Copy>(key: &str, text: &str, choices: &[(&str, T)]) -> Result<T, Diagnostic> {
+    choices.iter().find(|(name, _)| *name == text).map(|&(_, value)| value).ok_or_else(|| {
+        Diagnostic::error(format!("`{text}` is not a value of `{key}`"))
+            .help(suggest(text, choices.iter().map(|(name, _)| *name)))
+    })
+}
+
+/// What the pinned Zig can target, from Maxwell on.
+const ARCHITECTURES: &str = "sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 \
+    sm_88 sm_89 sm_90 sm_90a sm_100 sm_100a sm_100f sm_103 sm_103a sm_103f sm_110 sm_110a sm_110f \
+    sm_120 sm_120a sm_120f sm_121 sm_121a sm_121f";
+
+/// Reads `sm_80`, or one of the other ways to write it: `sm80`, `compute_80`, `80`, `8.0`.
+pub fn parse_arch(text: &str) -> Result<Arch, Diagnostic> {
+    let lower = text.trim().to_ascii_lowercase();
+    let number =
+        lower.strip_prefix("sm").or_else(|| lower.strip_prefix("compute")).unwrap_or(&lower);
+    let name = format!("sm_{}", number.trim_start_matches(['_', '-']).replacen('.', "", 1));
+    name.parse().ok().filter(|_| ARCHITECTURES.split(' ').any(|known| known == name)).ok_or_else(
+        || {
+            Diagnostic::error(format!("`{text}` is not an architecture that Zig can build for"))
+                .help(format!("use one of {}", ARCHITECTURES.replace(' ', ", ")))
+        },
+    )
+}

@@ -1,0 +1,232 @@
+//! Errors as users see them: a place, a cause and a fix, in the format of Zig's own.
+
+use std::fmt::{self, Write};
+use std::ops::Range;
+
+use anstyle::{AnsiColor, Style};
+use camino::{Utf8Path, Utf8PathBuf};
+
+/// The result of a step of the build.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Everything that stopped a build.
+#[derive(Clone, Debug)]
+pub struct Error(pub Vec<Diagnostic>);
+
+/// One message, with what belongs to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// How much it matters.
+    pub severity: Severity,
+    /// The cause.
+    pub message: String,
+    /// The place.
+    pub location: Option<Box<Location>>,
+    /// Notes, and the fix.
+    pub children: Vec<Diagnostic>,
+    /// The declarations through which Zig came to the place, innermost first.
+    pub references: Vec<(String, Location)>,
+}
+
+/// The kinds of [`Diagnostic`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// It stops the build.
+    Error,
+    /// More about another message.
+    Note,
+    /// What to do about another message.
+    Help,
+}
+
+/// A stretch of one line of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The file, as an absolute path.
+    pub path: Utf8PathBuf,
+    /// From 1.
+    pub line: usize,
+    /// Where the caret goes, in bytes from 1.
+    pub column: usize,
+    /// The line.
+    pub text: String,
+    /// The bytes of `text` to underline.
+    pub span: Range<usize>,
+    /// Where the line starts in the file.
+    pub line_start: usize,
+}
+
+impl Location {
+    /// The place of `span` in a file that holds `source`, cut at the end of its first line.
+    pub(crate) fn new(path: &Utf8Path, source: &[u8], span: Range<usize>) -> Self {
+        let before = &source[..span.start.min(source.len())];
+        let line_start =
+            before.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
+        let text = source[line_start..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+        Self {
+            path: path.to_owned(),
+            line: 1 + before.iter().filter(|&&byte| byte == b'\n').count(),
+            column: before.len() - line_start + 1,
+            text: String::from_utf8_lossy(text).trim_end_matches('\r').to_owned(),
+            span: before.len() - line_start..span.end.saturating_sub(line_start),
+            line_start,
+        }
+    }
+
+    /// The place at a line and a column, both from 1.
+    pub(crate) fn at(path: &Utf8Path, source: &[u8], line: usize, column: usize) -> Self {
+        let lines = source.split_inclusive(|&byte| byte == b'\n');
+        let offset = lines.take(line.saturating_sub(1)).map(<[u8]>::len).sum::<usize>()
+            + column.saturating_sub(1);
+        Self::new(path, source, offset..offset + 1)
+    }
+
+    fn label(&self, base: Option<&Utf8Path>) -> String {
+        let path = base.and_then(|base| self.path.strip_prefix(base).ok()).unwrap_or(&self.path);
+        format!("{path}:{}:{}", self.line, self.column)
+    }
+
+    fn underline(&self) -> String {
+        let caret = self.column - 1;
+        let before =
+            self.text.char_indices().map(|(index, _)| index).take_while(|&index| index < caret);
+        let after = self
+            .text
+            .char_indices()
+            .filter(|(index, _)| (caret + 1..self.span.end).contains(index));
+        let before = before.map(|index| if index < self.span.start { ' ' } else { '~' });
+        before.chain(['^']).chain(after.map(|_| '~')).collect()
+    }
+}
+
+impl Severity {
+    /// The word that introduces a message.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Note => "note",
+            Self::Help => "help",
+        }
+    }
+}
+
+impl Diagnostic {
+    pub(crate) fn new(severity: Severity, message: impl Into<String>) -> Self {
+        Self {
+            severity,
+            message: message.into(),
+            location: None,
+            children: Vec::new(),
+            references: Vec::new(),
+        }
+    }
+
+    /// An error with no place yet.
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, message)
+    }
+
+    /// An operation on a file that failed, as in "cannot read".
+    pub fn io(verb: &str, path: &Utf8Path, error: impl fmt::Display) -> Self {
+        Self::error(format!("cannot {verb} {path}: {error}"))
+    }
+
+    /// Something that no input should be able to cause.
+    pub(crate) fn bug(message: impl fmt::Display) -> Self {
+        Self::error(message.to_string())
+            .help("this is a bug in zigkernel; please report it with the kernel")
+    }
+
+    pub(crate) fn at(self, location: Location) -> Self {
+        Self { location: Some(Box::new(location)), ..self }
+    }
+
+    /// Adds a note.
+    pub fn note(mut self, message: impl Into<String>) -> Self {
+        self.children.push(Self::new(Severity::Note, message));
+        self
+    }
+
+    /// Adds the fix.
+    pub fn help(mut self, message: impl Into<String>) -> Self {
+        self.children.push(Self::new(Severity::Help, message));
+        self
+    }
+
+    /// The text for a terminal, with the paths that are under `base` made relative to it.
+    pub fn render(&self, base: Option<&Utf8Path>, color: bool) -> String {
+        let style = |style: Style| if color { style } else { Style::new() };
+        let (bold, green) = (style(Style::new().bold()), style(AnsiColor::Green.on_default()));
+        let accent =
+            if self.severity == Severity::Error { AnsiColor::Red } else { AnsiColor::Cyan };
+        let accent = style(accent.on_default().bold());
+
+        let mut out = String::new();
+        if let Some(location) = &self.location {
+            _ = write!(out, "{bold}{}:{bold:#} ", location.label(base));
+        }
+        let message = self.message.trim_end().replace('\n', "\n    ");
+        _ = writeln!(out, "{accent}{}:{accent:#} {message}", self.severity.name());
+        if let Some(location) = self.location.as_ref().filter(|location| !location.text.is_empty())
+        {
+            let text = location.text.replace(char::is_control, " ");
+            _ = writeln!(out, "{text}\n{green}{}{green:#}", location.underline());
+        }
+        out.extend(self.children.iter().map(|child| child.render(base, color)));
+        if !self.references.is_empty() {
+            out.push_str("referenced by:\n");
+        }
+        out.extend(
+            self.references
+                .iter()
+                .map(|(name, location)| format!("    {name}: {}\n", location.label(base))),
+        );
+        out
+    }
+}
+
+impl Error {
+    /// Every value, or every error: one fault should not hide the next.
+    pub(crate) fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+        let (mut values, mut diagnostics) = (Vec::new(), Vec::new());
+        for result in results {
+            match result {
+                Ok(value) => values.push(value),
+                // Every file that imports a broken one reports it.
+                Err(Self(found)) => found.into_iter().for_each(|new| {
+                    let same = |old: &Diagnostic| {
+                        (&old.message, &old.location) == (&new.message, &new.location)
+                    };
+                    if !diagnostics.iter().any(same) {
+                        diagnostics.push(new);
+                    }
+                }),
+            }
+        }
+        if diagnostics.is_empty() { Ok(values) } else { Err(Self(diagnostics)) }
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(vec![diagnostic])
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|diagnostic| f.write_str(&diagnostic.render(None, false)))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// "did you mean …?" if a candidate is close to `wrong`, and otherwise the list of them.
+pub(crate) fn suggest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    let candidates: Vec<_> = candidates.into_iter().collect();
+    let distance = |candidate: &str| strsim::damerau_levenshtein(&wrong.to_lowercase(), candidate);
+    match candidates.iter().min_by_key(|candidate| distance(candidate)) {
+        Some(best) if distance(best) <= best.len().div_ceil(3) => format!("did you mean `{best}`?"),
+        _ => format!("use one of `{}`", candidates.join("`, `")),
+    }
+}

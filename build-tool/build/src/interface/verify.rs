@@ -1,0 +1,107 @@
+//! Checks the interface against the PTX's own declarations.
+//!
+//! The driver copies as many bytes as the PTX declares from each argument, unchecked, so a launcher
+//! that disagreed with it would read past its arguments.
+
+use camino::Utf8Path;
+use zigkernel_ptx::{Function, Linkage, Variable};
+
+use super::{Data, Interface, Kernel, Passing};
+use crate::diagnostic::{Diagnostic, Error, Result};
+
+/// The functions that the driver links in.
+const SUPPLIED: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
+
+pub(crate) fn verify(interface: &Interface, ptx: &str, file: &Utf8Path) -> Result<()> {
+    let module = zigkernel_ptx::parse_outline(ptx).map_err(|error| {
+        let line = ptx.lines().nth(error.line as usize - 1).unwrap_or_default().trim();
+        Diagnostic::error(format!("{file} compiles to PTX that is not valid: {}", error.message))
+            .note(format!("in `{line}`"))
+    })?;
+
+    let undefined = module
+        .functions
+        .iter()
+        .filter(|f| f.linkage == Linkage::Extern && !SUPPLIED.contains(&f.name));
+    let undefined = undefined.map(|function| {
+        Err(Diagnostic::error(format!("{file} calls `{}`, which nothing defines", function.name))
+            .help("check its spelling; an `extern fn` must be an LLVM intrinsic or one that the driver supplies"))
+    });
+    let kernels = interface.kernels.iter().map(|kernel| {
+        let entry = module.functions.iter().find(|f| f.is_kernel && f.name == kernel.symbol);
+        mismatch(kernel, entry).map_or(Ok(()), |problem| {
+            Err(Diagnostic::bug(format_args!(
+                "the PTX of `{}` in {file} does not match its signature: {problem}",
+                kernel.symbol
+            )))
+        })
+    });
+    Error::gather(undefined.chain(kernels).map(|result| result.map_err(Error::from))).map(drop)
+}
+
+fn mismatch(kernel: &Kernel, entry: Option<&Function<'_>>) -> Option<String> {
+    let Some(entry) = entry else { return Some("it has no entry".to_owned()) };
+    if entry.params.len() != kernel.params.len() {
+        return Some(format!(
+            "it has {} parameters, not {}",
+            entry.params.len(),
+            kernel.params.len()
+        ));
+    }
+    let (param, _) = kernel
+        .params
+        .iter()
+        .zip(&entry.params)
+        .find(|(ours, theirs)| !agree(&ours.passing, theirs))?;
+    Some(format!("`{}` has another size or kind there", param.name.as_deref().unwrap_or("_")))
+}
+
+fn agree(ours: &Passing, theirs: &Variable<'_>) -> bool {
+    let is_float = matches!(ours, Passing::Value(Data::Float { .. }));
+    // An array of bytes stands for any type that PTX has no name for.
+    theirs.size() == Some(ours.size())
+        && (!theirs.dimensions.is_empty() || theirs.ty.is_float() == is_float)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Extent, Param};
+    use super::*;
+
+    #[test]
+    fn any_difference_from_the_param_list_is_an_error() {
+        let param = |name: &str, passing| Param {
+            name: Some(name.into()),
+            doc: String::new(),
+            zig_type: String::new(),
+            passing,
+        };
+        let slice = Passing::Buffer {
+            element: Data::Bool,
+            extent: Extent::Counted,
+            writable: true,
+            optional: false,
+        };
+        let params = vec![param("a", Passing::Value(Data::Float { bits: 32 })), param("x", slice)];
+        let interface = Interface {
+            doc: String::new(),
+            kernels: vec![Kernel { symbol: "k".into(), doc: String::new(), params }],
+        };
+        let check = |entry: &str| {
+            let ptx = format!(
+                ".version 7.0 .target sm_80 .address_size 64 .visible .entry {entry} {{ ret; }}"
+            );
+            verify(&interface, &ptx, "k.zig".into()).map_err(|error| error.to_string())
+        };
+
+        assert_eq!(check("k(.param .f32 a, .param .align 8 .b8 x[16])"), Ok(()));
+        for (entry, expected) in [
+            ("other(.param .f32 a, .param .align 8 .b8 x[16])", "it has no entry"),
+            ("k(.param .f32 a)", "it has 1 parameters, not 2"),
+            ("k(.param .u32 a, .param .align 8 .b8 x[16])", "`a` has another size or kind"),
+            ("k(.param .f32 a, .param .u64 x)", "`x` has another size or kind"),
+        ] {
+            assert!(check(entry).unwrap_err().contains(expected), "{entry}");
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! A light model of LLVM's textual IR: items, instructions and metadata.
+//!
+//! It is parsed only as far as the passes need. What they do not look into stays text, and is
+//! printed back as it was.
+
+mod metadata;
+mod parse;
+mod print;
+mod text;
+
+pub(crate) use metadata::{Id, Metadata};
+pub(crate) use text::quote;
+
+#[derive(Debug, Default)]
+pub(crate) struct Module {
+    /// The target, named types, attribute groups and named metadata.
+    pub(crate) other: Vec<String>,
+    pub(crate) globals: Vec<Global>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) metadata: Metadata,
+}
+
+/// `@symbol = definition, !dbg !debug`
+#[derive(Debug)]
+pub(crate) struct Global {
+    pub(crate) symbol: String,
+    pub(crate) definition: String,
+    pub(crate) debug: Option<Id>,
+}
+
+/// `define prefix… @symbol(params…) attributes… !dbg !debug { body }`, or a `declare`.
+#[derive(Debug)]
+pub(crate) struct Function {
+    /// Linkage, calling convention and return type.
+    pub(crate) prefix: Vec<String>,
+    pub(crate) symbol: String,
+    pub(crate) params: Vec<String>,
+    pub(crate) attributes: Vec<String>,
+    pub(crate) debug: Option<Id>,
+    pub(crate) body: Option<Vec<Line>>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Line {
+    Label(String),
+    /// `#dbg_value(…)` and its kin, which tie a value to a source variable.
+    DebugRecord(String),
+    Instruction(Instruction),
+}
+
+/// `%result = marker opcode words…, !dbg !debug`
+#[derive(Debug)]
+pub(crate) struct Instruction {
+    pub(crate) result: Option<String>,
+    /// `tail` and the like.
+    pub(crate) marker: Option<String>,
+    pub(crate) opcode: String,
+    /// The rest, cut at the spaces that are outside brackets and quotes.
+    pub(crate) words: Vec<String>,
+    pub(crate) debug: Option<Id>,
+}
+
+impl Global {
+    pub(crate) fn name(&self) -> String {
+        text::unquote(&self.symbol)
+    }
+
+    /// The text of a constant that is written as `c"…"`.
+    pub(crate) fn string_value(&self) -> Option<String> {
+        let mut words = text::split(&self.definition, b' ');
+        words.find_map(|word| {
+            word.trim_end_matches(',')
+                .strip_prefix("c\"")
+                .map(|rest| text::unquote(&format!("\"{rest}")))
+        })
+    }
+}
+
+impl Function {
+    pub(crate) fn name(&self) -> String {
+        text::unquote(&self.symbol)
+    }
+
+    pub(crate) fn is_intrinsic(&self) -> bool {
+        self.symbol.starts_with("llvm.")
+    }
+
+    pub(crate) fn add_attribute(&mut self, attribute: &str) {
+        // LLVM wants these before any attribute.
+        let leading = self
+            .attributes
+            .iter()
+            .take_while(|word| word.ends_with("unnamed_addr") || word.starts_with("addrspace("));
+        self.attributes.insert(leading.count(), attribute.to_owned());
+    }
+
+    pub(crate) fn instructions_mut(&mut self) -> impl Iterator<Item = &mut Instruction> {
+        self.body.iter_mut().flatten().filter_map(|line| match line {
+            Line::Instruction(instruction) => Some(instruction),
+            _ => None,
+        })
+    }
+}
+
+impl Instruction {
+    /// The index of the word that holds a call's callee and arguments, as `@f(i32 1)` does.
+    fn callee_index(&self) -> Option<usize> {
+        let is_callee = |word: &String| word.trim_end_matches(',').ends_with(')');
+        self.words.iter().rposition(is_callee).filter(|_| self.opcode == "call")
+    }
+
+    /// Whether it calls inline assembly or a pointer, where no declaration lends it attributes.
+    pub(crate) fn is_anonymous_call(&self) -> bool {
+        self.callee_index().is_some_and(|index| !self.words[index].starts_with('@'))
+    }
+
+    pub(crate) fn add_call_attribute(&mut self, attribute: &str) {
+        if let Some(index) = self.callee_index() {
+            let comma =
+                if self.words[index].ends_with(',') { self.words[index].pop() } else { None };
+            self.words.insert(index + 1, attribute.chars().chain(comma).collect());
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Compiles a package's Zig kernels to PTX and generates their Rust launchers.
+//!
+//! Call [`build`] from `build.rs`; `zigkernel::include_kernels!` brings the result into the program.
+//!
+//! ```no_run
+//! // in the build script's `main`
+//! zigkernel_build::build();
+//! ```
+
+mod bindings;
+mod cache;
+mod compile;
+mod config;
+mod diagnostic;
+mod files;
+mod interface;
+mod ir;
+mod jobs;
+mod package;
+mod probe;
+mod ptxas;
+mod repair;
+mod script;
+mod session;
+mod source;
+mod stage;
+mod toolchain;
+
+/// Builds the kernels of the package whose build script calls it, as its
+/// `[package.metadata.zigkernel]` says.
+///
+/// If that fails, it prints why and ends the script with status 1.
+pub fn build() {
+    if let Err(error) = script::run() {
+        eprint!("{error}");
+        std::process::exit(1);
+    }
+}
+
+/// What `cargo zigkernel` is built from. It may change in any release.
+#[doc(hidden)]
+pub mod tool {
+    pub use crate::bindings::generate as bindings;
+    pub use crate::cache::Cache;
+    pub use crate::config::{Config, Float, Optimize, Overrides, parse_arch};
+    pub use crate::diagnostic::{Diagnostic, Error, Location, Result, Severity};
+    pub use crate::files::{normalize, relative, write_atomically};
+    pub use crate::package::{Built, KernelModule, build_file, build_package};
+    pub use crate::ptxas::assemble;
+    pub use crate::session::{Event, Installs, Session};
+    pub use crate::toolchain::{Nvidia, Zig};
+}

@@ -1,0 +1,194 @@
+//! Builds all the kernel files of a package, from the cache where it can.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+use crate::bindings::module_path;
+use crate::cache::{Cache, Key};
+use crate::compile::{Compiler, Image};
+use crate::config::{Config, Settings};
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::files::{normalize, relative};
+use crate::interface::Interface;
+use crate::jobs;
+use crate::session::{Event, Session};
+use crate::source::{Reader, SourceFile, Sources, kernel_files};
+use crate::stage::options_module;
+
+const HOW_TO_DECLARE: &str = "declare one as `export fn name(…) callconv(.kernel) void`";
+
+/// What came of building a package.
+pub struct Built {
+    /// A module for each file that has kernels.
+    pub modules: Result<Vec<KernelModule>>,
+    /// Every file that the build read or looked for, even if it failed.
+    pub inputs: Vec<Utf8PathBuf>,
+}
+
+/// A compiled kernel file.
+#[derive(Clone, Debug)]
+pub struct KernelModule {
+    /// The Zig file.
+    pub path: Utf8PathBuf,
+    /// Its PTX, oldest architecture first.
+    pub images: Vec<Image>,
+    /// Whether Zig had to run, rather than the cache having it.
+    pub was_compiled: bool,
+    /// Its path within the package.
+    pub(crate) name: String,
+    pub(crate) rust_path: Vec<String>,
+    pub(crate) interface: Interface,
+}
+
+impl KernelModule {
+    /// The number of kernels in it.
+    pub fn kernel_count(&self) -> usize {
+        self.interface.kernels.len()
+    }
+
+    /// The name of the file from which the bindings include `image`.
+    pub(crate) fn image_file(&self, image: &Image) -> String {
+        format!("{}.{}.ptx", self.rust_path.join("."), image.arch)
+    }
+}
+
+/// What the cache holds for one kernel file.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// Embedded files with computed paths. They cannot be part of the key, since only compiling
+    /// reveals them; the entry counts only while they are unchanged.
+    discovered: Vec<(String, Key)>,
+    interface: Interface,
+    images: Vec<Image>,
+}
+
+/// Builds every kernel file in the package's kernels folder.
+pub fn build_package(session: &Session<'_>, config: &Config) -> Built {
+    let reader = Reader::default();
+    let modules = kernel_files(&config.kernels, &reader).and_then(|files| {
+        let modules = build_files(session, config, &reader, &files)?;
+        if modules.is_empty() {
+            return Err(Diagnostic::error(format!(
+                "no file in {} declares a kernel",
+                config.kernels
+            ))
+            .help(HOW_TO_DECLARE)
+            .into());
+        }
+        check_names(&modules).map(|()| modules)
+    });
+    Built { modules, inputs: reader.paths() }
+}
+
+/// Builds one file, given by an absolute path in the kernels folder.
+pub fn build_file(session: &Session<'_>, config: &Config, path: &Utf8Path) -> Result<KernelModule> {
+    let reader = Reader::default();
+    if path.extension() != Some("zig") {
+        return Err(Diagnostic::error(format!("{path} is not a .zig file")).into());
+    }
+    let file =
+        reader.read(path)?.ok_or_else(|| Diagnostic::error(format!("there is no file {path}")))?;
+    let module = build_files(session, config, &reader, &[file])?.pop();
+    Ok(module.ok_or_else(|| {
+        Diagnostic::error(format!("{path} declares no kernel")).help(HOW_TO_DECLARE)
+    })?)
+}
+
+/// Leaves out the files that turn out to have no kernels.
+fn build_files(
+    session: &Session<'_>,
+    config: &Config,
+    reader: &Reader,
+    files: &[Arc<SourceFile>],
+) -> Result<Vec<KernelModule>> {
+    let limit = Cache::limit()?;
+    if !files.is_empty() {
+        session.zig()?;
+    }
+    session.tell(Event::Planned(files.len()));
+    let results = jobs::map(session, files, |file| {
+        let compiler = Compiler { session, config, settings: &config.settings(&file.path), reader };
+        let result = build(&compiler, file);
+        session.tell(Event::Finished(&file.path));
+        result
+    });
+    if results.iter().flatten().any(|module| module.was_compiled) {
+        session.cache.trim(limit);
+    }
+    Ok(Error::gather(results)?.into_iter().filter(|module| module.kernel_count() > 0).collect())
+}
+
+fn build(compiler: &Compiler<'_>, file: &Arc<SourceFile>) -> Result<KernelModule> {
+    let Compiler { session, config, settings, reader } = *compiler;
+    let mut sources = Sources::gather(file, settings, reader)?;
+    let key = key(&session.zig()?.version, config, settings, &sources);
+    let is_unchanged = |(path, key): &(String, Key)| matches!(reader.read(&normalize(&config.root.join(path))), Ok(Some(file)) if file.key == *key);
+
+    let cached =
+        session.cache.get(key).filter(|entry: &Entry| entry.discovered.iter().all(is_unchanged));
+    let was_compiled = cached.is_none();
+    let entry = match cached {
+        Some(entry) => entry,
+        None => {
+            session.tell(Event::Compiling(&file.path));
+            let known = sources.files.clone();
+            let (interface, images) = compiler.compile(&mut sources)?;
+            let discovered = sources.files.values().filter(|file| !known.contains_key(&file.path));
+            let discovered =
+                discovered.map(|file| (relative(&file.path, &config.root), file.key)).collect();
+            let entry = Entry { discovered, interface, images };
+            session.cache.put(key, &entry);
+            entry
+        }
+    };
+    Ok(KernelModule {
+        path: file.path.clone(),
+        images: entry.images,
+        was_compiled,
+        name: relative(&file.path, &config.root),
+        rust_path: module_path(file.path.strip_prefix(&config.kernels).unwrap_or(&file.path)),
+        interface: entry.interface,
+    })
+}
+
+/// Covers all that can change the output, and no absolute path, so a moved package still hits.
+fn key(zig_version: &str, config: &Config, settings: &Settings, sources: &Sources) -> Key {
+    let name = |path: &Utf8Path| relative(path, &config.root);
+    let files: Vec<_> = sources.files.values().map(|file| (name(&file.path), file.key)).collect();
+    let modules: Vec<_> =
+        sources.modules.iter().map(|(module, root)| (module, name(root))).collect();
+    let options = sources.uses_options.then(|| options_module(&settings.options));
+    let layout = (
+        name(&config.kernels),
+        name(&sources.main.path),
+        relative(&sources.main.path, &sources.top),
+    );
+    Key::of((
+        Key::of_tool(),
+        zig_version,
+        &settings.arch,
+        settings.optimize,
+        settings.float,
+        layout,
+        files,
+        modules,
+        options,
+    ))
+}
+
+fn check_names(modules: &[KernelModule]) -> Result<()> {
+    let mut seen = HashMap::new();
+    let collisions = modules.iter().filter_map(|module| {
+        let first = seen.insert(&module.rust_path, &module.path)?;
+        let message = format!(
+            "{first} and {} would both be the module `{}`",
+            module.path,
+            module.rust_path.join("::")
+        );
+        Some(Err(Diagnostic::error(message).help("rename one of them").into()))
+    });
+    Error::gather::<()>(collisions).map(drop)
+}

@@ -1,0 +1,40 @@
+//! Cuts the debug information down to lines in the user's files.
+//!
+//! With more than lines, the PTX says `.target …, debug`, which turns ptxas's optimiser off. Library
+//! code takes the line of the user's call, where a fault in it is best reported, and so no path of
+//! the build machine is left.
+
+use super::UserFiles;
+use crate::ir::{Line, Module, quote};
+
+pub(super) fn run(module: &mut Module, user_files: &UserFiles) {
+    let metadata = &mut module.metadata;
+    for function in &mut module.functions {
+        function
+            .body
+            .iter_mut()
+            .for_each(|body| body.retain(|line| !matches!(line, Line::DebugRecord(_))));
+        // LLVM gives the code of a function without a subprogram the location of the call.
+        function.debug = function.debug.filter(|&subprogram| user_files.hold(metadata, subprogram));
+        let has_lines = function.debug.is_some();
+        for instruction in function.instructions_mut() {
+            let mut callers = std::iter::successors(instruction.debug, |&location| {
+                metadata.link(location, "inlinedAt")
+            });
+            instruction.debug =
+                callers.find(|&location| has_lines && user_files.hold(metadata, location));
+        }
+    }
+    module.globals.iter_mut().for_each(|global| global.debug = None);
+
+    for unit in metadata.of_kind("DICompileUnit") {
+        metadata.set_field(unit, "emissionKind", Some("DebugDirectivesOnly"));
+        metadata.set_field(unit, "globals", None);
+        metadata.set_field(unit, "enums", None);
+    }
+    for file in metadata.of_kind("DIFile") {
+        let path = user_files.0.get(&file).map_or("library", String::as_str);
+        metadata.set_field(file, "filename", Some(&quote(path)));
+        metadata.set_field(file, "directory", Some(&quote("")));
+    }
+}

@@ -1,0 +1,81 @@
+//! What the caller of a build decides: whether to download, how many jobs, and what to show.
+
+use std::process::{Command, Output};
+use std::sync::OnceLock;
+
+use camino::Utf8Path;
+
+use crate::cache::Cache;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::toolchain::Zig;
+
+/// Whether a missing tool may be downloaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Installs {
+    /// It may.
+    Allowed,
+    /// The user has not asked for it, as in a build script.
+    NotAsked,
+    /// The user has ruled it out.
+    Offline,
+}
+
+/// Something that a user may want to see as it happens.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// The download of this tool begins.
+    Installing(&'a str),
+    /// The installer wrote this line.
+    InstallerSays(&'a str),
+    /// Another process is installing this tool.
+    WaitingForInstall(&'a str),
+    /// This tool is now in this folder.
+    Installed(&'a str, &'a Utf8Path),
+    /// The package has this many kernel files.
+    Planned(usize),
+    /// This file is not in the cache.
+    Compiling(&'a Utf8Path),
+    /// This file is done, for better or worse.
+    Finished(&'a Utf8Path),
+    /// This command is about to run.
+    Running(&'a Command),
+}
+
+/// The surroundings of one or more builds.
+pub struct Session<'a> {
+    /// Where tools and results are kept.
+    pub cache: Cache,
+    /// Whether a missing tool may be downloaded.
+    pub installs: Installs,
+    /// The most files to compile at once.
+    pub jobs: usize,
+    /// Where each job beyond the first must get a token.
+    pub jobserver: Option<jobserver::Client>,
+    observer: &'a (dyn Fn(Event<'_>) + Sync),
+    zig: OnceLock<Result<Zig>>,
+}
+
+impl<'a> Session<'a> {
+    /// A session with a job for each core.
+    pub fn new(cache: Cache, installs: Installs, observer: &'a (dyn Fn(Event<'_>) + Sync)) -> Self {
+        let jobs = std::thread::available_parallelism().map_or(1, usize::from);
+        Self { cache, installs, jobs, jobserver: None, observer, zig: OnceLock::new() }
+    }
+
+    /// Finds Zig, or installs it, the first time that it is needed.
+    pub fn zig(&self) -> Result<&Zig> {
+        self.zig.get_or_init(|| Zig::find_or_install(self)).as_ref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn tell(&self, event: Event<'_>) {
+        (self.observer)(event);
+    }
+
+    /// Runs `command` to its end. A failing status is the caller's to explain.
+    pub(crate) fn run(&self, command: &mut Command) -> Result<Output> {
+        self.tell(Event::Running(command));
+        Ok(command.output().map_err(|error| {
+            Diagnostic::error(format!("cannot run {}: {error}", command.get_program().display()))
+        })?)
+    }
+}

@@ -1,0 +1,80 @@
+//! The user's files.
+//!
+//! Each is read once for a build, and those same bytes are hashed and compiled, so an edit in
+//! between cannot put the wrong code under a key.
+
+mod closure;
+mod discover;
+mod scan;
+mod token;
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use camino::{Utf8Path, Utf8PathBuf};
+pub(crate) use closure::Sources;
+pub(crate) use discover::kernel_files;
+pub(crate) use scan::{Export, FunctionSite, Scan};
+pub(crate) use token::unescape;
+
+use crate::cache::Key;
+use crate::diagnostic::{Diagnostic, Location, Result};
+
+pub(crate) struct SourceFile {
+    pub(crate) path: Utf8PathBuf,
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) key: Key,
+    /// Empty unless it is a Zig file.
+    pub(crate) scan: Scan,
+}
+
+impl SourceFile {
+    pub(crate) fn location(&self, span: Range<usize>) -> Location {
+        Location::new(&self.path, &self.bytes, span)
+    }
+}
+
+/// Reads files, and remembers them.
+#[derive(Default)]
+pub(crate) struct Reader(Mutex<BTreeMap<Utf8PathBuf, Result<Option<Arc<SourceFile>>>>>);
+
+impl Reader {
+    /// `None` if there is no such file, which Zig reports better than we could.
+    pub(crate) fn read(&self, path: &Utf8Path) -> Result<Option<Arc<SourceFile>>> {
+        self.files().entry(path.to_owned()).or_insert_with(|| read(path)).clone()
+    }
+
+    /// Every path that was asked for, found or not.
+    pub(crate) fn paths(&self) -> Vec<Utf8PathBuf> {
+        self.files().keys().cloned().collect()
+    }
+
+    fn files(&self) -> MutexGuard<'_, BTreeMap<Utf8PathBuf, Result<Option<Arc<SourceFile>>>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn read(path: &Utf8Path) -> Result<Option<Arc<SourceFile>>> {
+    let bytes = match std::fs::read(path) {
+        Ok(bytes) => bytes,
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory
+            ) =>
+        {
+            return Ok(None);
+        }
+        Err(error) => return Err(Diagnostic::io("read", path, error).into()),
+    };
+    let is_zig = path.extension() == Some("zig");
+    if is_zig && (bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")) {
+        return Err(Diagnostic::error(format!("{path} is UTF-16, which Zig cannot read"))
+            .help("save it as UTF-8")
+            .into());
+    }
+    let scan = if is_zig { Scan::of(&bytes) } else { Scan::default() };
+    Ok(Some(Arc::new(SourceFile { path: path.to_owned(), key: Key::of(&bytes), bytes, scan })))
+}

@@ -1,0 +1,124 @@
+//! A copy of the sources, under a root file of ours, for Zig to compile.
+//!
+//! Zig lets a file import only what is below the root file's folder, and takes the panic handler
+//! from the root. The copy also carries the probe's calls, on the lines that were there.
+
+mod options;
+mod rewrite;
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+pub(crate) use options::options_module;
+use options::zig_string;
+use tempfile::TempDir;
+
+use crate::cache::Cache;
+use crate::config::{Config, Settings};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{normalize, relative};
+use crate::probe;
+use crate::source::{SourceFile, Sources};
+
+pub(crate) const OPTIONS_MODULE: &str = "build_options";
+
+/// Names that Zig or we give a meaning.
+pub(crate) const RESERVED_MODULES: [&str; 6] =
+    ["std", "builtin", "root", zigkernel_device::MODULE, OPTIONS_MODULE, probe::MODULE];
+
+/// Symbols are named after paths, so this also keeps them from starting with a digit.
+const SOURCES: &str = "src";
+
+pub(crate) struct Stage<'a> {
+    pub(crate) folder: Utf8PathBuf,
+    /// The name and the root file of each module, our root first.
+    pub(crate) modules: Vec<(&'a str, String)>,
+    sources: &'a Sources,
+    _guard: TempDir,
+}
+
+/// Whether the copy calls the probe.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Probes {
+    With,
+    Without,
+}
+
+impl<'a> Stage<'a> {
+    pub(crate) fn new(
+        cache: &Cache,
+        config: &Config,
+        settings: &Settings,
+        sources: &'a Sources,
+        probes: Probes,
+    ) -> Result<Self> {
+        let (_guard, folder) = cache.scratch()?;
+        let library = (zigkernel_device::MODULE, cache.device_library()?.into_string());
+        let mut stage = Self { folder, modules: Vec::new(), sources, _guard };
+
+        // Zig's own handler formats its message, which costs thousands of instructions.
+        let root = format!(
+            "pub const panic = @import(\"std\").debug.no_panic;\ncomptime {{\n    _ = @import({});\n}}\n",
+            zig_string(&stage.staged(&sources.main.path))
+        );
+        stage.add_module("root", root.as_bytes())?;
+        stage.add_module(probe::MODULE, probe::SOURCE.as_bytes())?;
+        if sources.uses_options {
+            stage.add_module(OPTIONS_MODULE, options_module(&settings.options).as_bytes())?;
+        }
+        stage.modules.push(library);
+        for (name, root) in &sources.modules {
+            stage.modules.push((name, stage.staged(root)));
+        }
+
+        for file in sources.files.values() {
+            let has_own_module =
+                file.path != sources.main.path && file.path.starts_with(&config.kernels);
+            stage.write(
+                &stage.staged(&file.path),
+                &rewrite::rewrite(file, has_own_module, probes),
+            )?;
+        }
+        Ok(stage)
+    }
+
+    fn add_module(&mut self, name: &'a str, source: &[u8]) -> Result<()> {
+        self.modules.push((name, format!("{name}.zig")));
+        self.write(&format!("{name}.zig"), source)
+    }
+
+    fn write(&self, name: &str, contents: &[u8]) -> Result<()> {
+        let path = self.folder.join(name);
+        let written = fs::create_dir_all(path.parent().unwrap_or(&path))
+            .and_then(|()| fs::write(&path, contents));
+        Ok(written.map_err(|error| Diagnostic::io("write", &path, error))?)
+    }
+
+    fn staged(&self, original: &Utf8Path) -> String {
+        format!("{SOURCES}/{}", relative(original, &self.sources.top))
+    }
+
+    /// The absolute form of a path that Zig reported.
+    pub(crate) fn absolute(&self, reported: &Utf8Path) -> Utf8PathBuf {
+        normalize(&self.folder.join(reported))
+    }
+
+    /// The user's file of which Zig reported the copy.
+    pub(crate) fn original(&self, reported: &Utf8Path) -> Option<&'a SourceFile> {
+        let path = self
+            .sources
+            .top
+            .join(self.absolute(reported).strip_prefix(self.folder.join(SOURCES)).ok()?);
+        self.sources.files.get(&path).map(|file| &**file)
+    }
+
+    /// `message` without the stage's folder, in paths and in the names of types.
+    pub(crate) fn unstaged(&self, message: &str) -> String {
+        let message =
+            message.replace(self.folder.join(SOURCES).as_str(), self.sources.top.as_str());
+        self.sources.files.keys().fold(message, |message, file| {
+            let namespace = self.staged(&file.with_extension("")).replace('/', ".");
+            message.replace(&namespace, &namespace[SOURCES.len() + 1..])
+        })
+    }
+}

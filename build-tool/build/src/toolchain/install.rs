@@ -1,0 +1,148 @@
+//! Installs a bundle of wheels in the cache, with pip or uv.
+//!
+//! A bundle is unpacked beside its place and then renamed, so it is either whole or absent. A lock,
+//! which the system frees if its holder is killed, keeps two builds from both downloading it.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::pins::Bundle;
+use super::{PYTHONS, executable};
+use crate::cache::Cache;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{utf8, write_atomically};
+use crate::session::{Event, Installs, Session};
+
+const REQUIREMENTS: &str = "requirements.txt";
+const UNPACKED: &str = "unpacked";
+
+impl Bundle {
+    /// Where its program is once it has been installed.
+    pub(super) fn program_in(&self, cache: &Cache) -> Utf8PathBuf {
+        cache.tools().join(self.folder).join(executable(self.program))
+    }
+
+    pub(super) fn install(&self, session: &Session<'_>) -> Result<Utf8PathBuf> {
+        let (tools, program) = (session.cache.tools(), self.program_in(&session.cache));
+        if program.is_file() {
+            return Ok(program);
+        }
+        if session.installs == Installs::Offline {
+            let error = Diagnostic::error(format!("cannot download {} while offline", self.title));
+            return Err(error.help("run the command again without `--offline`").into());
+        }
+
+        let folder = tools.join(self.folder);
+        let failed = |error| Diagnostic::io("install into", &folder, error);
+        let _lock = self.lock(session, &tools).map_err(failed)?;
+        if program.is_file() {
+            return Ok(program);
+        }
+
+        session.tell(Event::Installing(self.title));
+        // The installer of a killed build may still be writing, so every attempt has its own folder.
+        let prefix = format!("{}.partial-", self.folder);
+        for entry in tools.read_dir_utf8().map_err(failed)?.flatten() {
+            if entry.file_name().starts_with(&prefix) || entry.path() == folder {
+                _ = fs::remove_dir_all(entry.path());
+            }
+        }
+        let partial =
+            tempfile::Builder::new().prefix(&prefix).tempdir_in(&tools).map_err(failed)?;
+        let partial_path = utf8(partial.path().to_owned())?;
+        self.download(session, &partial_path)?;
+        fs::rename(partial_path.join(UNPACKED), &folder).map_err(failed)?;
+        session.tell(Event::Installed(self.title, &folder));
+        Ok(program)
+    }
+
+    fn lock(&self, session: &Session<'_>, tools: &Utf8Path) -> io::Result<File> {
+        fs::create_dir_all(tools)?;
+        let file = File::create(tools.join(format!("{}.lock", self.folder)))?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                session.tell(Event::WaitingForInstall(self.title));
+                file.lock()?;
+            }
+            // Without locks, as on some network mounts, the rename still keeps the bundle whole.
+            Ok(()) | Err(TryLockError::Error(_)) => {}
+        }
+        Ok(file)
+    }
+
+    fn download(&self, session: &Session<'_>, partial: &Utf8Path) -> Result<()> {
+        let requirements = self.wheels.iter().map(|wheel| {
+            format!(
+                "{} --hash=sha256:{}\n",
+                wheel.requirement,
+                wheel.sha256.join(" --hash=sha256:")
+            )
+        });
+        write_atomically(&partial.join(REQUIREMENTS), requirements.collect::<String>().as_bytes())?;
+
+        let failed = || Diagnostic::error(format!("cannot install {}", self.title));
+        let mut command = installer(partial).ok_or_else(|| {
+            failed()
+                .note("neither pip nor uv was found")
+                .help("install Python with pip, or uv, and try again")
+        })?;
+        command.args([
+            "--require-hashes",
+            "--no-deps",
+            "--only-binary",
+            ":all:",
+            "--target",
+            UNPACKED,
+            "-r",
+            REQUIREMENTS,
+        ]);
+        // Neither a user's pip settings nor a kill should put anything outside this folder.
+        command
+            .env("PIP_USER", "0")
+            .env("PIP_REQUIRE_VIRTUALENV", "0")
+            .env("PIP_ROOT_USER_ACTION", "ignore");
+        command.current_dir(partial).env("TMPDIR", partial);
+
+        let (succeeded, log) = run_showing_output(session, command)
+            .map_err(|error| failed().note(error.to_string()))?;
+        if succeeded && partial.join(UNPACKED).join(executable(self.program)).is_file() {
+            return Ok(());
+        }
+        let help = "see that pip can reach its index; PIP_INDEX_URL, or UV_DEFAULT_INDEX for uv, chooses a mirror";
+        Err(failed().note(format!("the installer said:\n{log}")).help(help).into())
+    }
+}
+
+/// pip comes first, since it is the one whose mirrors and certificates are usually set up.
+fn installer(folder: &Utf8Path) -> Option<Command> {
+    let pips = PYTHONS
+        .map(|python| (python, &["-m", "pip"][..], &["install", "--no-compile", "--no-input"][..]));
+    let mut candidates = pips.into_iter().chain([("uv", &[][..], &["pip", "install"][..])]);
+    candidates.find_map(|(program, start, install)| {
+        let version =
+            Command::new(program).args(start).arg("--version").current_dir(folder).output();
+        let mut command = Command::new(program);
+        command.args(start).args(install);
+        version.is_ok_and(|output| output.status.success()).then_some(command)
+    })
+}
+
+fn run_showing_output(session: &Session<'_>, mut command: Command) -> io::Result<(bool, String)> {
+    session.tell(Event::Running(&command));
+    let (reader, writer) = io::pipe()?;
+    let mut child =
+        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
+    // It holds the pipe open.
+    drop(command);
+
+    let mut log = String::new();
+    for line in BufReader::new(reader).split(b'\n') {
+        let line = String::from_utf8_lossy(&line?).trim_end().to_owned();
+        session.tell(Event::InstallerSays(&line));
+        log.extend([&line, "\n"]);
+    }
+    Ok((child.wait()?.success(), log))
+}

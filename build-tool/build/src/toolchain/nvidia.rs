@@ -1,0 +1,40 @@
+//! NVIDIA's assembler and compiler. No build needs them; `check` and our tests use them.
+
+use camino::Utf8PathBuf;
+
+use super::pins::NVIDIA;
+use super::{chosen_by, executable, on_path};
+use crate::diagnostic::Result;
+use crate::session::Session;
+
+/// The pinned NVIDIA tools.
+#[derive(Clone, Debug)]
+pub struct Nvidia {
+    /// The assembler.
+    pub ptxas: Utf8PathBuf,
+    /// The CUDA C++ compiler.
+    pub nvcc: Utf8PathBuf,
+}
+
+impl Nvidia {
+    /// Installs them, unless that has been done.
+    pub fn install(session: &Session<'_>) -> Result<Self> {
+        Ok(Self::beside(NVIDIA.install(session)?))
+    }
+
+    fn installed(session: &Session<'_>) -> Option<Self> {
+        Some(Self::beside(NVIDIA.program_in(&session.cache))).filter(|tools| tools.ptxas.is_file())
+    }
+
+    fn beside(ptxas: Utf8PathBuf) -> Self {
+        Self { nvcc: ptxas.with_file_name(executable("nvcc")), ptxas }
+    }
+
+    /// `ZIGKERNEL_PTXAS`, or else our own ptxas, or else the one on `PATH`.
+    pub fn find_ptxas(session: &Session<'_>) -> Result<Option<Utf8PathBuf>> {
+        let found = || {
+            Self::installed(session).map(|tools| tools.ptxas).or_else(|| on_path("ptxas").next())
+        };
+        chosen_by("ZIGKERNEL_PTXAS").map_or_else(|| Ok(found()), |chosen| chosen.map(Some))
+    }
+}

@@ -1,0 +1,85 @@
+//! The commands and their flags.
+
+use camino::Utf8PathBuf;
+use clap::builder::styling::{AnsiColor, Styles};
+use clap::{Arg, ArgAction, Command, value_parser};
+use zigkernel_build::tool::{Diagnostic, Float, Optimize, parse_arch};
+
+use crate::cargo::Verb;
+
+pub(crate) fn command() -> Command {
+    let (green, cyan) = (AnsiColor::Green.on_default().bold(), AnsiColor::Cyan.on_default());
+    Command::new("cargo-zigkernel")
+        .bin_name("cargo zigkernel")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Builds Zig GPU kernels for Rust programs")
+        .styles(Styles::styled().header(green).usage(green).literal(cyan.bold()).placeholder(cyan))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .args(global_flags().map(|flag| flag.global(true).help_heading("Global options")))
+        .subcommands(Verb::ALL.map(Verb::command))
+        .subcommand(one_file("ptx", "Print the PTX of one kernel file"))
+        .subcommand(one_file("bindings", "Print the Rust launchers of one kernel file"))
+        .subcommand(
+            Command::new("setup")
+                .about("Install the pinned Zig in the user's cache folder")
+                .arg(switch("nvidia", "Also install NVIDIA's ptxas, for `check`, and nvcc")),
+        )
+}
+
+pub(crate) fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).help(help).action(ArgAction::SetTrue)
+}
+
+pub(crate) fn option(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value).help(help)
+}
+
+fn global_flags() -> [Arg; 5] {
+    [
+        switch("quiet", "Print only errors").short('q').conflicts_with("verbose"),
+        switch("verbose", "Show the commands that are run").short('v').action(ArgAction::Count),
+        option("color", "WHEN", "When to use colour")
+            .value_parser(["auto", "always", "never"])
+            .env("CARGO_TERM_COLOR")
+            .hide_env(true),
+        switch("offline", "Download nothing"),
+        switch("frozen", "Download nothing, and leave Cargo.lock as it is"),
+    ]
+}
+
+fn one_file(name: &'static str, about: &'static str) -> Command {
+    Command::new(name)
+        .about(about)
+        .after_help("A file in a package's kernels folder is built with that package's settings.")
+        .arg(
+            Arg::new("file")
+                .value_name("FILE.zig")
+                .required(true)
+                .value_parser(value_parser!(Utf8PathBuf)),
+        )
+        .arg(
+            option("arch", "ARCH", "The GPU architecture, such as sm_80")
+                .value_parser(with_help(parse_arch)),
+        )
+        .arg(
+            option("optimize", "MODE", "fast, safe or small")
+                .value_parser(with_help(str::parse::<Optimize>)),
+        )
+        .arg(option("float", "MODE", "fused or ieee").value_parser(with_help(str::parse::<Float>)))
+}
+
+/// clap names the flag and the value itself, so only the fix is left to say.
+fn with_help<T>(
+    parse: fn(&str) -> Result<T, Diagnostic>,
+) -> impl Fn(&str) -> Result<T, String> + Clone {
+    move |text| {
+        parse(text)
+            .map_err(|mut error| error.children.pop().map_or(error.message, |help| help.message))
+    }
+}
+
+#[test]
+fn the_definition_is_consistent() {
+    command().debug_assert();
+}
