@@ -57,7 +57,7 @@ inline fn store(comptime hint: []const u8, ptr: anytype, value: Pointee(@TypeOf(
 
 inline fn globalAddress(ptr: anytype) usize {
     if (@typeInfo(@TypeOf(ptr)).pointer.attrs.@"addrspace" == .global) return @intFromPtr(ptr);
-    const global: *addrspace(.global) const volatile anyopaque = @addrSpaceCast(@ptrCast(ptr));
+    const global: *addrspace(.global) const volatile anyopaque = @ptrCast(@addrSpaceCast(ptr));
     return @intFromPtr(global);
 }
 

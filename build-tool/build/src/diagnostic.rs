@@ -167,8 +167,7 @@ impl Diagnostic {
         }
         let message = self.message.trim_end().replace('\n', "\n    ");
         _ = writeln!(out, "{accent}{}:{accent:#} {message}", self.severity.name());
-        if let Some(location) = self.location.as_ref().filter(|location| !location.text.is_empty())
-        {
+        if let Some(location) = &self.location {
             let text = location.text.replace(char::is_control, " ");
             _ = writeln!(out, "{text}\n{green}{}{green:#}", location.underline());
         }

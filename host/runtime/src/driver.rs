@@ -13,6 +13,12 @@ const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 /// CUDA 11.4, the oldest that cudarc supports.
 const OLDEST_VERSION: c_int = 11_040;
 
+/// What this crate calls through cudarc.
+const NEEDED: &str = "cuCtxGetCurrent cuCtxSetCurrent cuDeviceGet cuDeviceGetAttribute \
+    cuDeviceGetCount cuDeviceGetName cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxRetain \
+    cuFuncGetAttribute cuGetErrorString cuLaunchKernel cuModuleGetFunction cuModuleLoadData \
+    cuModuleLoadDataEx cuModuleUnload";
+
 const UPDATE: &str = "update it";
 const REINSTALL: &str = "reinstall it";
 
@@ -52,7 +58,10 @@ pub(crate) fn probe() -> Result<(), Error> {
         );
         return Err(broken(problem, UPDATE));
     }
-    Ok(())
+    // SAFETY: the addresses are not used.
+    let absent =
+        NEEDED.split(' ').find(|symbol| unsafe { library.get::<*const ()>(*symbol) }.is_err());
+    absent.map_or(Ok(()), |symbol| Err(missing(symbol)))
 }
 
 /// Explains what `cuInit` returned.

@@ -75,7 +75,16 @@ impl Bundle<'_> {
         let ours =
             diagnostic.references.iter().position(|(_, location)| self.is_generated(location));
         diagnostic.references.truncate(ours.unwrap_or(usize::MAX));
-        Some(diagnostic.at(self.location(place)?))
+        // Zig puts the error for a missing import in the missing file, and the import in a note.
+        let location = self.location(place)?;
+        if !location.path.exists()
+            && let Some(import) = diagnostic.children.first().and_then(|note| note.location.clone())
+        {
+            diagnostic.children[0] =
+                Diagnostic::new(Severity::Note, format!("there is no file {}", location.path));
+            return Some(diagnostic.at(*import));
+        }
+        Some(diagnostic.at(location))
     }
 
     fn location(&self, index: usize) -> Option<Location> {
@@ -87,7 +96,9 @@ impl Bundle<'_> {
                 let own = Location::at(&file.path, &file.bytes, line + 1, 1);
                 (own.path, own.text, own.line_start)
             }
-            None => (self.stage.absolute(path), self.string(text)?, main.saturating_sub(column)),
+            None => {
+                (self.stage.original_path(path), self.string(text)?, main.saturating_sub(column))
+            }
         };
         let span =
             column.saturating_sub(main.saturating_sub(start))..column + end.saturating_sub(main);

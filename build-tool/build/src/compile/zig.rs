@@ -84,8 +84,9 @@ fn reply(mut stream: &[u8], wanted: u32) -> Option<&[u8]> {
 /// A tool that failed without a diagnostic of the usual kind.
 pub(super) fn crash(tool: &str, output: &Output) -> Diagnostic {
     let stderr = String::from_utf8_lossy(&output.stderr);
-    let said: Vec<_> =
-        stderr.lines().take_while(|line| !line.starts_with("PLEASE submit")).take(20).collect();
+    // What is indented, and what follows the plea, is a dump of LLVM's internals.
+    let lines = stderr.lines().take_while(|line| !line.starts_with("PLEASE submit"));
+    let said: Vec<_> = lines.filter(|line| !line.starts_with(' ')).take(20).collect();
     let error = Diagnostic::error(format!("{tool} failed ({})", output.status));
     if said.is_empty() { error } else { error.note(said.join("\n")) }
 }

@@ -117,6 +117,13 @@ fn kernel(
     stage: &Stage<'_>,
 ) -> Result<Kernel> {
     let Declaration { subprogram, file, site } = *declaration;
+    if report.returns_value {
+        let error = Diagnostic::error(format!("the kernel `{}` returns a value", report.symbol));
+        return Err(error
+            .at(declaration.location())
+            .help("return `void`, and write the result through a pointer")
+            .into());
+    }
     let params = report.params.iter().enumerate().map(|(index, ty)| {
         let (doc, span) =
             site.params.get(index).cloned().unwrap_or((String::new(), site.name_span.clone()));

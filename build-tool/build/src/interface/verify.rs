@@ -14,9 +14,10 @@ const SUPPLIED: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
 pub(crate) fn verify(interface: &Interface, ptx: &str, file: &Utf8Path) -> Result<()> {
     let module = zigkernel_ptx::parse_outline(ptx).map_err(|error| {
-        let line = ptx.lines().nth(error.line as usize - 1).unwrap_or_default().trim();
+        let near: Vec<_> =
+            ptx.lines().skip((error.line as usize).saturating_sub(2)).take(2).collect();
         Diagnostic::error(format!("{file} compiles to PTX that is not valid: {}", error.message))
-            .note(format!("in `{line}`"))
+            .note(format!("near:\n{}", near.join("\n")))
     })?;
 
     let undefined = module

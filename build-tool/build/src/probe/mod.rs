@@ -14,9 +14,12 @@ pub(crate) const SOURCE: &str = include_str!("probe.zig");
 
 const PREFIX: &str = "zigkernel.probe.";
 
+#[derive(Deserialize)]
 pub(crate) struct Report {
     /// The name under which the kernel is exported.
+    #[serde(skip)]
     pub(crate) symbol: String,
+    pub(crate) returns_value: bool,
     pub(crate) params: Vec<ZigType>,
 }
 
@@ -76,11 +79,11 @@ pub(crate) fn take_reports(module: &mut ir::Module) -> Result<Vec<Report>> {
     let read = |global: ir::Global| {
         let symbol = global.name()[PREFIX.len()..].to_owned();
         let text = global.string_value().unwrap_or_default();
-        let params =
+        let report =
             serde_json::from_str(text.strip_suffix(&symbol).unwrap_or(&text)).map_err(|error| {
                 Diagnostic::bug(format_args!("cannot read the signature of `{symbol}`: {error}"))
             })?;
-        Ok(Report { symbol, params })
+        Ok(Report { symbol, ..report })
     };
     reports.map(read).collect()
 }

@@ -7,7 +7,7 @@ const std = @import("std");
 /// Stands beside `export fn name`.
 pub inline fn report(comptime name: []const u8, comptime Exported: type) void {
     if (comptime !isKernel(Exported)) return;
-    const json = comptime describeParameters(@typeInfo(Exported).@"fn".param_types);
+    const json = comptime describeKernel(@typeInfo(Exported).@"fn");
     const bytes = json[0..json.len].*;
     // The name keeps two kernels of one signature from sharing a constant.
     @export(&(bytes ++ name[0..name.len].*), .{ .name = "zigkernel.probe." ++ name });
@@ -28,11 +28,12 @@ fn isKernel(comptime T: type) bool {
     return @typeInfo(T) == .@"fn" and @typeInfo(T).@"fn".attrs.@"callconv" == .nvptx_kernel;
 }
 
-fn describeParameters(comptime types: []const ?type) []const u8 {
+fn describeKernel(comptime kernel: std.lang.Type.Fn) []const u8 {
     @setEvalBranchQuota(1_000_000);
-    var json: []const u8 = "[";
-    for (types, 0..) |T, index| json = json ++ (if (index > 0) "," else "") ++ describe(T.?);
-    return json ++ "]";
+    var params: []const u8 = "";
+    for (kernel.param_types, 0..) |T, index| params = params ++ (if (index > 0) "," else "") ++ describe(T.?);
+    const returns_value = kernel.return_type != void and kernel.return_type != noreturn;
+    return "{\"returns_value\":" ++ flag(returns_value) ++ ",\"params\":[" ++ params ++ "]}";
 }
 
 fn describe(comptime T: type) []const u8 {

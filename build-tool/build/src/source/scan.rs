@@ -13,8 +13,9 @@ pub(crate) struct Scan {
     pub(crate) references: Vec<String>,
     pub(crate) functions: Vec<FunctionSite>,
     pub(crate) exports: Vec<Export>,
-    /// Such a block can export kernels through a helper in another file.
-    pub(crate) has_comptime_block: bool,
+    /// Only the compiler can tell for sure. This errs towards yes, so that a kernel file with a
+    /// syntax error gets that error, and does not just lose its module.
+    pub(crate) may_declare_kernels: bool,
 }
 
 #[derive(Debug)]
@@ -51,23 +52,21 @@ impl Scan {
                     }
                 }
                 b"@export" => scan.exports.push(Export::Builtin(tokens.list[index].span.clone())),
+                b"export" | b"callconv" => scan.may_declare_kernels = true,
+                // Such a block can export kernels through a helper in another file.
                 b"comptime" if tokens.bytes(index + 1) == b"{" => {
-                    scan.has_comptime_block |= !scan.is_in_function(tokens.list[index].span.start);
+                    scan.may_declare_kernels |= !scan.is_in_function(tokens.list[index].span.start);
                 }
                 b"fn" => _ = scan.add_function(&tokens, index),
                 _ => {}
             }
         }
+        scan.may_declare_kernels |= !scan.exports.is_empty();
         scan
     }
 
     pub(crate) fn is_in_function(&self, offset: usize) -> bool {
         self.functions.iter().any(|function| function.body.contains(&offset))
-    }
-
-    /// Only the compiler can tell for sure.
-    pub(crate) fn may_declare_kernels(&self) -> bool {
-        self.has_comptime_block || !self.exports.is_empty()
     }
 
     /// `None` for a function type, a declaration without a body, or broken syntax.
@@ -223,7 +222,6 @@ export fn other() callconv(.c) extern struct { a: u8 } { return undefined; }
         let scan = Scan::of(SOURCE.as_bytes());
         assert_eq!(scan.doc, "The file.");
         assert_eq!(scan.references, ["a.zig", "data.bin"]);
-        assert!(!scan.has_comptime_block);
 
         let [kernel, other] = &scan.functions[..] else { panic!("{scan:?}") };
         assert_eq!((&*kernel.name, &*kernel.doc), ("my kernel", "First.\n  Second."));

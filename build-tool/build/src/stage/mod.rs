@@ -98,27 +98,28 @@ impl<'a> Stage<'a> {
         format!("{SOURCES}/{}", relative(original, &self.sources.top))
     }
 
-    /// The absolute form of a path that Zig reported.
-    pub(crate) fn absolute(&self, reported: &Utf8Path) -> Utf8PathBuf {
-        normalize(&self.folder.join(reported))
+    /// The absolute path of a file that Zig reported, or of the user's file that it stands for.
+    pub(crate) fn original_path(&self, reported: &Utf8Path) -> Utf8PathBuf {
+        let path = normalize(&self.folder.join(reported));
+        path.strip_prefix(self.folder.join(SOURCES))
+            .map_or(path.clone(), |copy| self.sources.top.join(copy))
     }
 
     /// The user's file of which Zig reported the copy.
     pub(crate) fn original(&self, reported: &Utf8Path) -> Option<&'a SourceFile> {
-        let path = self
-            .sources
-            .top
-            .join(self.absolute(reported).strip_prefix(self.folder.join(SOURCES)).ok()?);
-        self.sources.files.get(&path).map(|file| &**file)
+        self.sources.files.get(&self.original_path(reported)).map(|file| &**file)
     }
 
     /// `message` without the stage's folder, in paths and in the names of types.
     pub(crate) fn unstaged(&self, message: &str) -> String {
-        let message =
+        let mut message =
             message.replace(self.folder.join(SOURCES).as_str(), self.sources.top.as_str());
-        self.sources.files.keys().fold(message, |message, file| {
+        for file in self.sources.files.keys() {
             let namespace = self.staged(&file.with_extension("")).replace('/', ".");
-            message.replace(&namespace, &namespace[SOURCES.len() + 1..])
-        })
+            for name in [format!("{namespace}."), format!("{namespace}'")] {
+                message = message.replace(&name, &name[SOURCES.len() + 1..]);
+            }
+        }
+        message
     }
 }

@@ -1,0 +1,116 @@
+//! The main job, through the CLI and through plain Cargo.
+
+use std::fs;
+
+use crate::support::{Expect, Project, kernel, ptxas};
+
+#[test]
+fn build_run_and_test_a_new_package() {
+    let project = Project::package("main-job");
+    project
+        .tool("build")
+        .succeeds()
+        .says(&["Compiling kernels/k.zig", "Compiled 1 kernel from 1 file"]);
+    assert_eq!(
+        project.tool("run -q -- a --release").succeeds().stdout,
+        "answer 42 [\"a\", \"--release\"]\n"
+    );
+    project.tool("test is_42 -- --exact").succeeds().says(&["1 passed"]);
+    project.cargo("clippy -- -D warnings").succeeds();
+
+    project.write("kernels/k.zig", kernel(7));
+    project.tool("test").fails_saying(&["1 failed"]);
+    project.write("src/main.rs", "fn main() { std::process::exit(17) }");
+    project.tool("run").exits(17);
+    project.write("src/main.rs", "not Rust");
+    project.tool("build").fails_saying(&["could not compile"]);
+}
+
+#[test]
+fn plain_cargo_builds_a_program_that_runs_anywhere() {
+    let project = Project::package("plain-cargo");
+    project.cargo("build").succeeds();
+
+    let elsewhere = Project::empty();
+    elsewhere.command("cp", "-t .").arg(project.target().join("debug/plain-cargo")).succeeds();
+    outputs("plain-cargo", &project).iter().for_each(|folder| fs::remove_dir_all(folder).unwrap());
+    drop(project);
+    let mut program = elsewhere.command("./plain-cargo", "");
+    program.env_clear().env("ZIGKERNEL_DEVICE", "emulator").succeeds().says(&["answer 42"]);
+}
+
+/// What the build scripts of the packages called `name` have written.
+fn outputs(name: &str, project: &Project) -> Vec<camino::Utf8PathBuf> {
+    let builds =
+        project.target().join("debug/build").read_dir_utf8().into_iter().flatten().flatten();
+    let ours = builds.filter(|entry| entry.file_name().starts_with(name));
+    ours.map(|entry| entry.path().join("out/zigkernel")).filter(|folder| folder.exists()).collect()
+}
+
+#[test]
+fn a_failed_build_leaves_nothing_to_link() {
+    let project = Project::package("failed-build");
+    outputs("failed-build", &project).iter().for_each(|folder| fs::remove_dir_all(folder).unwrap());
+    project.cargo("run").succeeds().says(&["answer 42"]);
+    assert_eq!(outputs("failed-build", &project).len(), 1);
+
+    project.write("kernels/k.zig", kernel("missing"));
+    for _ in 0..2 {
+        let expected =
+            ["kernels/k.zig:2:13: error: use of undeclared identifier 'missing'", "^~~~~~~"];
+        project
+            .cargo("run")
+            .exits(101)
+            .says(&expected)
+            .does_not_say("answer 42")
+            .does_not_say("panicked");
+    }
+    assert!(outputs("failed-build", &project).is_empty());
+
+    project.write("kernels/k.zig", kernel(43));
+    project.cargo("run").succeeds().says(&["answer 43"]);
+}
+
+#[test]
+fn a_missing_build_script_is_named() {
+    let project = Project::package("no-script");
+    fs::remove_file(project.root.join("build.rs")).unwrap();
+    project
+        .cargo("build")
+        .env_remove("ZIGKERNEL_BINDINGS")
+        .exits(101)
+        .says(&["call `zigkernel_build::build()` in its build.rs"]);
+}
+
+#[test]
+fn check_has_ptxas_point_at_the_zig_line() {
+    let project = Project::package("check");
+    let check = || {
+        let mut command = project.tool("check");
+        command.env("ZIGKERNEL_PTXAS", ptxas());
+        command
+    };
+    check().succeeds().says(&["Checked 1 kernel from 1 file, accepted by ptxas"]);
+    project
+        .tool("check")
+        .env("PATH", std::path::Path::new(env!("CARGO")).parent().unwrap())
+        .succeeds()
+        .says(&["setup --nvidia"]);
+    check().env("ZIGKERNEL_PTXAS", "/nowhere").fails_saying(&["ZIGKERNEL_PTXAS is `/nowhere`"]);
+
+    project.write("kernels/k.zig", kernel("1;\n    asm volatile (\"mov.b32 %%nothing, 1;\")"));
+    check().fails_saying(&[
+        "kernels/k.zig:3:5: error: ptxas rejects kernels/k.zig for sm_75",
+        "%nothing",
+    ]);
+}
+
+#[test]
+fn wrong_usage_exits_with_2() {
+    let project = Project::empty();
+    project.tool("").exits(2).says(&["Usage: cargo zigkernel"]);
+    project.tool("biuld").exits(2).says(&["build"]);
+    project.tool("build --relaese").exits(2).says(&["--release"]);
+    project.tool("ptx k.zig --arch sm_81").exits(2).says(&["sm_80"]);
+    project.tool("build").fails_saying(&["could not find `Cargo.toml`"]);
+}

@@ -1,0 +1,64 @@
+//! `ptx` and `bindings`.
+
+use crate::support::{Expect, Project, kernel, repository};
+
+const AXPY: &str =
+    "export fn axpy(a: f32, x: []f32, i: u32) callconv(.kernel) void { x[i] = a * x[0] + x[1]; }";
+
+#[test]
+fn flags_choose_how_a_lone_file_is_built() {
+    let project = Project::empty();
+    project.write("k.zig", AXPY);
+    project
+        .tool("ptx k.zig")
+        .succeeds()
+        .says(&[".target sm_75", ".entry axpy", "fma.rn.f32"])
+        .does_not_say("trap");
+    project
+        .tool("ptx k.zig --arch 9.0 --float ieee")
+        .succeeds()
+        .says(&[".target sm_90"])
+        .does_not_say("fma");
+    project
+        .tool("ptx k.zig --optimize safe")
+        .env("ZIGKERNEL_ARCH", "sm_86")
+        .succeeds()
+        .says(&[".target sm_86", "trap"]);
+    project.tool("ptx k.zig --optimize small").succeeds().says(&["fma.rn.f32"]);
+    project.tool("ptx absent.zig").fails_saying(&["there is no file"]);
+}
+
+#[test]
+fn a_file_in_a_package_gets_its_settings() {
+    let project = Project::package("one-file");
+    project.append("Cargo.toml", "arch = 'sm_80'\noptions = { value = 123456 }");
+    project.write("kernels/k.zig", kernel("@import(\"build_options\").value"));
+    project.tool("ptx kernels/k.zig").succeeds().says(&[
+        ".target sm_80",
+        "123456",
+        "\"kernels/k.zig\"",
+    ]);
+}
+
+#[test]
+fn the_folder_changes_no_byte() {
+    let source = "const std = @import(\"std\");\nexport fn k(x: []u8) callconv(.kernel) void {
+        x[0] = \"a table\"[x[1]]; std.mem.sortUnstable(u8, x, {}, std.sort.asc(u8)); }";
+    let [first, second] = ["k.zig", "deep/er/k.zig"].map(|path| {
+        let project = Project::empty();
+        project.write(path, source);
+        project.tool(&format!("ptx {path}")).succeeds().stdout
+    });
+    assert_eq!(first, second);
+}
+
+/// The `zigkernel-tests` package compiles and runs these same launchers.
+#[test]
+fn the_shape_of_the_bindings() {
+    let project = Project::empty();
+    for (name, file) in [("parameters", "parameters.zig"), ("odd_names", "Odd Names/2d-tile.zig")] {
+        let file = repository().join("zig-kernels/test-kernels").join(file);
+        let bindings = project.tool("bindings").arg(file).succeeds().stdout;
+        insta::assert_binary_snapshot!(&format!("{name}.rs"), bindings.into_bytes());
+    }
+}

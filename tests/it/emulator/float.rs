@@ -1,0 +1,187 @@
+//! Float arithmetic, against LLVM's software floats.
+
+use rustc_apfloat::ieee::{Double, Single};
+use rustc_apfloat::{Float, FloatConvert, Round};
+
+use super::harness::{Table, register};
+
+pub(super) const MODES: [(&str, Round); 4] = [
+    ("rn", Round::NearestTiesToEven),
+    ("rz", Round::TowardZero),
+    ("rm", Round::TowardNegative),
+    ("rp", Round::TowardPositive),
+];
+
+pub(super) fn float<F: Float>(bits: u64) -> F {
+    F::from_bits(u128::from(bits) & ((1 << F::BITS) - 1))
+}
+
+/// The ISA does not fix the bits of a NaN result.
+pub(super) fn bits<F: Float>(value: F) -> Option<u64> {
+    (!value.is_nan()).then(|| value.to_bits() as u64)
+}
+
+pub(super) fn edges<F: Float>() -> Vec<u64> {
+    let numbers = [
+        "0",
+        "0.1",
+        "0.5",
+        "1",
+        "1.5",
+        "2.5",
+        "3",
+        "255.5",
+        "65504",
+        "65520",
+        "16777217",
+        "2147483648",
+        "4294967296",
+        "1e19",
+    ];
+    let special = [
+        F::SMALLEST,
+        F::smallest_normalized().next_down().value,
+        F::smallest_normalized(),
+        F::largest(),
+        F::INFINITY,
+        F::NAN,
+    ];
+    let numbers = numbers.map(|text| F::from_str_r(text, Round::NearestTiesToEven).unwrap().value);
+    let positive = numbers
+        .into_iter()
+        .chain(special)
+        .chain([numbers[3].next_up().value, numbers[3].next_down().value]);
+    positive.flat_map(|value| [value, -value]).map(|value| value.to_bits() as u64).collect()
+}
+
+pub(super) fn flush<F: Float>(value: F) -> F {
+    if value.is_denormal() { F::ZERO.copy_sign(value) } else { value }
+}
+
+pub(super) fn saturate<F: Float>(value: F) -> F {
+    let one = F::from_u128(1).value;
+    if value > one {
+        one
+    } else if value > F::ZERO {
+        value
+    } else {
+        F::ZERO
+    }
+}
+
+type Operation<F> = fn([F; 3], Round) -> F;
+
+fn operations<F: Float>() -> [(&'static str, &'static str, Operation<F>); 6] {
+    [
+        ("add", ", %v2", |[a, b, _], mode| a.add_r(b, mode).value),
+        ("sub", ", %v2", |[a, b, _], mode| a.sub_r(b, mode).value),
+        ("mul", ", %v2", |[a, b, _], mode| a.mul_r(b, mode).value),
+        ("fma", ", %v2, %v3", |[a, b, c], mode| a.mul_add_r(b, c, mode).value),
+        ("div", ", %v2", |[a, b, _], mode| a.div_r(b, mode).value),
+        ("rcp", "", |[a, ..], mode| F::from_u128(1).value.div_r(a, mode).value),
+    ]
+}
+
+fn add_arithmetic<F: Float + 'static>(table: &mut Table) {
+    let (ty, edges) = (format!("f{}", F::BITS), edges::<F>());
+    let fill = |text: String| text.replace("%v", register(F::BITS as u32));
+    let values = |[a, b, c, _]: [u64; 4]| [a, b, c].map(float::<F>);
+    for (name, rest, operation) in operations::<F>() {
+        for (mode_name, mode) in MODES.into_iter().take(1) {
+            let text =
+                |modifier: &str| fill(format!("{name}.{mode_name}{modifier}.{ty} %v0, %v1{rest}"));
+            table.add(text(""), &edges, move |x| bits(operation(values(x), mode)));
+            if F::BITS == 32 {
+                table.add(text(".ftz"), &edges, move |x| {
+                    bits(flush(operation(values(x).map(flush), mode)))
+                });
+            }
+            if F::BITS == 32 && !matches!(name, "div" | "rcp") {
+                table
+                    .add(text(".sat"), &edges, move |x| bits(saturate(operation(values(x), mode))));
+            }
+        }
+    }
+
+    table.add(fill(format!("abs.{ty} %v0, %v1")), &edges, move |x| bits(values(x)[0].abs()));
+    table.add(fill(format!("neg.{ty} %v0, %v1")), &edges, move |x| bits(-values(x)[0]));
+    table.add(fill(format!("copysign.{ty} %v0, %v1, %v2")), &edges, move |x| {
+        bits(values(x)[1].copy_sign(values(x)[0]))
+    });
+    for (name, pick) in [("min", F::minimum as fn(F, F) -> F), ("max", F::maximum)] {
+        table.add(fill(format!("{name}.{ty} %v0, %v1, %v2")), &edges, move |x| match values(x) {
+            [nan, other, _] | [other, nan, _] if nan.is_nan() => bits(other),
+            [a, b, _] => bits(pick(a, b)),
+        });
+    }
+
+    type Holds<F> = fn(&F, &F) -> bool;
+    let ordered: [(&str, Holds<F>); 6] = [
+        ("eq", F::eq),
+        ("ne", |a, b| a.partial_cmp(b).is_some_and(|order| order.is_ne())),
+        ("lt", F::lt),
+        ("le", F::le),
+        ("gt", F::gt),
+        ("ge", F::ge),
+    ];
+    let unordered = move |x| values(x)[0].is_nan() || values(x)[1].is_nan();
+    let setp = |name: &str| fill(format!("setp.{name}.{ty} %p0, %v1, %v2"));
+    for (name, holds) in ordered {
+        table.add(setp(name), &edges, move |x| u64::from(holds(&values(x)[0], &values(x)[1])));
+        table.add(setp(&format!("{name}u")), &edges, move |x| {
+            u64::from(unordered(x) || holds(&values(x)[0], &values(x)[1]))
+        });
+    }
+    table.add(setp("nan"), &edges, move |x| u64::from(unordered(x)));
+    table.add(setp("num"), &edges, move |x| u64::from(!unordered(x)));
+}
+
+#[test]
+fn single_precision() {
+    let (mut table, edges) = (Table::default(), edges::<Single>());
+    add_arithmetic::<Single>(&mut table);
+    table.add("setp.eq.ftz.f32 %p0, %r1, %r2", &edges, |[a, b, ..]| {
+        u64::from(flush(float::<Single>(a)) == flush(float(b)))
+    });
+    table.add("max.NaN.f32 %r0, %r1, %r2", &edges, |[a, b, ..]| {
+        bits(float::<Single>(a).maximum(float(b))).unwrap_or(0x7fff_ffff)
+    });
+    // Rounding twice is harmless for a square root when the first format has twice the digits.
+    table.add("sqrt.rn.f32 %r0, %r1", &edges, |[a, ..]| {
+        let root = f64::from(f32::from_bits(a as u32)).sqrt();
+        bits::<Single>(float::<Double>(root.to_bits()).convert(&mut false).value)
+    });
+    table.check();
+}
+
+#[test]
+fn double_precision() {
+    let mut table = Table::default();
+    add_arithmetic::<Double>(&mut table);
+    table.check();
+}
+
+/// Values at which the exact result is known; the ISA allows these instructions about 2^-20.
+#[test]
+fn approximations() {
+    use std::f32::consts::{FRAC_PI_3, FRAC_PI_6, LN_2};
+    let cases: [(&str, f32, f32); 8] = [
+        ("sin.approx.f32 %r0, %r1", FRAC_PI_6, 0.5),
+        ("cos.approx.f32 %r0, %r1", FRAC_PI_3, 0.5),
+        ("lg2.approx.f32 %r0, %r1", 0.125, -3.0),
+        ("ex2.approx.ftz.f32 %r0, %r1", -2.0, 0.25),
+        ("tanh.approx.f32 %r0, %r1", LN_2, 0.6),
+        ("rsqrt.approx.f32 %r0, %r1", 16.0, 0.25),
+        ("div.full.f32 %r0, %r1, 0f40800000", 3.0, 0.75),
+        ("sqrt.approx.f32 %r0, %r1", 6.25, 2.5),
+    ];
+    let bodies = cases.map(|(text, x, _)| {
+        format!("mov.f32 %r1, 0f{:08x}; {text}; cvt.u64.u32 %x0, %r0;", x.to_bits())
+    });
+    let kernels = super::harness::Kernels::new("", &bodies);
+    for (index, (text, _, expected)) in cases.into_iter().enumerate() {
+        let found = f32::from_bits(kernels.block(index, 1).unwrap()[0] as u32);
+        let allowed = if text.starts_with("tanh") { 5e-4 } else { 1e-6 };
+        assert!((found - expected).abs() < allowed, "{text} gave {found}");
+    }
+}

@@ -1,0 +1,150 @@
+//! State spaces, atomics, and the checks on every access.
+
+use zigkernel::Launch;
+
+use super::harness::{Int, Kernels, Table, integer_edges};
+use crate::support::{Outcome, assert_mentions};
+
+#[test]
+fn loads_extend_and_stores_truncate() {
+    let (mut table, edges) = (Table::default(), integer_edges());
+    for ty in Int::all(&[8, 16, 32, 64]) {
+        table.add(ty.fill("ld.T %x0, [%row+8]"), &edges, move |[a, ..]| ty.value(a) as u64);
+        table.add(
+            ty.fill("st.T [%row+8], %x2; ld.u64 %x0, [%row+8]"),
+            &edges,
+            move |[a, b, ..]| {
+                let kept = u64::MAX.unbounded_shl(ty.bits);
+                a & kept | b & !kept
+            },
+        );
+    }
+    table.add(
+        "ld.v4.u16 {%h4, %h3, %h2, %h1}, [%row+8]; mov.b64 %x0, {%h4, %h3, %h2, %h1}",
+        &edges,
+        |[a, ..]| a,
+    );
+    table.add("st.v2.u32 [%row], {%r1, %r2}; ld.u64 %x0, [%row]", &edges, |[a, b, ..]| {
+        b << 32 | a & 0xffff_ffff
+    });
+    table.check();
+}
+
+#[test]
+fn atomics_give_the_old_value_and_store_the_new() {
+    let (mut table, edges) = (Table::default(), integer_edges());
+    type New = fn([i128; 3]) -> i128;
+    let signed: [(&str, New); 2] =
+        [("min.T", |[a, b, _]| a.min(b)), ("max.T", |[a, b, _]| a.max(b))];
+    let unsigned: [(&str, New); 6] = [
+        ("add.T", |[a, b, _]| a + b),
+        ("and.B", |[a, b, _]| a & b),
+        ("or.B", |[a, b, _]| a | b),
+        ("xor.B", |[a, b, _]| a ^ b),
+        ("exch.B", |[_, b, _]| b),
+        ("cas.B", |[a, b, c]| if a == b { c } else { a }),
+    ];
+    let counters: [(&str, New); 2] = [
+        ("inc.T", |[a, b, _]| if a >= b { 0 } else { a + 1 }),
+        ("dec.T", |[a, b, _]| if a == 0 || a > b { b } else { a - 1 }),
+    ];
+    for ty in Int::all(&[32, 64]) {
+        let others =
+            unsigned.iter().chain(counters.iter().filter(|_| ty.bits == 32)).filter(|_| !ty.signed);
+        for &(name, new) in signed.iter().chain(others) {
+            let atom = format!(
+                "atom.{name} %v0, [%row+8], %v2{}",
+                if name == "cas.B" { ", %v3" } else { "" }
+            );
+            table.add(ty.fill(&atom), &edges, |[a, ..]| a);
+            table.add(
+                ty.fill(&format!("{atom}; ld.B %v0, [%row+8]")),
+                &edges,
+                move |[a, b, c, _]| new([a, b, c].map(|x| ty.value(x))) as u64,
+            );
+        }
+    }
+    table.check();
+}
+
+#[test]
+fn atomics_from_many_blocks_lose_nothing() -> Outcome {
+    let body = "ld.param.u64 %x1, [rows]; red.global.add.u32 [%x1], 1; red.global.add.f32 [%x1+4], 1.0; red.add.f64 [%x1+8], 0.5; exit;";
+    let rows = Kernels::one("", body).launch(0, Launch::new(200, 100), &vec![[0; 8]; 20_000])?;
+    assert_eq!(rows[0][..2], [20_000 | u64::from(20_000f32.to_bits()) << 32, 10_000f64.to_bits()]);
+    Ok(())
+}
+
+const VARIABLES: &str = "
+    .const .align 4 .u32 primes[4] = {2, 3, 5};
+    .global .align 4 .u32 grid[2][2] = {{1}, {3, 4}};
+    .global .align 8 .u64 pointer = generic(grid)+12;
+    .shared .align 4 .u32 tile[4];
+    .extern .shared .align 16 .b8 dynamic[];";
+
+#[test]
+fn a_generic_address_reaches_every_space() -> Outcome {
+    let through = |space: &str, name: &str| {
+        format!(
+            "mov.u64 %x1, {name}; cvta.{space}.u64 %x1, %x1; st.u32 [%x1+4], 7; cvta.to.{space}.u64 %x1, %x1; ld.{space}.u32 %x0, [%x1+4];"
+        )
+    };
+    let kernels = Kernels::new(
+        VARIABLES,
+        &[
+            through("shared", "tile"),
+            through("shared", "dynamic"),
+            format!(".local .align 4 .u32 stack[2]; {}", through("local", "stack")),
+            "cvta.const.u64 %x1, primes; ld.u32 %x0, [%x1+8];".to_owned(),
+            "ld.const.u32 %x0, [primes+12];".to_owned(),
+            "ld.global.u64 %x1, [pointer]; ld.u32 %x0, [%x1];".to_owned(),
+            "ld.global.u32 %x0, [grid+8];".to_owned(),
+        ],
+    );
+    for (index, expected) in [7, 7, 7, 5, 0, 4, 3].into_iter().enumerate() {
+        assert_eq!(
+            kernels.launch(index, Launch::new(1, 1).shared_bytes(8), &[[9; 8]])?[0][0],
+            expected,
+            "kernel {index}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_bad_access_says_what_and_where() -> Outcome {
+    let cases = [
+        (
+            "ld.u32 %r0, [%row+64];",
+            "out-of-bounds 4-byte read at offset 64 of a buffer, which has 64 bytes",
+        ),
+        ("st.u8 [%row+-1], 0;", "out-of-bounds 1-byte write at offset -1 of a buffer"),
+        ("ld.v2.u64 {%x0, %x1}, [%row+8];", "misaligned 16-byte read at offset 8"),
+        (
+            "atom.add.u32 %r0, [%x0], 1;",
+            "4-byte atomic update at address 0x0, where there is no device memory",
+        ),
+        (
+            "ld.shared.u32 %r0, [tile+-4];",
+            "offset -4 of the shared variable `tile`, which has 16 bytes",
+        ),
+        ("st.shared.u32 [dynamic], 1;", "offset 0 of dynamic shared memory, which has 0 bytes"),
+        ("ld.shared.u32 %r0, [%row];", "where there is no shared memory"),
+        ("ld.const.u32 %r0, [primes+16];", "offset 16 of the variable `primes`"),
+        (
+            "cvta.const.u64 %x1, primes; st.u32 [%x1], 1;",
+            "write to the variable `primes`, which kernels can only read",
+        ),
+        ("mov.u64 %x1, rows; ld.param.u64 %x0, [%x1+8];", "offset 8 of the kernel's parameters"),
+        (
+            "pmevent 1;",
+            "does not implement this instruction; run the kernel on a GPU\n  at `pmevent` on line",
+        ),
+    ];
+    let kernels = Kernels::new(VARIABLES, &cases.map(|(body, _)| body));
+    emulator_only!(kernels.device);
+    for (index, (_, expected)) in cases.into_iter().enumerate() {
+        assert_mentions(kernels.block(index, 1).unwrap_err(), &[expected]);
+    }
+    Ok(())
+}

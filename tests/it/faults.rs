@@ -1,0 +1,72 @@
+//! A kernel's fault is an error that names the Zig line, and the next launch works.
+
+use zigkernel::Launch;
+use zigkernel_tests::kernels::{faults, safety};
+
+use crate::support::{Device, Outcome, assert_mentions, threads};
+
+#[test]
+fn past_a_buffer() -> Outcome {
+    let device = Device::new();
+    emulator_only!(device);
+    let (module, mut values) = (faults::load(&device.ctx)?, device.zeros(100));
+    let error =
+        unsafe { module.global(&device.stream, Launch::new(50, 40), &mut values, 40) }.unwrap_err();
+    assert_mentions(
+        error,
+        &[
+            "kernel `global`: out-of-bounds 4-byte write at offset 400 of a buffer, which has 400 bytes",
+            "../zig-kernels/test-kernels/faults.zig:6:",
+            "thread (20, 0, 0) of block (2, 0, 0)",
+        ],
+    );
+
+    unsafe { module.global(&device.stream, Launch::new(4, 25), &mut values, 25)? };
+    assert_eq!(device.read(&values), [1.0; 100]);
+    Ok(())
+}
+
+#[test]
+fn past_a_shared_array_or_a_stack_frame() -> Outcome {
+    let device = Device::new();
+    emulator_only!(device);
+    let (module, mut out) = (faults::load(&device.ctx)?, device.zeros(1));
+
+    unsafe { module.shared(&device.stream, threads(1), &mut out, 7)? };
+    let error = unsafe { module.shared(&device.stream, threads(1), &mut out, 8) }.unwrap_err();
+    assert_mentions(
+        error,
+        &["offset 32 of the shared variable `tile`, which has 32 bytes", "faults.zig:12:"],
+    );
+
+    unsafe { module.local(&device.stream, threads(1), &mut out, 3)? };
+    let error = unsafe { module.local(&device.stream, threads(1), &mut out, 4) }.unwrap_err();
+    assert_mentions(error, &["read at offset 16 of the stack frame of `local`", "faults.zig:20:"]);
+    Ok(())
+}
+
+#[test]
+fn in_the_library_is_reported_at_the_call() -> Outcome {
+    let device = Device::new();
+    emulator_only!(device);
+    let error = unsafe {
+        faults::load(&device.ctx)?.in_library(&device.stream, threads(1), &mut device.zeros(4), 4)
+    };
+    assert_mentions(error.unwrap_err(), &["ld.global.cg", "faults.zig:24:"]);
+    Ok(())
+}
+
+#[test]
+fn safe_mode_traps_on_an_index_and_on_overflow() -> Outcome {
+    let device = Device::new();
+    emulator_only!(device);
+    let (module, mut values) = (safety::load(&device.ctx)?, device.upload(&[1, 255]));
+    unsafe { module.increment(&device.stream, threads(1), &mut values, 0)? };
+    for index in [1, 2] {
+        let error = unsafe { module.increment(&device.stream, threads(1), &mut values, index) }
+            .unwrap_err();
+        assert_mentions(error, &["trapped", "safety.zig:4:"]);
+    }
+    assert_eq!(device.read(&values), [2, 255]);
+    Ok(())
+}

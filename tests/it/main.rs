@@ -1,0 +1,20 @@
+//! Kernels from Zig source to their results: on the emulator, or with `ZIGKERNEL_DEVICE=gpu` on a card.
+
+#![allow(
+    clippy::undocumented_unsafe_blocks,
+    reason = "each is the launch under test, whose buffers are made on the lines above it"
+)]
+
+#[macro_use]
+mod support;
+
+mod control_flow;
+mod drivers;
+mod emulator;
+mod faults;
+mod imports;
+mod launchers;
+mod library;
+mod nvidia;
+mod repairs;
+mod runtime;

@@ -1,0 +1,75 @@
+//! What the tests share.
+
+use std::sync::{Arc, OnceLock};
+
+use zigkernel::cudarc::driver::{CudaContext, CudaSlice, CudaStream, DeviceRepr, ValidAsZeroBits};
+use zigkernel::{Error, Launch};
+use zigkernel_build::tool::{Cache, Installs, Nvidia, Session};
+
+pub(crate) type Outcome = Result<(), Error>;
+
+/// Leaves a test that only the emulator can pass.
+macro_rules! emulator_only {
+    ($device:expr) => {
+        if !zigkernel::is_emulated(&$device.ctx) {
+            eprintln!("skipped: this test is about the emulator");
+            return Ok(());
+        }
+    };
+}
+
+pub(crate) struct Device {
+    pub(crate) ctx: Arc<CudaContext>,
+    pub(crate) stream: Arc<CudaStream>,
+}
+
+impl Device {
+    pub(crate) fn new() -> Self {
+        let ctx = zigkernel::context(0).unwrap();
+        Self { stream: ctx.default_stream(), ctx }
+    }
+
+    pub(crate) fn upload<T: DeviceRepr>(&self, values: &[T]) -> CudaSlice<T> {
+        self.stream.clone_htod(values).unwrap()
+    }
+
+    pub(crate) fn zeros<T: DeviceRepr + ValidAsZeroBits>(&self, len: usize) -> CudaSlice<T> {
+        self.stream.alloc_zeros(len).unwrap()
+    }
+
+    pub(crate) fn read<T: DeviceRepr>(&self, buffer: &CudaSlice<T>) -> Vec<T> {
+        self.stream.clone_dtoh(buffer).unwrap()
+    }
+}
+
+pub(crate) fn threads(count: u32) -> Launch {
+    Launch::new(1, count)
+}
+
+pub(crate) fn session() -> Session<'static> {
+    Session::new(Cache::of_user().unwrap(), Installs::Allowed, &|_| {})
+}
+
+/// Installs them if need be.
+pub(crate) fn nvidia() -> &'static Nvidia {
+    static TOOLS: OnceLock<Nvidia> = OnceLock::new();
+    TOOLS.get_or_init(|| Nvidia::install(&session()).unwrap_or_else(|error| panic!("{error}")))
+}
+
+/// A seeded stream of well-mixed words (SplitMix64).
+pub(crate) fn random(seed: u64) -> impl Iterator<Item = u64> {
+    (1u64..).map(move |index| {
+        let mut word = seed.wrapping_add(index.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        word ^ word >> 31
+    })
+}
+
+#[track_caller]
+pub(crate) fn assert_mentions(text: impl ToString, parts: &[&str]) {
+    let text = text.to_string();
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in:\n{text}");
+    }
+}
