@@ -103,7 +103,10 @@ fn none_is_null_and_an_empty_buffer_is_not() -> Outcome {
     assert_eq!(device.read(&sum), [35]);
     unsafe { module.optionals(stream, one, None, None, Some(&mut sum))? };
     assert_eq!(device.read(&sum), [-100]);
-    unsafe { module.optionals(stream, one, Some(&bias), Some(&empty), Some(&mut sum))? };
+    let held = Some(&bias);
+    unsafe {
+        module.optionals(stream, one, held.map(|bias| bias as _), Some(&empty), Some(&mut sum))?
+    };
     assert_eq!(device.read(&sum), [5]);
     unsafe { module.optionals(stream, one, None, None, None) }
 }

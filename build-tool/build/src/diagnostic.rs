@@ -33,6 +33,8 @@ pub struct Diagnostic {
 pub enum Severity {
     /// It stops the build.
     Error,
+    /// It is probably a mistake.
+    Warning,
     /// More about another message.
     Note,
     /// What to do about another message.
@@ -104,6 +106,7 @@ impl Severity {
     pub fn name(self) -> &'static str {
         match self {
             Self::Error => "error",
+            Self::Warning => "warning",
             Self::Note => "note",
             Self::Help => "help",
         }
@@ -157,8 +160,11 @@ impl Diagnostic {
     pub fn render(&self, base: Option<&Utf8Path>, color: bool) -> String {
         let style = |style: Style| if color { style } else { Style::new() };
         let (bold, green) = (style(Style::new().bold()), style(AnsiColor::Green.on_default()));
-        let accent =
-            if self.severity == Severity::Error { AnsiColor::Red } else { AnsiColor::Cyan };
+        let accent = match self.severity {
+            Severity::Error => AnsiColor::Red,
+            Severity::Warning => AnsiColor::Yellow,
+            Severity::Note | Severity::Help => AnsiColor::Cyan,
+        };
         let accent = style(accent.on_default().bold());
 
         let mut out = String::new();

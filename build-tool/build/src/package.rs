@@ -25,7 +25,16 @@ pub struct Built {
     /// A module for each file that has kernels.
     pub modules: Result<Vec<KernelModule>>,
     /// Every file that the build read or looked for, even if it failed.
-    pub inputs: Vec<Utf8PathBuf>,
+    pub inputs: Vec<Input>,
+}
+
+/// A file as a build found it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Input {
+    /// Where it looked.
+    pub path: Utf8PathBuf,
+    /// `Key::of` the bytes, if it could read any.
+    pub content: Option<Key>,
 }
 
 /// A compiled kernel file.
@@ -80,7 +89,7 @@ pub fn build_package(session: &Session<'_>, config: &Config) -> Built {
         }
         check_names(&modules).map(|()| modules)
     });
-    Built { modules, inputs: reader.paths() }
+    Built { modules, inputs: reader.inputs() }
 }
 
 /// Builds one file, given by an absolute path in the kernels folder.
@@ -115,15 +124,25 @@ fn build_files(
         session.tell(Event::Finished(&file.path));
         result
     });
-    if results.iter().flatten().any(|module| module.was_compiled) {
+    if results
+        .iter()
+        .any(|result| matches!(result, Err(_) | Ok(Some(KernelModule { was_compiled: true, .. }))))
+    {
         session.cache.trim(limit);
     }
-    Ok(Error::gather(results)?.into_iter().filter(|module| module.kernel_count() > 0).collect())
+    Ok(Error::gather(results)?
+        .into_iter()
+        .flatten()
+        .filter(|module| module.kernel_count() > 0)
+        .collect())
 }
 
-fn build(compiler: &Compiler<'_>, file: &Arc<SourceFile>) -> Result<KernelModule> {
+fn build(compiler: &Compiler<'_>, file: &Arc<SourceFile>) -> Result<Option<KernelModule>> {
     let Compiler { session, config, settings, reader } = *compiler;
     let mut sources = Sources::gather(file, settings, reader)?;
+    if !sources.may_export_kernels(&config.kernels) {
+        return Ok(None);
+    }
     let key = key(&session.zig()?.version, config, settings, &sources);
     let is_unchanged = |(path, key): &(String, Key)| matches!(reader.read(&normalize(&config.root.join(path))), Ok(Some(file)) if file.key == *key);
 
@@ -133,6 +152,7 @@ fn build(compiler: &Compiler<'_>, file: &Arc<SourceFile>) -> Result<KernelModule
     let entry = match cached {
         Some(entry) => entry,
         None => {
+            session.check_cancelled()?;
             session.tell(Event::Compiling(&file.path));
             let known = sources.files.clone();
             let (interface, images) = compiler.compile(&mut sources)?;
@@ -144,14 +164,14 @@ fn build(compiler: &Compiler<'_>, file: &Arc<SourceFile>) -> Result<KernelModule
             entry
         }
     };
-    Ok(KernelModule {
+    Ok(Some(KernelModule {
         path: file.path.clone(),
         images: entry.images,
         was_compiled,
         name: relative(&file.path, &config.root),
         rust_path: module_path(file.path.strip_prefix(&config.kernels).unwrap_or(&file.path)),
         interface: entry.interface,
-    })
+    }))
 }
 
 /// Covers all that can change the output, and no absolute path, so a moved package still hits.

@@ -1,6 +1,7 @@
 //! The build as a Cargo build script.
 
 use std::fs;
+use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -21,11 +22,12 @@ pub(crate) fn run() -> Result<()> {
 }
 
 fn build(out: &Utf8Path) -> Result<()> {
+    // A trigger that is newer than Cargo's start of this script would make it run again.
+    let before_start = SystemTime::now() - Duration::from_secs(5);
     let manifest = cargo_path("CARGO_MANIFEST_DIR")?.join("Cargo.toml");
     let config = Config::read(&manifest)?;
 
-    // Sandboxed builds can write nowhere else.
-    let cache = Cache::of_user().or_else(|_| Cache::at(&out.with_file_name("zigkernel-cache")))?;
+    let cache = Cache::of_user_or(&out.with_file_name("zigkernel-cache"))?;
     let mut session = Session::new(cache, installs(), &show);
     session.jobs = variable("NUM_JOBS").and_then(|jobs| jobs.parse().ok()).unwrap_or(1);
     // SAFETY: Cargo has passed these descriptors to this process, and nothing here closes them.
@@ -35,11 +37,15 @@ fn build(out: &Utf8Path) -> Result<()> {
     write(out, &built.modules?)?;
 
     let zig = session.zig()?;
-    let outside =
-        built.inputs.iter().filter(|input| !input.starts_with(&config.kernels) && input.exists());
+    let trigger = session.cache.update_trigger(&config.root, &built.inputs, before_start);
+    // Naming a file that is not there would make every build run the script.
+    let found = built.inputs.iter().filter(|input| input.content.is_some());
+    let outside = found.map(|input| &input.path).filter(|path| !path.starts_with(&config.kernels));
     // Our own Zig never changes, and may be newer than this run of the script.
     let foreign_zig = (!zig.is_own).then_some(&zig.path);
-    for path in [&manifest, &config.kernels].into_iter().chain(outside).chain(foreign_zig) {
+    for path in
+        [&manifest, &config.kernels].into_iter().chain(outside).chain(foreign_zig).chain(&trigger)
+    {
         directive("rerun-if-changed=", path)?;
     }
     for name in [toolchain::ZIG_VARIABLE, crate::config::ARCH_VARIABLE] {

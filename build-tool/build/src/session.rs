@@ -1,11 +1,12 @@
 //! What the caller of a build decides: whether to download, how many jobs, and what to show.
 
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 use std::sync::OnceLock;
 
 use camino::Utf8Path;
 
 use crate::cache::Cache;
+use crate::children::Children;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::toolchain::Zig;
 
@@ -53,13 +54,22 @@ pub struct Session<'a> {
     pub jobserver: Option<jobserver::Client>,
     observer: &'a (dyn Fn(Event<'_>) + Sync),
     zig: OnceLock<Result<Zig>>,
+    pub(crate) children: Children,
 }
 
 impl<'a> Session<'a> {
     /// A session with a job for each core.
     pub fn new(cache: Cache, installs: Installs, observer: &'a (dyn Fn(Event<'_>) + Sync)) -> Self {
         let jobs = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { cache, installs, jobs, jobserver: None, observer, zig: OnceLock::new() }
+        Self {
+            cache,
+            installs,
+            jobs,
+            jobserver: None,
+            observer,
+            zig: OnceLock::new(),
+            children: Children::default(),
+        }
     }
 
     /// Finds Zig, or installs it, the first time that it is needed.
@@ -71,11 +81,28 @@ impl<'a> Session<'a> {
         (self.observer)(event);
     }
 
+    /// Kills what the session has started, from any thread. Its builds then fail.
+    pub fn cancel(&self) {
+        self.children.cancel();
+    }
+
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
+        if self.children.is_cancelled() {
+            Err(Diagnostic::error("the build was cancelled").into())
+        } else {
+            Ok(())
+        }
+    }
+
     /// Runs `command` to its end. A failing status is the caller's to explain.
-    pub(crate) fn run(&self, command: &mut Command) -> Result<Output> {
-        self.tell(Event::Running(command));
-        Ok(command.output().map_err(|error| {
-            Diagnostic::error(format!("cannot run {}: {error}", command.get_program().display()))
-        })?)
+    pub(crate) fn run(&self, command: Command) -> Result<Output> {
+        self.run_with_input(command, Stdio::null())
+    }
+
+    pub(crate) fn run_with_input(&self, command: Command, stdin: Stdio) -> Result<Output> {
+        self.tell(Event::Running(&command));
+        let program = command.get_program().display().to_string();
+        let output = self.children.output(command, stdin);
+        Ok(output.map_err(|error| Diagnostic::error(format!("cannot run {program}: {error}")))?)
     }
 }

@@ -6,6 +6,8 @@ use std::process;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
+use zigkernel_build::tool::{Diagnostic, Installs, Result};
+
 use crate::cli::{option, switch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,13 +58,14 @@ impl Verb {
     }
 
     fn flags(self) -> Vec<Arg> {
-        let list = |name, value, help| option(name, value, help).action(ArgAction::Append);
-        let mut flags = vec![
-            list("package", "SPEC", "The package to build").short('p'),
-            option("manifest-path", "PATH", "The path to Cargo.toml"),
+        let mut flags = Vec::from(selection_flags());
+        flags.extend([
             option("jobs", "N", "The number of parallel jobs")
                 .short('j')
-                .allow_negative_numbers(true),
+                .env("CARGO_BUILD_JOBS")
+                .hide_env(true)
+                .allow_negative_numbers(true)
+                .value_parser(parse_jobs),
             list("message-format", "FORMAT", "human, short or json, with Cargo's variants"),
             switch("release", "Build with the release profile").short('r'),
             option("profile", "NAME", "Build with this profile"),
@@ -82,7 +85,7 @@ impl Verb {
                 .value_name("FLAG")
                 .help("An unstable flag of Cargo")
                 .action(ArgAction::Append),
-        ];
+        ]);
         if self != Self::Run {
             flags.extend([
                 switch("workspace", "Every package in the workspace").alias("all"),
@@ -110,6 +113,23 @@ impl Verb {
     }
 }
 
+fn list(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+    option(name, value, help).action(ArgAction::Append)
+}
+
+pub(crate) fn selection_flags() -> [Arg; 2] {
+    [
+        list("package", "SPEC", "The package to work on").short('p'),
+        option("manifest-path", "PATH", "The path to Cargo.toml"),
+    ]
+}
+
+/// 0 stands for `default`: a job for each core.
+fn parse_jobs(text: &str) -> std::result::Result<isize, &'static str> {
+    let number = text.parse().ok().filter(|&jobs| jobs != 0);
+    number.or((text == "default").then_some(0)).ok_or("use a whole number other than 0")
+}
+
 /// One of Cargo's commands, as the user asked for it.
 pub(crate) struct Invocation<'a> {
     pub(crate) verb: Verb,
@@ -119,7 +139,8 @@ pub(crate) struct Invocation<'a> {
 impl Invocation<'_> {
     /// The values of a flag; none if this verb has no such flag.
     pub(crate) fn values(&self, name: &str) -> Vec<String> {
-        self.matches.try_get_many(name).into_iter().flatten().flatten().cloned().collect()
+        let values = self.matches.try_get_raw(name).into_iter().flatten().flatten();
+        values.map(|value| value.to_string_lossy().into_owned()).collect()
     }
 
     pub(crate) fn has(&self, name: &str) -> bool {
@@ -128,7 +149,10 @@ impl Invocation<'_> {
 
     /// The flags in `names` that the user gave, written out again.
     pub(crate) fn forward<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Vec<String> {
-        let given = |name: &&str| self.matches.value_source(name) == Some(ValueSource::CommandLine);
+        let given = |name: &&str| {
+            self.matches.try_contains_id(name).is_ok()
+                && self.matches.value_source(name) == Some(ValueSource::CommandLine)
+        };
         let written = |name: &str| match name {
             "verbose" => vec!["-v".to_owned(); self.matches.get_count(name).into()],
             "unstable" => self.values(name).iter().map(|value| format!("-Z{value}")).collect(),
@@ -138,16 +162,26 @@ impl Invocation<'_> {
         names.into_iter().filter(given).flat_map(written).collect()
     }
 
-    /// The verb and everything that came with it.
-    pub(crate) fn arguments(&self) -> Vec<OsString> {
+    fn flags_except(&self, unwanted: &str) -> Vec<String> {
         let flags = self.verb.flags();
         let names = flags
             .iter()
             .map(|flag| flag.get_id().as_str())
             .chain(["quiet", "verbose", "color", "offline", "frozen"]);
+        self.forward(names.filter(|&name| name != unwanted))
+    }
+
+    /// A `cargo build` of what this would run, with its messages as JSON.
+    pub(crate) fn arguments_to_build_as_json(&self) -> Vec<OsString> {
+        let start = ["build", "--message-format=json-diagnostic-rendered-ansi"].map(String::from);
+        start.into_iter().chain(self.flags_except("message-format")).map(OsString::from).collect()
+    }
+
+    /// The verb and everything that came with it.
+    pub(crate) fn arguments(&self) -> Vec<OsString> {
         let words = [self.verb.name().to_owned()]
             .into_iter()
-            .chain(self.forward(names))
+            .chain(self.flags_except(""))
             .chain(self.values("filter"));
         let mut arguments: Vec<_> = words.map(OsString::from).collect();
         if let Ok(Some(rest)) = self.matches.try_get_many::<OsString>("rest") {
@@ -161,6 +195,37 @@ impl Invocation<'_> {
 /// The Cargo that started us, if one did.
 pub(crate) fn program() -> process::Command {
     process::Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
+pub(crate) fn with_arguments(
+    arguments: impl IntoIterator<Item = OsString>,
+    installs: Installs,
+) -> process::Command {
+    let mut command = program();
+    command.args(arguments);
+    // For the kernels of dependencies, and whatever Cargo's configuration says.
+    match installs {
+        Installs::Offline => _ = command.env("CARGO_NET_OFFLINE", "true"),
+        _ if std::env::var_os("ZIGKERNEL_INSTALL").is_none() => {
+            _ = command.env("ZIGKERNEL_INSTALL", "1")
+        }
+        _ => {}
+    }
+    command
+}
+
+/// What Cargo prints, or else its error as one of ours.
+pub(crate) fn output(mut command: process::Command) -> Result<String> {
+    let output = command.stdin(process::Stdio::null()).output().map_err(cannot_run)?;
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    }
+    let said = String::from_utf8_lossy(&output.stderr);
+    Err(Diagnostic::error(said.strip_prefix("error: ").unwrap_or(&said)).into())
+}
+
+pub(crate) fn cannot_run(error: std::io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot run Cargo: {error}"))
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use camino::Utf8PathBuf;
 use clap::builder::styling::{AnsiColor, Styles};
 use clap::{Arg, ArgAction, Command, value_parser};
+use clap_complete::Shell;
 use zigkernel_build::tool::{Diagnostic, Float, Optimize, parse_arch};
 
-use crate::cargo::Verb;
+use crate::cargo::{self, Verb};
 
 pub(crate) fn command() -> Command {
     let (green, cyan) = (AnsiColor::Green.on_default().bold(), AnsiColor::Cyan.on_default());
@@ -18,6 +19,12 @@ pub(crate) fn command() -> Command {
         .arg_required_else_help(true)
         .args(global_flags().map(|flag| flag.global(true).help_heading("Global options")))
         .subcommands(Verb::ALL.map(Verb::command))
+        .subcommand(watch())
+        .subcommand(
+            scaffold("new", "Create a package with a kernel, a program and a test")
+                .mut_arg("path", |path| path.required(true)),
+        )
+        .subcommand(scaffold("init", "Set an existing package up for kernels, overwriting nothing"))
         .subcommand(one_file("ptx", "Print the PTX of one kernel file"))
         .subcommand(one_file("bindings", "Print the Rust launchers of one kernel file"))
         .subcommand(
@@ -25,6 +32,53 @@ pub(crate) fn command() -> Command {
                 .about("Install the pinned Zig in the user's cache folder")
                 .arg(switch("nvidia", "Also install NVIDIA's ptxas, for `check`, and nvcc")),
         )
+        .subcommand(
+            Command::new("doctor")
+                .about("Report what was found, and what to do about the rest")
+                .args(cargo::selection_flags()),
+        )
+        .subcommand(
+            Command::new("modules")
+                .about("List the Zig modules of a package, for an editor's build.zig")
+                .arg(
+                    option("manifest-path", "PATH", "The path to Cargo.toml")
+                        .default_value("Cargo.toml"),
+                ),
+        )
+        .subcommand(Command::new("completions").about("Print a shell's completion script").arg(
+            Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(Shell)),
+        ))
+}
+
+fn watch() -> Command {
+    let verb = |verb: Verb| {
+        verb.command().about(format!("`cargo zigkernel {}` on every change", verb.name()))
+    };
+    Verb::Build
+        .command()
+        .name("watch")
+        .about("Build, check, test or run again on every change; `build` by default")
+        .arg(
+            switch("poll", "Look for changes at intervals, for network and container mounts")
+                .global(true),
+        )
+        .subcommands(Verb::ALL.map(verb))
+}
+
+fn scaffold(name: &'static str, about: &'static str) -> Command {
+    Command::new(name).about(about).args([
+        Arg::new("path")
+            .value_name("PATH")
+            .help("The package's folder")
+            .value_parser(value_parser!(Utf8PathBuf)),
+        option(
+            "source",
+            "PATH|URL",
+            "The zigkernel checkout or git URL to depend on; by default where this tool came from",
+        ),
+        option("name", "NAME", "The name of a new package; by default that of its folder"),
+        option("vcs", "VCS", "The version control of a new package, as for `cargo new`"),
+    ])
 }
 
 pub(crate) fn switch(name: &'static str, help: &'static str) -> Arg {

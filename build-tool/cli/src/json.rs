@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use camino::Utf8Path;
-use cargo_metadata::Package;
+use cargo_metadata::{CompilerMessage, Message, Package};
 use serde_json::{Value, json};
 use zigkernel_build::tool::{Diagnostic, Location};
 
@@ -23,6 +23,10 @@ pub(crate) fn print_message(
         "target": package.targets.iter().find(|target| target.is_custom_build()).or(package.targets.first()),
         "message": message,
     }));
+}
+
+pub(crate) fn print_compiler_message(message: &CompilerMessage) {
+    print(&json!(Message::CompilerMessage(message.clone())));
 }
 
 pub(crate) fn print_build_finished(success: bool) {

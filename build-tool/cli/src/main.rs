@@ -1,10 +1,14 @@
 //! `cargo zigkernel`: builds Zig GPU kernels for Rust programs.
 
 mod cargo;
+mod cargo_config;
 mod cli;
 mod commands;
 mod json;
+mod kernels;
+mod scaffold;
 mod terminal;
+mod watch;
 mod workspace;
 
 use std::process::ExitCode;
@@ -12,6 +16,8 @@ use std::process::ExitCode;
 use terminal::Terminal;
 
 fn main() -> ExitCode {
+    // SAFETY: this is the only thread so far.
+    unsafe { cargo_config::apply() };
     let mut arguments: Vec<_> = std::env::args_os().collect();
     // Cargo passes the subcommand's own name.
     if arguments.get(1).is_some_and(|name| name == "zigkernel") {
@@ -20,9 +26,10 @@ fn main() -> ExitCode {
     let matches = cli::command().get_matches_from(arguments);
     let Some((name, matches)) = matches.subcommand() else { return ExitCode::from(2) };
 
-    let terminal = Terminal::new(matches);
+    // The flags of `watch run` are in its inner command, which also has the global ones.
+    let terminal = Terminal::new(matches.subcommand().map_or(matches, |(_, inner)| inner));
     commands::run(name, matches, &terminal).unwrap_or_else(|error| {
-        terminal.report(&error, None);
+        terminal.report(&error.0, None);
         ExitCode::FAILURE
     })
 }

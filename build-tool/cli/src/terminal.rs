@@ -1,7 +1,7 @@
 //! What the user sees: status lines, progress and errors, in Cargo's manner.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -9,10 +9,10 @@ use std::time::Duration;
 use anstream::ColorChoice;
 use anstyle::AnsiColor;
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::Package;
+use cargo_metadata::{CompilerMessage, Package};
 use clap::ArgMatches;
 use indicatif::{ProgressBar, ProgressStyle};
-use zigkernel_build::tool::{Error, Event};
+use zigkernel_build::tool::{Diagnostic, Event, Result};
 
 use crate::json;
 
@@ -67,24 +67,47 @@ impl Terminal {
         self.folder.as_ref().and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path)
     }
 
+    pub(crate) fn is_verbose(&self) -> bool {
+        self.verbose
+    }
+
     pub(crate) fn status(&self, verb: &str, message: impl Display) {
-        let green = AnsiColor::Green.on_default().bold();
         if !self.quiet {
-            self.print(&format!("{green}{verb:>12}{green:#} {message}\n"));
+            self.line(AnsiColor::Green, &format!("{verb:>12}"), message);
         }
+    }
+
+    pub(crate) fn failure(&self, verb: &str, message: impl Display) {
+        self.line(AnsiColor::Red, &format!("{verb:>12}"), message);
     }
 
     pub(crate) fn note(&self, message: impl Display) {
-        let cyan = AnsiColor::Cyan.on_default().bold();
         if !self.quiet {
-            self.print(&format!("{cyan}note:{cyan:#} {message}\n"));
+            self.line(AnsiColor::Cyan, "note:", message);
         }
     }
 
-    /// `origin` is the package that the error is about, and the root of its workspace.
-    pub(crate) fn report(&self, error: &Error, origin: Option<(&Package, &Utf8Path)>) {
+    pub(crate) fn warn(&self, message: impl Display) {
+        self.line(AnsiColor::Yellow, "warning:", message);
+    }
+
+    fn line(&self, color: AnsiColor, label: &str, message: impl Display) {
+        let style = color.on_default().bold();
+        self.print(&format!("{style}{label}{style:#} {message}\n"));
+    }
+
+    /// Shows a message of rustc's that Cargo gave us as JSON.
+    pub(crate) fn pass_on(&self, message: &CompilerMessage) {
+        match self.format {
+            Format::Json { .. } => json::print_compiler_message(message),
+            _ => self.print(message.message.rendered.as_deref().unwrap_or_default()),
+        }
+    }
+
+    /// `origin` is the package that they are about, and the root of its workspace.
+    pub(crate) fn report(&self, diagnostics: &[Diagnostic], origin: Option<(&Package, &Utf8Path)>) {
         self.end_progress();
-        for diagnostic in &error.0 {
+        for diagnostic in diagnostics {
             let rendered = diagnostic.render(self.folder.as_deref(), true);
             match (self.format, origin) {
                 (Format::Json { color }, Some((package, root))) => {
@@ -172,6 +195,17 @@ impl Terminal {
             Some(bar) => bar.suspend(write),
             None => write(),
         }
+    }
+}
+
+/// Writes a command's result to stdout.
+pub(crate) fn print(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        // A closed pipe only means that the reader has had enough, as under `| head`.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Diagnostic::io("write to", "stdout".into(), error).into())
+        }
+        _ => Ok(()),
     }
 }
 

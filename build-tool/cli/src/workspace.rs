@@ -1,9 +1,8 @@
 //! Which packages a Cargo command would build, and which of those have kernels.
 
-use std::process::Stdio;
-
+use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package};
-use zigkernel_build::tool::{Diagnostic, Result};
+use zigkernel_build::tool::{Diagnostic, Result, normalize};
 
 use crate::cargo::{self, Invocation, Verb};
 
@@ -13,24 +12,28 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     pub(crate) fn find(invocation: &Invocation<'_>) -> Result<Self> {
+        Self::read(&invocation.forward(["manifest-path", "config", "unstable", "offline"]))
+    }
+
+    pub(crate) fn of_manifest(manifest: &Utf8Path) -> Result<Self> {
+        Self::read(&[format!("--manifest-path={manifest}")])
+    }
+
+    fn read(flags: &[String]) -> Result<Self> {
         let mut command = cargo::program();
-        command
-            .args(["metadata", "--no-deps", "--format-version=1", "--color=never"])
-            .stdin(Stdio::null());
-        command.args(invocation.forward(["manifest-path", "config", "unstable", "offline"]));
-        let output = command
-            .output()
-            .map_err(|error| Diagnostic::error(format!("cannot run Cargo: {error}")))?;
-        if !output.status.success() {
-            let said = String::from_utf8_lossy(&output.stderr);
-            return Err(Diagnostic::error(said.strip_prefix("error: ").unwrap_or(&said)).into());
-        }
-        let metadata = MetadataCommand::parse(String::from_utf8_lossy(&output.stdout));
+        command.args(["metadata", "--no-deps", "--format-version=1", "--color=never"]).args(flags);
+        let metadata = MetadataCommand::parse(cargo::output(command)?);
         Ok(Self {
             metadata: metadata.map_err(|error| {
                 Diagnostic::error(format!("cannot read Cargo's metadata: {error}"))
             })?,
         })
+    }
+
+    /// The root's, and every member's.
+    pub(crate) fn manifests(&self) -> impl Iterator<Item = Utf8PathBuf> {
+        let members = self.metadata.packages.iter().map(|package| package.manifest_path.clone());
+        members.chain([self.metadata.workspace_root.join("Cargo.toml")])
     }
 
     /// The selected members, and the members that they are sure to depend on.
@@ -67,6 +70,13 @@ impl Workspace {
         }
         selected
     }
+}
+
+/// A path from the command line, as the build takes them.
+pub(crate) fn absolute(path: &Utf8Path) -> Result<Utf8PathBuf> {
+    Ok(normalize(
+        &camino::absolute_utf8(path).map_err(|error| Diagnostic::io("find", path, error))?,
+    ))
 }
 
 pub(crate) fn has_kernels(package: &Package) -> bool {

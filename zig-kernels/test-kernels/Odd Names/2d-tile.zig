@@ -19,3 +19,9 @@ export fn new(out: *u32) callconv(.kernel) void {
 export fn fromRGB(out: *u32) callconv(.kernel) void {
     out.* = 2;
 }
+
+/// Has no footnote[^1], and never closes this:
+/// ```zig
+export fn unfinished(_0: u32, @"α": u32, a: *u32) callconv(.kernel) void {
+    a.* = _0 + @"α";
+}

@@ -10,6 +10,7 @@ pub(super) fn attributes(paragraphs: &[&str]) -> TokenStream {
         .map(|text| text.trim_matches('\n'))
         .filter(|text| !text.is_empty())
         .collect();
+    let paragraphs: Vec<_> = paragraphs.into_iter().map(with_fences_closed).collect();
     let text = paragraphs.join("\n\n").replace('\t', "    ").replace(is_unsafe_in_comment, " ");
     let lines =
         text.lines().map(|line| if line.is_empty() { String::new() } else { format!(" {line}") });
@@ -21,6 +22,23 @@ pub(super) fn attributes(paragraphs: &[&str]) -> TokenStream {
     } else {
         quote!(#(#[doc = #lines])*)
     }
+}
+
+/// A code block that is left open would swallow the sections that follow.
+fn with_fences_closed(text: &str) -> String {
+    let mut open: Option<&str> = None;
+    for line in text
+        .lines()
+        .map(str::trim_start)
+        .filter(|line| line.starts_with("```") || line.starts_with("~~~"))
+    {
+        let fence = &line[..line.len() - line.trim_start_matches(&line[..1]).len()];
+        open = match open {
+            Some(opening) if fence == line && fence.starts_with(opening) => None,
+            _ => open.or(Some(fence)),
+        };
+    }
+    open.map_or_else(|| text.to_owned(), |fence| format!("{text}\n{fence}"))
 }
 
 /// rustc refuses control characters in comments, and those that change the direction of text.

@@ -36,7 +36,8 @@ pub fn generate(modules: &[KernelModule]) -> Result<String> {
         #[allow(
             dead_code, non_snake_case, unreachable_pub, rustdoc::all,
             clippy::disallowed_names, clippy::doc_lazy_continuation, clippy::doc_markdown,
-            clippy::doc_overindented_list_items, clippy::module_inception, clippy::new_ret_no_self,
+            clippy::doc_overindented_list_items, clippy::doc_suspicious_footnotes,
+            clippy::just_underscores_and_digits, clippy::module_inception, clippy::new_ret_no_self,
             clippy::too_many_arguments, clippy::undocumented_unsafe_blocks, clippy::wrong_self_convention
         )]
     };

@@ -61,9 +61,9 @@ pub(super) struct Scope(HashSet<String>);
 
 impl Scope {
     pub(super) fn parameters(&mut self, params: &[Param]) -> Vec<Ident> {
-        let name = |(index, param): (usize, &Param)| {
-            param.name.clone().unwrap_or_else(|| format!("arg{index}"))
-        };
+        // rustc's warnings about other scripts can be turned off only for a whole crate.
+        let own = |param: &Param| param.name.clone().filter(|name| name.is_ascii());
+        let name = |(index, param)| own(param).unwrap_or_else(|| format!("arg{index}"));
         params.iter().enumerate().map(name).map(|name| self.unique(&name)).collect()
     }
 

@@ -9,28 +9,26 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 /// 128 bits, so two inputs never meet by chance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Key(u128);
+pub struct Key(u128);
 
 impl Key {
     /// `Hash` may change between versions of Rust, which costs only a miss.
-    pub(crate) fn of(value: impl Hash) -> Self {
+    pub fn of(value: impl Hash) -> Self {
         let mut hasher = Xxh3Default::new();
         value.hash(&mut hasher);
         Self(hasher.digest128())
     }
 
-    pub(super) fn of_library() -> Self {
-        static KEY: LazyLock<Key> = LazyLock::new(|| Key::of(zigkernel_device::FILES));
-        *KEY
-    }
-
     /// Stands for this very tool: its version, its sources and its device library.
     pub(crate) fn of_tool() -> Self {
-        Self::of((
-            env!("CARGO_PKG_VERSION"),
-            env!("ZIGKERNEL_BUILD_FINGERPRINT"),
-            Self::of_library(),
-        ))
+        static KEY: LazyLock<Key> = LazyLock::new(|| {
+            Key::of((
+                env!("CARGO_PKG_VERSION"),
+                env!("ZIGKERNEL_BUILD_FINGERPRINT"),
+                zigkernel_device::FILES,
+            ))
+        });
+        *KEY
     }
 }
 

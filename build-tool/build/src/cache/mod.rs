@@ -4,15 +4,18 @@
 //! and carries a checksum, so whatever happens to one, it is either right or counts as absent.
 
 mod key;
+mod stamp;
+mod trigger;
 mod trim;
 
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use etcetera::BaseStrategy;
-pub(crate) use key::Key;
+pub use key::Key;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub use stamp::Stamp;
 use tempfile::TempDir;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -24,6 +27,7 @@ const VARIABLE: &str = "ZIGKERNEL_CACHE";
 #[derive(Clone, Debug)]
 pub struct Cache {
     root: Utf8PathBuf,
+    tools: Utf8PathBuf,
 }
 
 impl Cache {
@@ -51,11 +55,24 @@ impl Cache {
         })
     }
 
-    /// The cache in `root`, which is created if need be.
-    pub fn at(root: &Utf8Path) -> Result<Self> {
+    /// The user's cache, or else one in `fallback`: a sandboxed build can write nowhere else. Tools
+    /// that are in the user's are still found.
+    pub(crate) fn of_user_or(fallback: &Utf8Path) -> Result<Self> {
+        match Self::of_user() {
+            user if variable(VARIABLE).is_some() => user,
+            Ok(user) if user.scratch().is_ok() => Ok(user),
+            Ok(user) if user.tools.is_dir() => {
+                Ok(Self { tools: user.tools, ..Self::at(fallback)? })
+            }
+            _ => Self::at(fallback),
+        }
+    }
+
+    fn at(root: &Utf8Path) -> Result<Self> {
         // Zig reports real paths, and we must recognise ours among them.
         let real = fs::create_dir_all(root).and_then(|()| root.canonicalize_utf8());
-        Ok(Self { root: real.map_err(|error| Diagnostic::io("create the cache in", root, error))? })
+        let root = real.map_err(|error| Diagnostic::io("create the cache in", root, error))?;
+        Ok(Self { tools: root.join("tools"), root })
     }
 
     /// The folder.
@@ -64,7 +81,7 @@ impl Cache {
     }
 
     pub(crate) fn tools(&self) -> Utf8PathBuf {
-        self.root.join("tools")
+        self.tools.clone()
     }
 
     /// Where Zig keeps what it has parsed of its standard library.
@@ -92,17 +109,23 @@ impl Cache {
         Ok((folder, path))
     }
 
-    /// Writes out the device library, or mends it, and gives its root file.
-    pub fn device_library(&self) -> Result<Utf8PathBuf> {
-        let folder = self
-            .root
-            .join("library")
-            .join(Key::of_library().to_string())
-            .join(zigkernel_device::MODULE);
-        for (name, text) in zigkernel_device::FILES {
+    fn modules(&self) -> Utf8PathBuf {
+        self.root.join("modules")
+    }
+
+    /// Writes out Zig files of ours, or mends them, and gives their folder.
+    pub(crate) fn zig_module(&self, files: &[(&str, &str)]) -> Result<Utf8PathBuf> {
+        let folder = self.modules().join(Key::of(files).to_string());
+        for (name, text) in files {
             write_if_changed(&folder.join(name), text.as_bytes())?;
         }
-        Ok(folder.join(zigkernel_device::ROOT))
+        trim::mark_used(&folder);
+        Ok(folder)
+    }
+
+    /// The root file of the device library.
+    pub(crate) fn device_library(&self) -> Result<Utf8PathBuf> {
+        Ok(self.zig_module(zigkernel_device::FILES)?.join(zigkernel_device::ROOT))
     }
 
     /// The value stored under `key`, unless it is missing or damaged.

@@ -16,12 +16,11 @@ const DEFAULT_LIMIT_MB: u64 = 256;
 /// left behind.
 const HOUR: Duration = Duration::from_secs(3600);
 
+const MONTH: Duration = HOUR.saturating_mul(24 * 30);
+
 pub(super) fn mark_used(entry: &Utf8Path) {
     if age(entry).is_some_and(|age| age > HOUR) {
-        _ = File::options()
-            .append(true)
-            .open(entry)
-            .and_then(|file| file.set_modified(SystemTime::now()));
+        _ = File::open(entry).and_then(|file| file.set_modified(SystemTime::now()));
     }
 }
 
@@ -61,15 +60,16 @@ impl Cache {
             }
         }
 
-        for folder in children(&self.scratch_root())
-            .filter(|folder| age(folder).is_some_and(|age| age > HOUR))
-        {
-            _ = fs::remove_dir_all(folder);
+        for (parent, limit) in [(self.scratch_root(), HOUR), (self.modules(), MONTH)] {
+            let stale =
+                children(&parent).filter(|folder| age(folder).is_some_and(|age| age > limit));
+            stale.for_each(|folder| _ = fs::remove_dir_all(folder));
         }
+        self.trim_triggers();
     }
 }
 
-fn children(folder: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> + use<> {
+pub(super) fn children(folder: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> + use<> {
     folder.read_dir_utf8().into_iter().flatten().flatten().map(camino::Utf8DirEntry::into_path)
 }
 

@@ -2,7 +2,6 @@
 
 use std::process::Command;
 
-use camino::Utf8Path;
 use zigkernel_ptx::Arch;
 
 use super::Compiler;
@@ -36,13 +35,15 @@ pub(super) fn disassemble(
     stage: &Stage<'_>,
     bitcode: &str,
 ) -> Result<String> {
-    let output = compiler
-        .session
-        .run(clang(compiler, stage, bitcode)?.args(["-emit-llvm", "-disable-llvm-passes"]))?;
-    if !output.status.success() {
-        return Err(crash("LLVM", &output).into());
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    let mut command = clang(compiler, stage, bitcode)?;
+    command.args(["-emit-llvm", "-disable-llvm-passes"]);
+    let failure = format!("LLVM cannot read what Zig made of {}", stage.sources.main.path);
+    run(
+        compiler,
+        command,
+        failure,
+        "check the signature of each intrinsic that is declared as an `extern fn`",
+    )
 }
 
 pub(super) fn emit_ptx(
@@ -50,7 +51,6 @@ pub(super) fn emit_ptx(
     stage: &Stage<'_>,
     module: &ir::Module,
     arch: Arch,
-    file: &Utf8Path,
 ) -> Result<String> {
     const INPUT: &str = "repaired.ll";
     let input = stage.folder.join(INPUT);
@@ -59,21 +59,26 @@ pub(super) fn emit_ptx(
 
     let level = if compiler.settings.optimize == Optimize::Small { "-Os" } else { "-O3" };
     let mut command = clang(compiler, stage, INPUT)?;
-    command.args([
-        "-target-cpu",
-        &arch.to_string(),
-        level,
-        "-S",
-        "-fno-verbose-asm",
-        "-fno-dwarf-directory-asm",
-    ]);
-    let output = compiler.session.run(&mut command)?;
+    command.args([level, "-S", "-fno-verbose-asm", "-fno-dwarf-directory-asm"]);
+    // clang knows no family such as `sm_100f`. Its first GPU has every instruction of the family,
+    // so that stands in, with the version of PTX that brought families.
+    let cpu = arch.to_string().replace('f', "a");
+    command.args(["-target-cpu", &cpu]);
+    if cpu != arch.to_string() {
+        command
+            .args(["-target-feature", if arch.capability().0 == 11 { "+ptx90" } else { "+ptx88" }]);
+    }
+
+    let failure = format!("LLVM cannot compile {} for {arch}", stage.sources.main.path);
+    let help = "an intrinsic may need a newer `arch`; zigkernel's docs/limits.md lists the Zig that does not compile";
+    let ptx = run(compiler, command, failure, help)?;
+    Ok(ptx.replacen(&format!("\n.target {cpu}\n"), &format!("\n.target {arch}\n"), 1))
+}
+
+fn run(compiler: &Compiler<'_>, command: Command, failure: String, help: &str) -> Result<String> {
+    let output = compiler.session.run(command)?;
     if !output.status.success() {
-        let error = Diagnostic {
-            message: format!("LLVM cannot compile {file} for {arch}"),
-            ..crash("LLVM", &output)
-        };
-        return Err(error.help("docs/limits.md lists the Zig that the PTX back end lacks").into());
+        return Err(crash(failure, &output).help(help).into());
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

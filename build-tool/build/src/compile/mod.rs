@@ -70,7 +70,7 @@ impl Compiler<'_> {
         loop {
             let stage = self.stage(sources, Probes::With)?;
             let errors = match zig::build_ir(self, &stage, arch)? {
-                Ok(ir) => return self.finish(&stage, sources, &ir, arch),
+                Ok(ir) => return self.finish(&stage, &ir, arch),
                 Err(errors) => errors,
             };
             drop(stage);
@@ -87,13 +87,12 @@ impl Compiler<'_> {
     fn finish(
         &self,
         stage: &Stage<'_>,
-        sources: &Sources,
         ir: &str,
         arch: Arch,
     ) -> Result<(Interface, Option<String>)> {
         let mut module = ir::Module::parse(ir)?;
         let reports = probe::take_reports(&mut module)?;
-        let interface = interface::read(&reports, &module, stage, &sources.main)?;
+        let interface = interface::read(&reports, &module, stage)?;
         if interface.kernels.is_empty() {
             return Ok((interface, None));
         }
@@ -105,8 +104,8 @@ impl Compiler<'_> {
         let user_files = UserFiles(user_files.collect());
         repair(&mut module, self.settings, &user_files);
 
-        let ptx = llvm::emit_ptx(self, stage, &module, arch, &sources.main.path)?;
-        interface::verify(&interface, &ptx, &sources.main.path)?;
+        let ptx = llvm::emit_ptx(self, stage, &module, arch)?;
+        interface::verify(&interface, &ptx, &stage.sources.main.path)?;
         Ok((interface, Some(ptx)))
     }
 

@@ -28,13 +28,13 @@ pub(super) fn build_ir(
     let stdin = fs::write(&requests, REQUESTS.map(u32::to_le_bytes).concat())
         .and_then(|()| File::open(&requests));
     let stdin = stdin.map_err(|error| Diagnostic::io("write", &requests, error))?;
-    let output = compiler.session.run(command(compiler, stage, arch)?.stdin(stdin))?;
+    let output = compiler.session.run_with_input(command(compiler, stage, arch)?, stdin.into())?;
 
     match reply(&output.stdout, ERROR_BUNDLE).and_then(|bundle| error_bundle::decode(bundle, stage))
     {
         Some(errors) if !errors.is_empty() => Ok(Err(Error(errors))),
         Some(_) if output.status.success() => llvm::disassemble(compiler, stage, BITCODE).map(Ok),
-        _ => Err(crash("Zig", &output).into()),
+        _ => Err(crash(format!("Zig failed on {}", stage.sources.main.path), &output).into()),
     }
 }
 
@@ -82,11 +82,14 @@ fn reply(mut stream: &[u8], wanted: u32) -> Option<&[u8]> {
 }
 
 /// A tool that failed without a diagnostic of the usual kind.
-pub(super) fn crash(tool: &str, output: &Output) -> Diagnostic {
+pub(super) fn crash(failure: String, output: &Output) -> Diagnostic {
     let stderr = String::from_utf8_lossy(&output.stderr);
     // What is indented, and what follows the plea, is a dump of LLVM's internals.
     let lines = stderr.lines().take_while(|line| !line.starts_with("PLEASE submit"));
     let said: Vec<_> = lines.filter(|line| !line.starts_with(' ')).take(20).collect();
-    let error = Diagnostic::error(format!("{tool} failed ({})", output.status));
-    if said.is_empty() { error } else { error.note(said.join("\n")) }
+    Diagnostic::error(failure).note(if said.is_empty() {
+        output.status.to_string()
+    } else {
+        said.join("\n")
+    })
 }

@@ -19,12 +19,8 @@ struct Declaration<'a> {
     site: &'a FunctionSite,
 }
 
-pub(crate) fn read(
-    reports: &[Report],
-    module: &Module,
-    stage: &Stage<'_>,
-    main: &SourceFile,
-) -> Result<Interface> {
+pub(crate) fn read(reports: &[Report], module: &Module, stage: &Stage<'_>) -> Result<Interface> {
+    let main = &stage.sources.main;
     let subprograms: HashMap<_, _> =
         module.functions.iter().filter_map(|f| Some((f.name(), f.debug?))).collect();
     let declared = reports.iter().map(|report| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
-use super::{Reader, SourceFile};
+use super::{Export, Reader, SourceFile};
 use crate::config::Settings;
 use crate::diagnostic::Result;
 use crate::files::normalize;
@@ -52,6 +52,27 @@ impl Sources {
             }
         }
         Ok(sources)
+    }
+
+    /// Whether `export` in `file` belongs to that file's own module, and not to the main file's.
+    pub(crate) fn is_foreign(
+        &self,
+        file: &SourceFile,
+        export: &Export,
+        kernels: &Utf8Path,
+    ) -> bool {
+        // An export inside a function happens for whoever calls it.
+        file.path != self.main.path
+            && file.path.starts_with(kernels)
+            && !file.scan.is_in_function(export.span().start)
+    }
+
+    /// Only the compiler can tell for sure.
+    pub(crate) fn may_export_kernels(&self, kernels: &Utf8Path) -> bool {
+        let exports = |file: &Arc<SourceFile>| {
+            file.scan.exports.iter().any(|export| !self.is_foreign(file, export, kernels))
+        };
+        self.main.scan.mentions_kernels || self.files.values().any(exports)
     }
 
     /// Where `reference` leads from the file `from`.

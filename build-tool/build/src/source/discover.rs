@@ -42,5 +42,9 @@ pub(crate) fn kernel_files(folder: &Utf8Path, reader: &Reader) -> Result<Vec<Arc
             Err(error) => Err(Diagnostic::io("search", folder, error).into()),
         }
     }))?;
-    Ok(files.into_iter().flatten().filter(|file| file.scan.may_declare_kernels).collect())
+    Ok(files
+        .into_iter()
+        .flatten()
+        .filter(|file| file.scan.mentions_kernels || file.scan.has_comptime_block)
+        .collect())
 }

@@ -21,6 +21,7 @@ pub(crate) use token::unescape;
 
 use crate::cache::Key;
 use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::package::Input;
 
 pub(crate) struct SourceFile {
     pub(crate) path: Utf8PathBuf,
@@ -46,9 +47,14 @@ impl Reader {
         self.files().entry(path.to_owned()).or_insert_with(|| read(path)).clone()
     }
 
-    /// Every path that was asked for, found or not.
-    pub(crate) fn paths(&self) -> Vec<Utf8PathBuf> {
-        self.files().keys().cloned().collect()
+    /// Every file that was asked for, found or not.
+    pub(crate) fn inputs(&self) -> Vec<Input> {
+        let content =
+            |file: &Result<Option<Arc<SourceFile>>>| Some(file.as_ref().ok()?.as_ref()?.key);
+        self.files()
+            .iter()
+            .map(|(path, file)| Input { path: path.clone(), content: content(file) })
+            .collect()
     }
 
     fn files(&self) -> MutexGuard<'_, BTreeMap<Utf8PathBuf, Result<Option<Arc<SourceFile>>>>> {

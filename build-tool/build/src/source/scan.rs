@@ -13,9 +13,11 @@ pub(crate) struct Scan {
     pub(crate) references: Vec<String>,
     pub(crate) functions: Vec<FunctionSite>,
     pub(crate) exports: Vec<Export>,
-    /// Only the compiler can tell for sure. This errs towards yes, so that a kernel file with a
-    /// syntax error gets that error, and does not just lose its module.
-    pub(crate) may_declare_kernels: bool,
+    /// Whether it says `export` or `callconv`. This holds even in a file too broken to find its
+    /// exports in, which must get its syntax error and not just lose its module.
+    pub(crate) mentions_kernels: bool,
+    /// Such a block can export kernels through another file.
+    pub(crate) has_comptime_block: bool,
 }
 
 #[derive(Debug)]
@@ -37,6 +39,13 @@ pub(crate) enum Export {
     Builtin(Range<usize>),
 }
 
+impl Export {
+    pub(crate) fn span(&self) -> &Range<usize> {
+        let (Self::Function { keyword: span, .. } | Self::Builtin(span)) = self;
+        span
+    }
+}
+
 impl Scan {
     pub(super) fn of(source: &[u8]) -> Self {
         let tokens = Tokens::new(source);
@@ -52,16 +61,15 @@ impl Scan {
                     }
                 }
                 b"@export" => scan.exports.push(Export::Builtin(tokens.list[index].span.clone())),
-                b"export" | b"callconv" => scan.may_declare_kernels = true,
-                // Such a block can export kernels through a helper in another file.
+                b"export" | b"callconv" => scan.mentions_kernels = true,
                 b"comptime" if tokens.bytes(index + 1) == b"{" => {
-                    scan.may_declare_kernels |= !scan.is_in_function(tokens.list[index].span.start);
+                    scan.has_comptime_block |= !scan.is_in_function(tokens.list[index].span.start);
                 }
                 b"fn" => _ = scan.add_function(&tokens, index),
                 _ => {}
             }
         }
-        scan.may_declare_kernels |= !scan.exports.is_empty();
+        scan.mentions_kernels |= !scan.exports.is_empty();
         scan
     }
 

@@ -33,7 +33,7 @@ pub(crate) struct Stage<'a> {
     pub(crate) folder: Utf8PathBuf,
     /// The name and the root file of each module, our root first.
     pub(crate) modules: Vec<(&'a str, String)>,
-    sources: &'a Sources,
+    pub(crate) sources: &'a Sources,
     _guard: TempDir,
 }
 
@@ -72,12 +72,8 @@ impl<'a> Stage<'a> {
         }
 
         for file in sources.files.values() {
-            let has_own_module =
-                file.path != sources.main.path && file.path.starts_with(&config.kernels);
-            stage.write(
-                &stage.staged(&file.path),
-                &rewrite::rewrite(file, has_own_module, probes),
-            )?;
+            let is_foreign = |export: &_| sources.is_foreign(file, export, &config.kernels);
+            stage.write(&stage.staged(&file.path), &rewrite::rewrite(file, is_foreign, probes))?;
         }
         Ok(stage)
     }

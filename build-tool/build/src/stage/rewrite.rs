@@ -1,26 +1,27 @@
 //! The edits to a staged Zig file. None adds or removes a line.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use super::Probes;
 use super::options::zig_string;
 use crate::probe;
 use crate::source::{Export, SourceFile};
 
-/// An imported file that `has_own_module` keeps its kernels there: they are not exported here.
-pub(super) fn rewrite(file: &SourceFile, has_own_module: bool, probes: Probes) -> Cow<'_, [u8]> {
-    // An export inside a function happens for whoever calls it.
-    let is_foreign = |span: &Range<usize>| has_own_module && !file.scan.is_in_function(span.start);
+/// A kernel that `is_foreign` stays in its own file's module: it is not exported here.
+pub(super) fn rewrite(
+    file: &SourceFile,
+    is_foreign: impl Fn(&Export) -> bool,
+    probes: Probes,
+) -> Cow<'_, [u8]> {
     let call = |function: &str| format!("@import(\"{}\").{function}", probe::MODULE);
 
     let mut edits = Vec::new();
     for export in &file.scan.exports {
         match export {
-            Export::Function { keyword, says_kernel: true, .. } if is_foreign(keyword) => {
+            Export::Function { keyword, says_kernel: true, .. } if is_foreign(export) => {
                 edits.push((keyword.clone(), " ".repeat(keyword.len())));
             }
-            Export::Builtin(span) if is_foreign(span) => {
+            Export::Builtin(span) if is_foreign(export) => {
                 edits.push((span.clone(), call("exportUnlessKernel")))
             }
             _ if probes == Probes::Without => {}

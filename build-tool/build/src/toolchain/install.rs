@@ -133,16 +133,14 @@ fn installer(folder: &Utf8Path) -> Option<Command> {
 fn run_showing_output(session: &Session<'_>, mut command: Command) -> io::Result<(bool, String)> {
     session.tell(Event::Running(&command));
     let (reader, writer) = io::pipe()?;
-    let mut child =
-        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
-    // It holds the pipe open.
-    drop(command);
-
-    let mut log = String::new();
-    for line in BufReader::new(reader).split(b'\n') {
-        let line = String::from_utf8_lossy(&line?).trim_end().to_owned();
-        session.tell(Event::InstallerSays(&line));
-        log.extend([&line, "\n"]);
-    }
-    Ok((child.wait()?.success(), log))
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let (status, log) = session.children.run(command, || {
+        let lines = BufReader::new(reader).split(b'\n').map(|line| {
+            let line = String::from_utf8_lossy(&line?).trim_end().to_owned();
+            session.tell(Event::InstallerSays(&line));
+            Ok(line + "\n")
+        });
+        lines.collect()
+    })?;
+    Ok((status.success(), log))
 }

@@ -6,6 +6,8 @@ mod pins;
 mod zig;
 
 use std::env::consts::EXE_SUFFIX;
+use std::ffi::OsStr;
+use std::process::Command;
 
 use camino::Utf8PathBuf;
 pub use nvidia::Nvidia;
@@ -32,6 +34,12 @@ fn chosen_by(name: &str) -> Option<Result<Utf8PathBuf>> {
 fn on_path(command: &str) -> impl Iterator<Item = Utf8PathBuf> {
     let found = which::which_all(command).into_iter().flatten();
     found.filter_map(|path| utf8(std::path::absolute(path).ok()?).ok())
+}
+
+fn command(program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
+    command.args(arguments);
+    command
 }
 
 fn executable(path: &str) -> String {

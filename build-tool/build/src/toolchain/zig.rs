@@ -1,12 +1,10 @@
 //! Which Zig compiles the kernels.
 
-use std::process::Command;
-
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::pins::{ZIG, ZIG_SERIES, ZIG_VERSION};
-use super::{PYTHONS, chosen_by, executable, on_path};
-use crate::cache::Key;
+use super::{PYTHONS, chosen_by, command, executable, on_path};
+use crate::cache::{Key, Stamp};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::session::{Installs, Session};
 
@@ -99,15 +97,9 @@ impl Zig {
 
 /// Remembered for each executable, so that a build with nothing to do starts no Zig.
 fn version(session: &Session<'_>, path: &Utf8Path) -> Option<String> {
-    let metadata = path.metadata().ok()?;
-    let key = Key::of((
-        "zig version",
-        path.canonicalize().ok()?,
-        metadata.len(),
-        metadata.modified().ok()?,
-    ));
+    let key = Key::of(("zig version", path.canonicalize().ok()?, Stamp::of(path)?));
     session.cache.get(key).or_else(|| {
-        let output = session.run(Command::new(path).arg("version")).ok()?;
+        let output = session.run(command(path, &["version"])).ok()?;
         let version = String::from_utf8(output.stdout).ok()?.trim().to_owned();
         let is_version =
             output.status.success() && version.starts_with(|c: char| c.is_ascii_digit());
@@ -119,7 +111,7 @@ fn in_python(session: &Session<'_>) -> Vec<Utf8PathBuf> {
     // Importing the package would run Zig.
     const WHERE: &str = "import importlib.util; print(importlib.util.find_spec('ziglang').origin)";
     let found = PYTHONS.iter().find_map(|python| {
-        let output = session.run(Command::new(python).args(["-X", "utf8", "-c", WHERE])).ok()?;
+        let output = session.run(command(python, &["-X", "utf8", "-c", WHERE])).ok()?;
         let init = Utf8PathBuf::from(String::from_utf8(output.stdout).ok()?.trim_end());
         output.status.success().then(|| init.with_file_name(executable("zig")))
     });

@@ -1,14 +1,13 @@
-//! `ptx` and `bindings`: one file's output, with or without a package.
-
-use std::io::{ErrorKind, Write};
+//! `ptx`, `bindings` and `modules`, which print what the build makes or uses.
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::ArgMatches;
 use zigkernel_build::tool::{
-    self, Config, Diagnostic, KernelModule, Result, Session, build_file, normalize,
+    self, Cache, Config, KernelModule, ModuleGraph, Result, Session, build_file,
 };
 
-use crate::terminal::Terminal;
+use crate::terminal::{Terminal, print};
+use crate::workspace::absolute;
 
 pub(super) fn ptx(matches: &ArgMatches, session: &Session<'_>, terminal: &Terminal) -> Result<()> {
     let images = compile(matches, session, terminal)?.images;
@@ -27,15 +26,27 @@ pub(super) fn bindings(
     print(&tool::bindings(&[compile(matches, session, terminal)?])?)
 }
 
+/// The `build.zig` that `new` writes reads this, so the format must not change.
+pub(super) fn modules(matches: &ArgMatches) -> Result<()> {
+    let manifest =
+        absolute(matches.get_one::<String>("manifest-path").map_or("", String::as_str).into())?;
+    let graph = ModuleGraph::of(&Cache::of_user()?, &Config::read(&manifest)?)?;
+    // Each module can import those before it, so the device library comes first.
+    let (library, others): (Vec<_>, Vec<_>) =
+        graph.imports.iter().partition(|(name, _)| *name == "zcuda_kernel");
+    let imports = library.into_iter().chain(others).map(|(name, path)| format!("{name}\t{path}\n"));
+    print(
+        &imports.chain(graph.kernels.iter().map(|path| format!("\t{path}\n"))).collect::<String>(),
+    )
+}
+
 fn compile(
     matches: &ArgMatches,
     session: &Session<'_>,
     terminal: &Terminal,
 ) -> Result<KernelModule> {
     let given = matches.get_one::<Utf8PathBuf>("file").cloned().unwrap_or_default();
-    let file = normalize(
-        &camino::absolute_utf8(&given).map_err(|error| Diagnostic::io("find", &given, error))?,
-    );
+    let file = absolute(&given)?;
     let mut config = config_for(&file)?;
     let forced = &mut config.forced;
     forced.arch = matches.get_one("arch").map(|&arch| vec![arch]).or(forced.arch.take());
@@ -56,15 +67,5 @@ fn config_for(file: &Utf8Path) -> Result<Config> {
     match manifest.map(|manifest| Config::read(&manifest)).transpose()? {
         Some(config) if file.starts_with(&config.kernels) => Ok(config),
         _ => Config::standalone(file.parent().unwrap_or(file)),
-    }
-}
-
-pub(super) fn print(text: &str) -> Result<()> {
-    match std::io::stdout().write_all(text.as_bytes()) {
-        // As under `| head`.
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Diagnostic::io("write to", "stdout".into(), error).into())
-        }
-        _ => Ok(()),
     }
 }

@@ -3,7 +3,7 @@
 use clap::ArgMatches;
 use zigkernel_build::tool::{Nvidia, Result, Session, Zig};
 
-use crate::terminal::Terminal;
+use crate::terminal::{Terminal, print};
 
 pub(super) fn run(matches: &ArgMatches, session: &Session<'_>, terminal: &Terminal) -> Result<()> {
     let mut programs = vec![Zig::install(session)?.path];
@@ -12,5 +12,5 @@ pub(super) fn run(matches: &ArgMatches, session: &Session<'_>, terminal: &Termin
         programs.extend([tools.ptxas, tools.nvcc]);
     }
     terminal.end_progress();
-    programs.iter().try_for_each(|program| super::print::print(&format!("{program}\n")))
+    programs.iter().try_for_each(|program| print(&format!("{program}\n")))
 }

@@ -99,10 +99,12 @@ fn check_has_ptxas_point_at_the_zig_line() {
     check().env("ZIGKERNEL_PTXAS", "/nowhere").fails_saying(&["ZIGKERNEL_PTXAS is `/nowhere`"]);
 
     project.write("kernels/k.zig", kernel("1;\n    asm volatile (\"mov.b32 %%nothing, 1;\")"));
-    check().fails_saying(&[
-        "kernels/k.zig:3:5: error: ptxas rejects kernels/k.zig for sm_75",
-        "%nothing",
-    ]);
+    check()
+        .fails_saying(&["kernels/k.zig:3:5: error: ptxas, on kernels/k.zig for sm_75", "%nothing"]);
+    project.write("kernels/k.zig", format!("extern var absent: u32;\n{}", kernel("absent")));
+    check()
+        .succeeds()
+        .says(&["warning: ptxas, on kernels/k.zig for sm_75: Unresolved extern variable 'absent'"]);
 }
 
 #[test]
@@ -113,4 +115,31 @@ fn wrong_usage_exits_with_2() {
     project.tool("build --relaese").exits(2).says(&["--release"]);
     project.tool("ptx k.zig --arch sm_81").exits(2).says(&["sm_80"]);
     project.tool("build").fails_saying(&["could not find `Cargo.toml`"]);
+}
+
+#[test]
+fn every_architecture_that_is_offered_builds_and_assembles() {
+    let project = Project::package("architectures");
+    let refusal = project.tool("ptx k.zig --arch none").exits(2).stderr;
+    let offered: Vec<_> =
+        refusal.split([' ', ',', '\n']).filter(|word| word.starts_with("sm_")).collect();
+    assert!(offered.len() > 20, "{refusal}");
+    project.append("Cargo.toml", &format!("arch = {offered:?}"));
+    project.tool("check").env("ZIGKERNEL_PTXAS", ptxas()).succeeds();
+    project.tool("ptx kernels/k.zig --arch sm_120f").succeeds().says(&[".target sm_120f\n"]);
+}
+
+#[test]
+fn a_helper_is_compiled_only_as_part_of_the_files_that_import_it() {
+    let project = Project::package("helper");
+    project.append("Cargo.toml", "files.'k.zig'.options.tile = 32");
+    project.write(
+        "kernels/tile.zig",
+        "pub const n = @import(\"build_options\").tile;\ncomptime { _ = n; }",
+    );
+    project.write("kernels/k.zig", kernel("@import(\"tile.zig\").n"));
+    // This one has no `export` of its own either, but it does bring in a kernel.
+    project.write("kernels/brought.zig", "comptime { _ = @import(\"../outside.zig\"); }");
+    project.write("outside.zig", kernel(1));
+    project.tool("check").succeeds().says(&["2 kernels from 2 files"]);
 }

@@ -90,6 +90,15 @@ fn what_no_launcher_can_take_is_refused_where_it_stands() {
         .fails_saying(&["k.zig:2:11: error: the kernels `a_b` and `aB` would both be `a_b`"]);
     project.write("k.zig", format!("extern fn helper() u32;\n{}", kernel("helper()")));
     project.tool("ptx k.zig").fails_saying(&["calls `helper`, which nothing defines"]);
+    project.write(
+        "k.zig",
+        format!("extern fn @\"llvm.nvvm.prmt\"() u32;\n{}", kernel("@\"llvm.nvvm.prmt\"()")),
+    );
+    project.tool("ptx k.zig").fails_saying(&[
+        "LLVM cannot read what Zig made of",
+        "k.zig",
+        "the signature of each intrinsic",
+    ]);
 }
 
 #[test]

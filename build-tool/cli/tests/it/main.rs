@@ -5,6 +5,10 @@
 mod support;
 
 mod build;
+mod cache;
+mod cargo_habits;
 mod errors;
 mod one_file;
+mod scaffold;
 mod toolchain;
+mod watch;

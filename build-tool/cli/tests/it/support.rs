@@ -1,5 +1,6 @@
 //! Throwaway packages, and running commands in them.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Output};
@@ -121,6 +122,37 @@ impl Project {
         path
     }
 
+    /// A Zig that logs its arguments to `log`, and runs `hook` before each `build-obj`.
+    pub(crate) fn logging_zig(&self, hook: &str) -> Utf8PathBuf {
+        let log = self.root.with_file_name("log");
+        let script = format!(
+            "echo \"$1\" >> '{log}'\nif [ \"$1\" = build-obj ]; then (cd '{}/..'; {hook}); fi\nexec '{}' \"$@\"",
+            self.root,
+            zig()
+        );
+        self.script("../zig", &script)
+    }
+
+    /// The subcommands that `logging_zig` has run since the last call.
+    pub(crate) fn take_log(&self) -> Vec<String> {
+        let log = self.read("../log").lines().map(String::from).collect();
+        self.write("../log", "");
+        log
+    }
+
+    /// Every file below `folder`, with its contents.
+    pub(crate) fn files_in(folder: &Utf8Path) -> BTreeMap<Utf8PathBuf, Vec<u8>> {
+        let files = walkdir::WalkDir::new(folder)
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file());
+        files
+            .map(|entry| {
+                (entry.path().to_owned().try_into().unwrap(), fs::read(entry.path()).unwrap())
+            })
+            .collect()
+    }
+
     pub(crate) fn cache(&self) -> Utf8PathBuf {
         self.root.with_file_name("cache")
     }
@@ -139,6 +171,7 @@ impl Project {
             "ZIGKERNEL_PTXAS",
             "CARGO_TERM_COLOR",
             "CARGO_MAKEFLAGS",
+            "CARGO_BUILD_JOBS",
             "RUST_BACKTRACE",
         ] {
             command.env_remove(name);
@@ -229,4 +262,9 @@ pub(crate) fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
         assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// A zombie has ended too; not every container's first process clears them away.
+pub(crate) fn is_running(id: &str) -> bool {
+    fs::read_to_string(format!("/proc/{}/stat", id.trim())).is_ok_and(|stat| !stat.contains(") Z "))
 }

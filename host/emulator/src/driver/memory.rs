@@ -11,6 +11,11 @@ pub(super) fn allocate(out: Pointer<u64>, len: usize) -> Result {
     allocate_as(Kind::Buffer, out, len)
 }
 
+/// A driver gives null for a length of 0.
+pub(super) fn allocate_in_stream(out: Pointer<u64>, len: usize) -> Result {
+    if len == 0 { out.set(0) } else { allocate(out, len) }
+}
+
 pub(super) fn allocate_host_visible(out: Pointer<u64>, len: usize) -> Result {
     allocate_as(Kind::HostVisible, out, len)
 }

@@ -47,7 +47,8 @@ fn implementation(symbol: &str) -> Option<Entry> {
         "cuEventSynchronize" | "cuEventQuery" => entry(stream::check_event),
         "cuEventElapsedTime" | "cuEventElapsedTime_v2" => entry(stream::elapsed_time),
 
-        "cuMemAlloc_v2" | "cuMemAllocAsync" => entry(memory::allocate),
+        "cuMemAlloc_v2" => entry(memory::allocate),
+        "cuMemAllocAsync" => entry(memory::allocate_in_stream),
         "cuMemAllocManaged" | "cuMemHostAlloc" => entry(memory::allocate_host_visible),
         "cuMemFree_v2" | "cuMemFreeAsync" | "cuMemFreeHost" => entry(memory::free),
         "cuMemGetInfo_v2" => entry(memory::info),

@@ -13,6 +13,8 @@
     clippy::doc_lazy_continuation,
     clippy::doc_markdown,
     clippy::doc_overindented_list_items,
+    clippy::doc_suspicious_footnotes,
+    clippy::just_underscores_and_digits,
     clippy::module_inception,
     clippy::new_ret_no_self,
     clippy::too_many_arguments,
@@ -22,7 +24,7 @@
 pub mod _2d_tile {
     static CODE: ::zigkernel::__private::Code = ::zigkernel::__private::Code {
         file: "2d-tile.zig",
-        kernels: &["match", "new", "fromRGB"],
+        kernels: &["match", "new", "fromRGB", "unfinished"],
         images: &[
             ::zigkernel::__private::Image {
                 arch: "sm_75",
@@ -119,6 +121,33 @@ pub mod _2d_tile {
             use ::zigkernel::__private::Argument;
             unsafe {
                 self.0.launch(2, stream, launch.into(), [Argument::write(out, stream)])
+            }
+        }
+        #[cfg_attr(
+            not(doctest),
+            doc = " Has no footnote[^1], and never closes this:\n ```zig\n ```\n\n Launches `unfinished(_0: u32, α: u32, a: *u32)`.\n\n # Errors\n\n If the launch is over the device's limits, or the driver refuses it.\n\n # Safety\n\n With these arguments and this shape, the kernel must stay within its buffers, and have\n no data race or other illegal behaviour."
+        )]
+        pub unsafe fn unfinished(
+            &self,
+            stream: &::zigkernel::cudarc::driver::CudaStream,
+            launch: impl ::core::convert::Into<::zigkernel::Launch>,
+            _0: u32,
+            arg1: u32,
+            a: &mut impl ::zigkernel::BufferMut<u32>,
+        ) -> ::core::result::Result<(), ::zigkernel::Error> {
+            use ::zigkernel::__private::Argument;
+            unsafe {
+                self.0
+                    .launch(
+                        3,
+                        stream,
+                        launch.into(),
+                        [
+                            Argument::value(&_0),
+                            Argument::value(&arg1),
+                            Argument::write(a, stream),
+                        ],
+                    )
             }
         }
     }

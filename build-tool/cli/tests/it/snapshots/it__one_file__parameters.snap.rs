@@ -12,6 +12,8 @@
     clippy::doc_lazy_continuation,
     clippy::doc_markdown,
     clippy::doc_overindented_list_items,
+    clippy::doc_suspicious_footnotes,
+    clippy::just_underscores_and_digits,
     clippy::module_inception,
     clippy::new_ret_no_self,
     clippy::too_many_arguments,

@@ -1,0 +1,50 @@
+//! Tells, without reading them, that files are as they were.
+
+use std::hash::Hash;
+use std::time::SystemTime;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{Cache, Key};
+
+/// What the file system says of a file, and changes whenever the file does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    /// When it was last written, or so it claims.
+    pub modified: SystemTime,
+    len: u64,
+    /// The inode and the time of its last change, which no program can set.
+    identity: (u64, i64, i64),
+}
+
+impl Stamp {
+    /// `None` if there is nothing at `path`.
+    pub fn of(path: &Utf8Path) -> Option<Self> {
+        let metadata = path.metadata().ok()?;
+        #[cfg(unix)]
+        let identity = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+        };
+        #[cfg(not(unix))]
+        let identity = Default::default();
+        Some(Self { modified: metadata.modified().ok()?, len: metadata.len(), identity })
+    }
+}
+
+impl Cache {
+    /// Notes the present state of the files that `work` depended on.
+    pub fn note_done(&self, work: impl Hash, paths: &[Utf8PathBuf]) {
+        self.put(Key::of((Key::of_tool(), work)), &(paths, stamps(paths)));
+    }
+
+    /// Whether `work` was noted as done, and none of its files has changed since.
+    pub fn is_done(&self, work: impl Hash) -> bool {
+        let noted = self.get::<(Vec<Utf8PathBuf>, Key)>(Key::of((Key::of_tool(), work)));
+        noted.is_some_and(|(paths, then)| stamps(&paths) == then)
+    }
+}
+
+fn stamps(paths: &[Utf8PathBuf]) -> Key {
+    Key::of(paths.iter().map(|path| Stamp::of(path)).collect::<Vec<_>>())
+}

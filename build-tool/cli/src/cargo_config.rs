@@ -1,0 +1,31 @@
+//! Takes on what `.cargo/config.toml` says, so that we compile what the build script would.
+
+use std::env;
+use std::ffi::OsString;
+
+use cargo_config2::Config;
+
+/// Puts the settings that concern us into the environment, where the rest of the program looks.
+///
+/// # Safety
+///
+/// No other thread may be running.
+pub(crate) unsafe fn apply() {
+    // Cargo will say what is wrong with a configuration that cannot be read.
+    let Ok(config) = Config::load() else { return };
+    let ours = config.env.into_iter().filter(|(name, entry)| {
+        name.starts_with("ZIGKERNEL_") && (entry.force || env::var_os(name).is_none())
+    });
+    let cargos = [
+        ("CARGO_NET_OFFLINE", config.net.offline.map(|offline| offline.to_string())),
+        ("CARGO_BUILD_JOBS", config.build.jobs.map(|jobs| jobs.to_string())),
+        ("CARGO_TERM_COLOR", config.term.color.map(|color| color.as_str().to_owned())),
+    ];
+    let cargos = cargos
+        .into_iter()
+        .filter_map(|(name, value)| Some((name.to_owned(), OsString::from(value?))));
+    for (name, value) in ours.map(|(name, entry)| (name, entry.value)).chain(cargos) {
+        // SAFETY: the caller's promise.
+        unsafe { env::set_var(name, value) };
+    }
+}

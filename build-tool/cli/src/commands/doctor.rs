@@ -1,0 +1,166 @@
+//! `doctor`: what was found, and what to do about the rest. It installs and compiles nothing.
+
+use std::io::Write;
+use std::process::{Command, ExitCode, Stdio};
+
+use anstyle::AnsiColor;
+use cargo_metadata::Package;
+use clap::ArgMatches;
+use zigkernel_build::tool::{
+    Cache, Config, Diagnostic, Installs, ModuleGraph, Nvidia, Result, Session,
+};
+
+use crate::cargo::{Invocation, Verb};
+use crate::terminal::count;
+use crate::workspace::{Workspace, has_kernels};
+
+enum Finding {
+    Good(String),
+    /// Builds work without it.
+    Absent(String),
+}
+
+use Finding::{Absent, Good};
+
+pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let session = Session::new(Cache::of_user()?, Installs::NotAsked, &|_| {});
+    let mut findings = vec![
+        (
+            "Zig".to_owned(),
+            session.zig().map(|zig| Good(format!("{} at {}", zig.version, zig.path))),
+        ),
+        ("cache".to_owned(), cache(&session.cache)),
+        ("GPU".to_owned(), Ok(gpu())),
+        ("emulator".to_owned(), Ok(emulator())),
+        ("ptxas".to_owned(), ptxas(&session)),
+        ("ZLS".to_owned(), Ok(language_server(&session))),
+    ];
+    findings.extend(packages(matches, &session.cache));
+
+    for (subject, finding) in &findings {
+        let (color, verdict, text) = match finding {
+            Ok(Good(text)) => (AnsiColor::Green, "ok", text.clone()),
+            Ok(Absent(text)) => (AnsiColor::Yellow, "absent", text.clone()),
+            Err(error) => (AnsiColor::Red, "problem", error.to_string()),
+        };
+        let style = color.on_default().bold();
+        let text = text.trim_start_matches("error: ").trim_end().replace('\n', "\n         ");
+        _ = writeln!(anstream::stdout(), "{style}{verdict:>8}{style:#} {subject}: {text}");
+    }
+    Ok(if findings.iter().all(|(_, finding)| finding.is_ok()) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
+
+fn cache(cache: &Cache) -> Result<Finding> {
+    let megabytes = |bytes| bytes as f64 / f64::from(1 << 20);
+    let (size, limit) = (megabytes(cache.size()), megabytes(Cache::limit()?));
+    Ok(Good(format!("{}, with {size:.1} of at most {limit} MB of compiled kernels", cache.root())))
+}
+
+fn gpu() -> Finding {
+    match answer(
+        "nvidia-smi",
+        &["--query-gpu=name,compute_cap,driver_version", "--format=csv,noheader"],
+    ) {
+        Some(Ok(gpus)) => Good(format!("by name, compute capability and driver:\n{gpus}")),
+        Some(Err(said)) => Absent(format!(
+            "nvidia-smi says: {said}\nhelp: mend the driver, or set ZIGKERNEL_DEVICE=emulator"
+        )),
+        None => Absent(
+            "there is no nvidia-smi; with the `emulator` feature, kernels run on the CPU"
+                .to_owned(),
+        ),
+    }
+}
+
+fn emulator() -> Finding {
+    let compiler = std::env::var("CC").unwrap_or("cc".to_owned());
+    match which::which(compiler.split(' ').next().unwrap_or_default()) {
+        _ if !cfg!(target_os = "linux") => Absent("it runs only on Linux".to_owned()),
+        Ok(path) => Good(format!("it builds with {}", path.display())),
+        Err(_) => {
+            Absent(format!("there is no `{compiler}`\nhelp: install a C compiler, or set CC"))
+        }
+    }
+}
+
+fn ptxas(session: &Session<'_>) -> Result<Finding> {
+    Ok(match Nvidia::find_ptxas(session)? {
+        Some(path) => Good(path.into()),
+        None => Absent(
+            "only `check` uses it\nhelp: `cargo zigkernel setup --nvidia` installs it".to_owned(),
+        ),
+    })
+}
+
+fn language_server(session: &Session<'_>) -> Finding {
+    let hint = match session.zig() {
+        Ok(zig) if which::which("zig").is_err() => {
+            format!("\nhelp: set its `zig_exe_path` to {}", zig.path)
+        }
+        _ => String::new(),
+    };
+    match answer("zls", &["--version"]) {
+        Some(Ok(version)) => Good(version + &hint),
+        _ => Absent(format!(
+            "not on PATH; it gives completion in editors, and some bring their own{hint}"
+        )),
+    }
+}
+
+fn packages(matches: &ArgMatches, cache: &Cache) -> Vec<(String, Result<Finding>)> {
+    let invocation = Invocation { verb: Verb::Check, matches };
+    let none = |text: &str| vec![("package".to_owned(), Ok(Absent(text.to_owned())))];
+    let workspace = match Workspace::find(&invocation) {
+        Ok(workspace) => workspace,
+        Err(error) if error.to_string().contains("could not find `Cargo.toml`") => {
+            return none("there is none here\nhelp: `cargo zigkernel new NAME` makes one");
+        }
+        Err(error) => return vec![("package".to_owned(), Err(error))],
+    };
+    let packages =
+        workspace.selected(&invocation).into_iter().filter(|package| has_kernels(package));
+    let findings: Vec<_> =
+        packages.map(|found| (format!("package {}", found.name), package(found, cache))).collect();
+    if findings.is_empty() {
+        none("it has no kernels\nhelp: `cargo zigkernel init` sets it up")
+    } else {
+        findings
+    }
+}
+
+fn package(package: &Package, cache: &Cache) -> Result<Finding> {
+    let lacks = |what: &str, help: &str| {
+        Err(Diagnostic::error(format!("it has no {what}")).help(help).into())
+    };
+    for name in ["zigkernel", "zigkernel-build"] {
+        if !package.dependencies.iter().any(|dependency| dependency.name == name) {
+            return lacks(&format!("dependency on `{name}`"), "`cargo zigkernel init` adds it");
+        }
+    }
+    let script = package.targets.iter().find(|target| target.is_custom_build());
+    if !script
+        .and_then(|script| std::fs::read_to_string(&script.src_path).ok())
+        .is_some_and(|text| text.contains("zigkernel_build"))
+    {
+        return lacks(
+            "build script that builds the kernels",
+            "call `zigkernel_build::build()` in the `main` of build.rs",
+        );
+    }
+    let config = Config::read(&package.manifest_path)?;
+    match ModuleGraph::of(cache, &config)?.kernels.len() {
+        0 => lacks("kernel file", &format!("put one in {}", config.kernels)),
+        files => Ok(Good(format!("{} in {}", count(files, "kernel file"), config.kernels))),
+    }
+}
+
+/// What a program prints, as an error if it fails; `None` if it is not there.
+fn answer(program: &str, arguments: &[&str]) -> Option<std::result::Result<String, String>> {
+    let output = Command::new(program).args(arguments).stdin(Stdio::null()).output().ok()?;
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim().to_owned();
+    Some(if output.status.success() { Ok(text) } else { Err(text) })
+}

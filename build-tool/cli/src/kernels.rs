@@ -1,0 +1,106 @@
+//! Compiles the kernels of the selected packages.
+//!
+//! That fills the cache, with progress and errors that Cargo would hide. A package's build script
+//! then takes its kernels from the cache if it is this same tool, and otherwise compiles them
+//! itself. So the CLI can never hand a package what its own `zigkernel-build` would not make.
+
+use std::time::{Instant, SystemTime};
+
+use camino::Utf8PathBuf;
+use cargo_metadata::Package;
+use zigkernel_build::tool::{
+    Config, Diagnostic, Input, KernelModule, Nvidia, Result, Session, assemble, build_package,
+};
+
+use crate::cargo::{Invocation, Verb};
+use crate::terminal::{Terminal, count};
+use crate::workspace::{Workspace, has_kernels};
+
+pub(crate) struct Compiled<'w> {
+    workspace: &'w Workspace,
+    modules: Vec<KernelModule>,
+    errors: Vec<(&'w Package, Vec<Diagnostic>)>,
+    warnings: Vec<(&'w Package, Vec<Diagnostic>)>,
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) folders: Vec<Utf8PathBuf>,
+    ptxas: Option<Utf8PathBuf>,
+    started: Instant,
+}
+
+pub(crate) fn compile<'w>(
+    workspace: &'w Workspace,
+    invocation: &Invocation<'_>,
+    session: &Session<'_>,
+) -> Result<Compiled<'w>> {
+    let packages: Vec<_> =
+        workspace.selected(invocation).into_iter().filter(|package| has_kernels(package)).collect();
+    let is_check = invocation.verb == Verb::Check;
+    if is_check && packages.is_empty() {
+        let help = "`cargo zigkernel init` sets a package up for kernels";
+        return Err(Diagnostic::error("no package with kernels is selected").help(help).into());
+    }
+
+    let mut compiled = Compiled {
+        workspace,
+        modules: Vec::new(),
+        errors: Vec::new(),
+        warnings: Vec::new(),
+        inputs: Vec::new(),
+        folders: Vec::new(),
+        ptxas: if is_check { Nvidia::find_ptxas(session)? } else { None },
+        started: Instant::now(),
+    };
+    for package in packages {
+        if let Err(error) = compiled.add(package, session) {
+            compiled.errors.push((package, error.0));
+        }
+    }
+    Ok(compiled)
+}
+
+impl<'w> Compiled<'w> {
+    fn add(&mut self, package: &'w Package, session: &Session<'_>) -> Result<()> {
+        let config = Config::read(&package.manifest_path)?;
+        let built = build_package(session, &config);
+        self.folders.push(config.kernels.clone());
+        self.inputs.extend_from_slice(&built.inputs);
+        let modules = built.modules?;
+        session.cache.update_trigger(&config.root, &built.inputs, SystemTime::now());
+        if let Some(ptxas) = &self.ptxas {
+            self.warnings.push((package, assemble(session, ptxas, &config, &modules)?));
+        }
+        self.modules.extend(modules);
+        Ok(())
+    }
+
+    pub(crate) fn is_complete(&self) -> bool {
+        self.errors.is_empty()
+    }
+
+    /// Shows the errors, and returns whether there were none.
+    pub(crate) fn report(&self, terminal: &Terminal) -> bool {
+        terminal.end_progress();
+        for (package, diagnostics) in self.warnings.iter().chain(&self.errors) {
+            terminal.report(diagnostics, Some((package, &self.workspace.metadata.workspace_root)));
+        }
+        self.errors.is_empty()
+    }
+
+    pub(crate) fn summarize(&self, verb: Verb, terminal: &Terminal) {
+        let is_check = verb == Verb::Check;
+        if is_check || self.modules.iter().any(|module| module.was_compiled) {
+            let kernels =
+                count(self.modules.iter().map(KernelModule::kernel_count).sum(), "kernel");
+            let (files, seconds) =
+                (count(self.modules.len(), "file"), self.started.elapsed().as_secs_f32());
+            let checked = if self.ptxas.is_some() { ", accepted by ptxas," } else { "" };
+            terminal.status(
+                if is_check { "Checked" } else { "Compiled" },
+                format_args!("{kernels} from {files}{checked} in {seconds:.2}s"),
+            );
+        }
+        if is_check && self.ptxas.is_none() {
+            terminal.note("the PTX was not assembled; `cargo zigkernel setup --nvidia` installs ptxas for that");
+        }
+    }
+}

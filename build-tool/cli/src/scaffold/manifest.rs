@@ -1,0 +1,109 @@
+//! Adds to a `Cargo.toml`, and keeps the rest of it as it is written.
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::{DependencyKind, Package};
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
+use zigkernel_build::tool::{Diagnostic, Result, write_atomically};
+
+use super::origin::Origin;
+
+const BOM: &str = "\u{feff}";
+
+pub(super) struct Manifest {
+    path: Utf8PathBuf,
+    original: String,
+    document: DocumentMut,
+    is_changed: bool,
+}
+
+impl Manifest {
+    pub(super) fn open(path: &Utf8Path) -> Result<Self> {
+        let original =
+            fs::read_to_string(path).map_err(|error| Diagnostic::io("read", path, error))?;
+        let document = original
+            .trim_start_matches(BOM)
+            .parse()
+            .map_err(|error| Diagnostic::io("read", path, error))?;
+        Ok(Self { path: path.to_owned(), original, document, is_changed: false })
+    }
+
+    /// Leaves those that are there as they are. Returns whether tests will have the emulator.
+    pub(super) fn add_dependencies(&mut self, package: &Package, origin: &Origin) -> Result<bool> {
+        let named = |name: &'static str| {
+            package.dependencies.iter().filter(move |dependency| dependency.name == name)
+        };
+        let mut has_emulator = named("zigkernel")
+            .any(|dependency| dependency.features.iter().any(|feature| feature == "emulator"));
+        if named("zigkernel").next().is_none() {
+            let plain = origin.dependency("host/runtime");
+            let mut with_emulator = plain.clone();
+            with_emulator.insert("features", Array::from_iter(["emulator"]).into());
+            // Whether to have the emulator is for a library's users to decide.
+            if package.targets.iter().any(|target| target.is_bin()) {
+                self.insert(&["dependencies"], "zigkernel", value(with_emulator))?;
+            } else {
+                self.insert(&["dependencies"], "zigkernel", value(plain))?;
+                self.insert(&["dev-dependencies"], "zigkernel", value(with_emulator))?;
+            }
+            has_emulator = true;
+        }
+        if !named("zigkernel-build").any(|dependency| dependency.kind == DependencyKind::Build) {
+            self.insert(
+                &["build-dependencies"],
+                "zigkernel-build",
+                value(origin.dependency("build-tool/build")),
+            )?;
+        }
+        Ok(has_emulator)
+    }
+
+    /// Unoptimised, the emulator is tens of times slower.
+    pub(super) fn optimize_emulator(&mut self) -> Result<()> {
+        self.insert(&["profile", "dev", "package", "zigkernel-emulator"], "opt-level", value(3))
+    }
+
+    /// Adds `key` to the table at `path`, unless it has one.
+    fn insert(&mut self, path: &[&str], key: &str, item: Item) -> Result<()> {
+        let mut table: &mut dyn TableLike = self.document.as_table_mut();
+        for name in path {
+            let mut new = Table::new();
+            new.set_implicit(true);
+            let inner = table.entry(name).or_insert(Item::Table(new)).as_table_like_mut();
+            table = inner.ok_or_else(|| {
+                Diagnostic::error(format!("`{name}` in {} is not a table", self.path))
+            })?;
+        }
+        if !table.contains_key(key) {
+            table.insert(key, item);
+            self.is_changed = true;
+        }
+        Ok(())
+    }
+
+    /// Gives the path if anything was added.
+    pub(super) fn save(self) -> Result<Option<Utf8PathBuf>> {
+        if !self.is_changed {
+            return Ok(None);
+        }
+        let mut text = self.document.to_string();
+        if self.original.contains("\r\n") {
+            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+        if self.original.starts_with(BOM) {
+            text.insert_str(0, BOM);
+        }
+        // Through a link, and with the permissions that the file had.
+        let real = self
+            .path
+            .canonicalize_utf8()
+            .map_err(|error| Diagnostic::io("find", &self.path, error))?;
+        let permissions = real.metadata().map(|metadata| metadata.permissions());
+        write_atomically(&real, text.as_bytes())?;
+        permissions
+            .and_then(|permissions| fs::set_permissions(&real, permissions))
+            .map_err(|error| Diagnostic::io("write", &real, error))?;
+        Ok(Some(self.path))
+    }
+}

@@ -1,0 +1,235 @@
+//! `watch`: rebuilds on every change, until Ctrl-C.
+//!
+//! The files' state is noted before a build starts, and a change during the build starts it again,
+//! so the last save always wins.
+
+mod changes;
+mod group;
+mod scope;
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::io::{BufReader, Seek};
+use std::process::{Command, ExitStatus};
+use std::time::Instant;
+
+use camino::Utf8PathBuf;
+use cargo_metadata::Message;
+use changes::{Changes, Interruption, Sensitivity};
+use clap::ArgMatches;
+use group::Group;
+use scope::Scope;
+use zigkernel_build::tool::{Diagnostic, Error, Event, Installs, Result};
+
+use crate::cargo::{self, Invocation, Verb};
+use crate::terminal::Terminal;
+use crate::workspace::Workspace;
+use crate::{commands, kernels};
+
+/// Why a rebuild did not get to its end.
+enum Stop {
+    Interrupted(Interruption),
+    /// An error that has yet to be shown.
+    Error(Error),
+    /// One that has been.
+    Failed,
+}
+
+impl From<Interruption> for Stop {
+    fn from(interruption: Interruption) -> Self {
+        Self::Interrupted(interruption)
+    }
+}
+
+impl<E: Into<Error>> From<E> for Stop {
+    fn from(error: E) -> Self {
+        Self::Error(error.into())
+    }
+}
+
+type Step<T = ()> = std::result::Result<T, Stop>;
+
+struct Watch<'a> {
+    invocation: Invocation<'a>,
+    terminal: &'a Terminal,
+    changes: Changes<'a>,
+    /// Under `run`. It lives until a new one is ready to replace it.
+    program: Option<Group>,
+    /// The first build shows its progress; later ones only their errors and one line.
+    is_first: bool,
+}
+
+pub(crate) fn run(matches: &ArgMatches, terminal: &Terminal) -> Result<()> {
+    let invocation = match matches
+        .subcommand()
+        .and_then(|(name, matches)| Some((Verb::from_name(name)?, matches)))
+    {
+        Some((verb, matches)) => Invocation { verb, matches },
+        None => Invocation { verb: Verb::Build, matches },
+    };
+    let changes = Changes::new(matches.get_flag("poll"), terminal)?;
+    let mut watch = Watch { invocation, terminal, changes, program: None, is_first: true };
+    // Without a package there is nothing to watch. Later errors only wait for the next change.
+    Workspace::find(&watch.invocation)?;
+
+    let mut changed = BTreeSet::new();
+    loop {
+        let started = Instant::now();
+        let interruption = match watch.rebuild() {
+            Err(Stop::Interrupted(interruption)) => interruption,
+            outcome => {
+                watch.announce(outcome, &std::mem::take(&mut changed), started);
+                watch.idle()
+            }
+        };
+        match interruption {
+            Interruption::Changed(paths) => changed.extend(paths),
+            Interruption::Quit => return Ok(()),
+        }
+    }
+}
+
+impl Watch<'_> {
+    /// Gives the program to start, if there is one.
+    fn rebuild(&mut self) -> Step<Option<Command>> {
+        let workspace = Workspace::find(&self.invocation)?;
+        self.changes.restart(Scope::of(&workspace, &self.invocation));
+        let installs = self.compile_kernels(&workspace)?;
+
+        let is_loud = self.is_first || self.terminal.is_verbose() || self.invocation.has("quiet");
+        let quiet = (!is_loud).then_some(OsString::from("--quiet"));
+        let cargo = |arguments: Vec<OsString>| {
+            cargo::with_arguments(quiet.clone().into_iter().chain(arguments), installs)
+        };
+        match self.invocation.verb {
+            Verb::Check => {}
+            Verb::Build => self.run_cargo(cargo(self.invocation.arguments()))?,
+            // `--quiet` would also silence the tests' names.
+            Verb::Test => {
+                self.run_cargo(cargo::with_arguments(self.invocation.arguments(), installs))?
+            }
+            Verb::Run => {
+                // Windows cannot replace a program that is running.
+                self.program.take_if(|_| cfg!(windows));
+                self.build_program(cargo(self.invocation.arguments_to_build_as_json()))?;
+                return Ok(Some(cargo(self.invocation.arguments())));
+            }
+        }
+        Ok(None)
+    }
+
+    fn compile_kernels(&mut self, workspace: &Workspace) -> Step<Installs> {
+        let (invocation, terminal) = (&self.invocation, self.terminal);
+        let shows_files = self.is_first || terminal.is_verbose();
+        let observer = |event: Event<'_>| match event {
+            Event::Compiling(_) if !shows_files => {}
+            event => terminal.show(event),
+        };
+        let session = commands::session(invocation.matches, &observer)?;
+        let compiled = std::thread::scope(|scope| {
+            let compiling = scope.spawn(|| kernels::compile(workspace, invocation, &session));
+            let waited =
+                self.changes.wait(Sensitivity::AnyWrite, || compiling.is_finished().then_some(()));
+            waited.inspect_err(|_| session.cancel())?;
+            Step::Ok(compiling.join().map_err(|_| Diagnostic::error("the build panicked"))??)
+        });
+        terminal.end_progress();
+        let compiled = compiled?;
+        self.changes.add_inputs(&compiled.inputs, compiled.is_complete());
+        if compiled.report(terminal) {
+            return Ok(session.installs);
+        }
+        terminal.build_finished(false);
+        Err(Stop::Failed)
+    }
+
+    /// `cargo run` will show the warnings, so this build keeps its messages back unless it fails.
+    fn build_program(&mut self, mut command: Command) -> Step {
+        let failed = |error| Diagnostic::error(format!("cannot use a temporary file: {error}"));
+        let mut messages = tempfile::tempfile().map_err(failed)?;
+        command.stdout(messages.try_clone().map_err(failed)?);
+        let outcome = self.run_cargo(command);
+        if let Err(Stop::Failed) = outcome {
+            messages.rewind().map_err(failed)?;
+            for message in Message::parse_stream(BufReader::new(messages)) {
+                if let Ok(Message::CompilerMessage(message)) = message {
+                    self.terminal.pass_on(&message);
+                }
+            }
+        }
+        outcome
+    }
+
+    fn run_cargo(&mut self, command: Command) -> Step {
+        let mut cargo = self.start(command)?;
+        let status = self.changes.wait(Sensitivity::AnyWrite, || cargo.exit_status())?;
+        if status.success() { Ok(()) } else { Err(Stop::Failed) }
+    }
+
+    fn start(&self, command: Command) -> Result<Group> {
+        self.terminal.show_command(&command);
+        Ok(Group::spawn(command).map_err(cargo::cannot_run)?)
+    }
+
+    fn announce(
+        &mut self,
+        outcome: Step<Option<Command>>,
+        changed: &BTreeSet<Utf8PathBuf>,
+        started: Instant,
+    ) {
+        let names: Vec<_> = changed.iter().map(|path| self.terminal.short(path).as_str()).collect();
+        let cause = match &names[..] {
+            [] => String::new(),
+            [first, second, third, rest @ ..] if !rest.is_empty() => {
+                format!(" after changes to {first}, {second}, {third} and {} more", rest.len())
+            }
+            [only] => format!(" after a change to {only}"),
+            _ => format!(" after changes to {}", names.join(", ")),
+        };
+        let line = format!("in {:.2}s{cause}", started.elapsed().as_secs_f32());
+        let verb = match self.invocation.verb {
+            Verb::Build | Verb::Run => "Built",
+            Verb::Test => "Tested",
+            Verb::Check => "Checked",
+        };
+        self.is_first = false;
+
+        match outcome {
+            Ok(program) => {
+                // The old one first gives up its files, ports and device memory.
+                self.program = None;
+                self.terminal.status(verb, line);
+                let started = program.map(|command| self.start(command)).transpose();
+                self.program = started
+                    .inspect_err(|error| self.terminal.report(&error.0, None))
+                    .unwrap_or(None);
+            }
+            Err(stop) => {
+                if let Stop::Error(error) = stop {
+                    self.terminal.report(&error.0, None);
+                }
+                self.terminal.failure("Failed", line);
+            }
+        }
+    }
+
+    fn idle(&mut self) -> Interruption {
+        loop {
+            let exited = || self.program.as_mut().and_then(Group::exit_status);
+            match self.changes.wait(Sensitivity::NewContents, exited) {
+                Ok(status) => self.program_ended(status),
+                Err(interruption) => return interruption,
+            }
+        }
+    }
+
+    fn program_ended(&mut self, status: ExitStatus) {
+        self.program = None;
+        let line = format!("with {status}; waiting for a change");
+        if status.success() {
+            self.terminal.status("Exited", line)
+        } else {
+            self.terminal.failure("Exited", line)
+        }
+    }
+}

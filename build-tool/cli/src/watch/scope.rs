@@ -1,0 +1,105 @@
+//! Which files are watched.
+
+use std::collections::BTreeSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use walkdir::WalkDir;
+use zigkernel_build::tool::Config;
+
+use crate::cargo::{Invocation, Verb};
+use crate::workspace::{Workspace, has_kernels};
+
+#[derive(Default)]
+pub(super) struct Scope {
+    /// Packages and kernels folders, which are searched for sources.
+    trees: BTreeSet<Utf8PathBuf>,
+    manifests: BTreeSet<Utf8PathBuf>,
+    /// What the kernels have reached, wherever it is and whether or not it exists.
+    pub(super) inputs: BTreeSet<Utf8PathBuf>,
+    includes_rust: bool,
+    target: Utf8PathBuf,
+}
+
+/// The files in scope at one moment, and the folders in which any change to that would show.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub(super) files: BTreeSet<Utf8PathBuf>,
+    pub(super) folders: BTreeSet<Utf8PathBuf>,
+}
+
+impl Scope {
+    pub(super) fn of(workspace: &Workspace, invocation: &Invocation<'_>) -> Self {
+        let mut scope = Self {
+            manifests: workspace.manifests().collect(),
+            includes_rust: invocation.verb != Verb::Check,
+            target: workspace.metadata.target_directory.clone(),
+            ..Self::default()
+        };
+        for package in workspace.selected(invocation) {
+            scope.trees.extend(package.manifest_path.parent().map(Utf8Path::to_owned));
+            if has_kernels(package) {
+                scope
+                    .trees
+                    .extend(Config::read(&package.manifest_path).map(|config| config.kernels));
+            }
+            if scope.includes_rust {
+                scope.trees.extend(
+                    package.dependencies.iter().filter_map(|dependency| dependency.path.clone()),
+                );
+            }
+        }
+        scope
+    }
+
+    /// Whether a file's name is that of a source, rather than of a backup or a swap file.
+    pub(super) fn is_source(&self, path: &Utf8Path) -> bool {
+        let name = path.file_name().unwrap_or_default();
+        let is_code = name.ends_with(".zig") || self.includes_rust && name.ends_with(".rs");
+        name == "Cargo.toml" || is_code && !name.starts_with('.')
+    }
+
+    pub(super) fn list(&self) -> Listing {
+        let mut listing = Listing::default();
+        for tree in &self.trees {
+            let walk = WalkDir::new(tree).follow_links(true).into_iter();
+            let is_ours = |path: &Utf8Path| {
+                // Hidden, built by Cargo, or another package.
+                let is_marked =
+                    ["CACHEDIR.TAG", "Cargo.toml"].iter().any(|marker| path.join(marker).exists());
+                !is_marked
+                    && *path != self.target
+                    && !path.file_name().is_some_and(|name| name.starts_with('.'))
+            };
+            let walk = walk.filter_entry(|entry| {
+                entry.depth() == 0
+                    || !entry.file_type().is_dir()
+                    || Utf8Path::from_path(entry.path()).is_some_and(is_ours)
+            });
+            for entry in walk.flatten() {
+                match Utf8PathBuf::from_path_buf(entry.path().to_owned()) {
+                    Ok(path) if entry.file_type().is_dir() => _ = listing.folders.insert(path),
+                    Ok(path) if self.is_source(&path) => _ = listing.files.insert(path),
+                    _ => {}
+                }
+            }
+        }
+        listing.files.extend(self.manifests.iter().chain(&self.inputs).cloned());
+
+        // A link changes where its target is, and what is missing will appear in some ancestor.
+        let targets = listing
+            .files
+            .iter()
+            .filter(|file| file.is_symlink())
+            .flat_map(|link| link.canonicalize_utf8());
+        let paths: Vec<_> =
+            targets.chain(listing.files.iter().chain(&self.trees).cloned()).collect();
+        let parents = paths.iter().filter_map(|path| {
+            path.ancestors()
+                .skip(1)
+                .find(|folder| listing.folders.contains(*folder) || folder.is_dir())
+        });
+        let parents: Vec<_> = parents.map(Utf8Path::to_owned).collect();
+        listing.folders.extend(parents);
+        listing
+    }
+}

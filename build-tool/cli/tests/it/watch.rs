@@ -1,0 +1,279 @@
+//! The real `watch` process, driven by changes to its files.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+
+use crate::support::{Expect, MAIN, PATIENCE, Project, is_running, kernel, wait_until};
+
+struct Watch {
+    process: Child,
+    lines: Receiver<String>,
+}
+
+impl Watch {
+    fn start(command: &mut Command) -> Self {
+        let (reader, writer) = std::io::pipe().unwrap();
+        let process = command
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer)
+            .spawn()
+            .unwrap();
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || {
+            BufReader::new(reader)
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
+        });
+        Self { process, lines }
+    }
+
+    /// Everything up to and with the next line that has `text`.
+    #[track_caller]
+    fn until(&self, text: &str) -> String {
+        let mut seen = String::new();
+        while !seen.lines().last().is_some_and(|line| line.contains(text)) {
+            let Ok(line) = self.lines.recv_timeout(PATIENCE) else {
+                panic!("`{text}` never came, after:\n{seen}")
+            };
+            seen += &(line + "\n");
+        }
+        seen
+    }
+
+    /// The very next line must be that of a good `check`, after just these changes.
+    #[track_caller]
+    fn checks(&self, changes: &str) {
+        let line = self.until("");
+        assert!(
+            line.trim().starts_with("Checked in ")
+                && line.ends_with(&format!("s after {changes}\n")),
+            "{line}"
+        );
+    }
+
+    fn signal(&mut self, signal: &str) {
+        Command::new("sh")
+            .args(["-c", &format!("kill -{signal} {}", self.process.id())])
+            .succeeds();
+        assert!(self.process.wait().unwrap().success());
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        if matches!(self.process.try_wait(), Ok(None)) {
+            _ = Command::new("sh").args(["-c", &format!("kill {}", self.process.id())]).status();
+            _ = self.process.wait();
+        }
+    }
+}
+
+impl Project {
+    fn rename(&self, from: &str, to: &str) {
+        fs::rename(self.root.join(from), self.root.join(to)).unwrap();
+    }
+
+    /// In one step, so that even a poll cannot see it half done.
+    fn save(&self, path: &str, contents: impl AsRef<[u8]>) {
+        self.write("../saving", contents);
+        self.rename("../saving", path);
+    }
+}
+
+fn follows_files_and_folders(flags: &str) {
+    let project = Project::package("watch");
+    project.write("../shared/n.zig", "pub const n = 1;");
+    let watch = Watch::start(&mut project.tool(&format!("watch {flags}")));
+    watch.until("Checked in");
+
+    project.save("kernels/k.zig", kernel(1));
+    watch.checks("a change to kernels/k.zig");
+
+    // None of these is a change, as the next line shows.
+    for name in [".k.zig.swp", "k.zig~", "#k.zig#", ".#k.zig", "4913", ".zig-cache/x.zig"] {
+        project.write(&format!("kernels/{name}"), kernel("broken"));
+    }
+    project.save("kernels/k.zig", kernel(1));
+    project.save("kernels/new.zig", kernel("@import(\"../../shared/n.zig\").n"));
+    watch.checks("a change to kernels/new.zig");
+
+    let outside = format!("a change to {}", project.root.with_file_name("shared/n.zig"));
+    project.save("../shared/n.zig", "pub const n = 2;");
+    watch.checks(&outside);
+    project.rename("../shared", "../moved");
+    assert!(watch.until("Failed in").contains("unable to load"));
+    project.rename("../moved", "../shared");
+    watch.checks(&outside);
+
+    project.rename("kernels/new.zig", "kernels/renamed.zig");
+    watch.checks("changes to kernels/new.zig, kernels/renamed.zig");
+    fs::remove_file(project.root.join("kernels/renamed.zig")).unwrap();
+    watch.checks("a change to kernels/renamed.zig");
+
+    project.write("../folder/deep/a.zig", kernel(1));
+    project.rename("../folder", "kernels/folder");
+    watch.checks("a change to kernels/folder/deep/a.zig");
+    project.rename("kernels/folder", "kernels/other");
+    watch.checks("changes to kernels/folder/deep/a.zig, kernels/other/deep/a.zig");
+    project.save("kernels/other/deep/a.zig", kernel(2));
+    watch.checks("a change to kernels/other/deep/a.zig");
+
+    fs::remove_dir_all(project.root.join("kernels")).unwrap();
+    watch.until("there is no kernels folder");
+    project.write("kernels/k.zig", kernel(3));
+    watch.until("Checked in");
+
+    let manifest = project.read("Cargo.toml");
+    project.save("Cargo.toml", "[package");
+    assert!(watch.until("Failed in").contains("Cargo.toml"));
+    project.write("../gpu/g.zig", kernel(4));
+    project.save("Cargo.toml", manifest + "kernels = '../gpu'");
+    watch.checks("a change to Cargo.toml");
+    project.save("../gpu/g.zig", kernel("broken"));
+    watch.until("g.zig:2:13: error");
+}
+
+#[test]
+fn events_show_changes_to_files_and_folders() {
+    follows_files_and_folders("check");
+}
+
+#[test]
+fn polling_shows_the_same() {
+    follows_files_and_folders("check --poll");
+}
+
+#[test]
+fn a_linked_file_is_watched_where_it_is() {
+    let project = Project::package("watch");
+    std::os::unix::fs::symlink(
+        project.write("../far/real.txt", kernel(1)),
+        project.root.join("kernels/link.zig"),
+    )
+    .unwrap();
+    let watch = Watch::start(&mut project.tool("watch check"));
+    watch.until("Checked in");
+    project.save("../far/real.txt", kernel(2));
+    watch.checks("a change to kernels/link.zig");
+}
+
+#[test]
+fn run_restarts_the_program_and_the_last_save_wins() {
+    let project = Project::package("watch-run");
+    let stays = "println!(\"id {}\", std::process::id()); std::thread::sleep(std::time::Duration::from_secs(900)); }\n\n#[test]";
+    let main = MAIN.replace("}\n\n#[test]", stays);
+    project.write("src/main.rs", &main);
+    let watch = Watch::start(&mut project.tool("watch run -- first --second"));
+    let started = |answer: &str| {
+        watch.until(answer);
+        watch.until("id ").lines().last().unwrap()[3..].to_owned()
+    };
+    let first = started("answer 42 [\"first\", \"--second\"]");
+
+    // As Vim saves: the old file is moved away, and a new one is written.
+    project.rename("kernels/k.zig", "kernels/k.zig~");
+    project.write("kernels/k.zig", kernel(1));
+    watch.until("s after a change to kernels/k.zig");
+    let second = started("answer 1 ");
+    assert!(!is_running(&first));
+
+    project.save("kernels/k.zig", kernel("broken"));
+    assert!(watch.until("Failed in").contains("k.zig:2:13: error"));
+    project.save("src/main.rs", main.replace("answer().unwrap(), V", "oops, V"));
+    project.save("kernels/k.zig", kernel(1));
+    watch.until("cannot find value `oops`");
+    assert!(is_running(&second));
+
+    project.save("src/main.rs", main.replace("answer {}", "result {}"));
+    (100..=200).for_each(|value| _ = project.write("kernels/k.zig", kernel(value)));
+    started("result 200 ");
+
+    // Saves that keep landing in the build that the one before has started.
+    for (value, pause) in (1000..).zip([40, 80, 160, 320, 640, 0]) {
+        project.write("kernels/k.zig", kernel(value));
+        std::thread::sleep(std::time::Duration::from_millis(pause));
+    }
+    started("result 1005 ");
+
+    project.save("src/main.rs", "fn main() { std::process::exit(3) }");
+    watch.until("Exited with exit status: 3");
+    project.save("src/main.rs", &main);
+    started("answer 1005 ");
+}
+
+#[test]
+fn an_edit_cancels_a_compile_that_would_never_end() {
+    let project = Project::package("watch");
+    let endless = "@setEvalBranchQuota(4_000_000_000);\n    comptime while (true) {}";
+    let zig = project.logging_zig("echo $$ > id");
+    let mut watch = Watch::start(project.tool("watch check").env("ZIGKERNEL_ZIG", zig));
+    watch.until("Checked in");
+    let stuck = || {
+        project.write("../id", "");
+        project.save("kernels/k.zig", kernel(format_args!("1;\n    {endless}")));
+        wait_until("Zig has started", || project.read("../id").ends_with('\n'));
+        project.read("../id")
+    };
+
+    let compiler = stuck();
+    project.save("kernels/k.zig", kernel(2));
+    watch.checks("a change to kernels/k.zig");
+    assert!(!is_running(&compiler));
+
+    let compiler = stuck();
+    watch.signal("INT");
+    assert!(!is_running(&compiler));
+}
+
+#[test]
+fn an_import_that_is_edited_during_its_first_build_is_not_missed() {
+    let project = Project::package("watch");
+    project.write("../n.zig", "pub const n = 1;");
+    project.write("kernels/k.zig", kernel("@import(\"../../n.zig\").n"));
+    // It goes on writing the same text in every later build, which must not keep them from ending.
+    let zig = project.logging_zig("echo 'pub const n = broken;' > n.zig");
+    Watch::start(project.tool("watch check").env("ZIGKERNEL_ZIG", zig)).until("n.zig:1:15: error");
+}
+
+#[test]
+fn a_signal_leaves_no_child_behind_however_stubborn() {
+    let project = Project::package("watch-signals");
+    let script = "trap '' INT TERM HUP; sleep 900 & echo ids $PPID $$ $!; wait";
+    project.write("src/main.rs", format!("fn main() {{ _ = std::process::Command::new(\"sh\").args([\"-c\", {script:?}]).status(); }}"));
+    for signal in ["INT", "TERM", "HUP"] {
+        let mut watch = Watch::start(&mut project.tool("watch run"));
+        let output = watch.until("ids ");
+        let ids: Vec<_> = output.lines().last().unwrap().split(' ').skip(1).collect();
+        assert!(ids.len() == 3 && ids.iter().all(|id| is_running(id)));
+        watch.signal(signal);
+        wait_until("all have ended", || !ids.iter().any(|id| is_running(id)));
+    }
+}
+
+#[test]
+fn build_and_test_are_run_again() {
+    let project = Project::package("watch-verbs");
+    let watch = Watch::start(&mut project.tool("watch"));
+    watch.until("Built in");
+    // Older than the last build, as when a backup is put back.
+    File::open(project.write("../old", kernel(5)))
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
+    project.rename("../old", "kernels/k.zig");
+    assert_eq!(watch.until("Built in").lines().filter(|line| !line.contains("warning")).count(), 1);
+    project
+        .command(project.target().join("debug/watch-verbs").as_str(), "")
+        .succeeds()
+        .says(&["answer 5 "]);
+    drop(watch);
+
+    let watch = Watch::start(&mut project.tool("watch test is_42"));
+    assert!(watch.until("Failed in").contains("1 failed"));
+    project.save("kernels/k.zig", kernel(42));
+    assert!(watch.until("Tested in").contains("1 passed"));
+}
