@@ -17,6 +17,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "barrier.zig",
     "bits.zig",
     "convert.zig",
+    "debug.zig",
     "math.zig",
     "memory.zig",
     "position.zig",

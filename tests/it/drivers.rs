@@ -103,7 +103,12 @@ fn bad_variables_are_named() {
         &[("ZIGKERNEL_DEVICE", "cpu")],
         &["ZIGKERNEL_DEVICE is `cpu`", "`emulator`"],
     );
-    for name in ["ZIGKERNEL_EMULATOR_ARCH", "ZIGKERNEL_EMULATOR_STEPS"] {
+    for name in [
+        "ZIGKERNEL_EMULATOR_ARCH",
+        "ZIGKERNEL_EMULATOR_STEPS",
+        "ZIGKERNEL_EMULATOR_THREADS",
+        "ZIGKERNEL_CHECK",
+    ] {
         assert_fails(
             &folder,
             &[("ZIGKERNEL_DEVICE", "emulator"), (name, "x")],

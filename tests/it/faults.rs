@@ -1,6 +1,9 @@
 //! A kernel's fault is an error that names the Zig line, and the next launch works.
 
+use std::mem::ManuallyDrop;
+
 use zigkernel::Launch;
+use zigkernel::cudarc::driver::DevicePtr;
 use zigkernel_tests::kernels::{faults, safety};
 
 use crate::support::{Device, Outcome, assert_mentions, threads};
@@ -42,6 +45,25 @@ fn past_a_shared_array_or_a_stack_frame() -> Outcome {
     unsafe { module.local(&device.stream, threads(1), &mut out, 3)? };
     let error = unsafe { module.local(&device.stream, threads(1), &mut out, 4) }.unwrap_err();
     assert_mentions(error, &["read at offset 16 of the stack frame of `local`", "faults.zig:20:"]);
+    Ok(())
+}
+
+#[test]
+fn after_the_buffer_was_freed() -> Outcome {
+    let device = Device::new();
+    emulator_only!(device);
+    let address = device.zeros::<f32>(10).device_ptr(&device.stream).0;
+    let mut dangling = ManuallyDrop::new(unsafe { device.stream.upgrade_device_ptr(address, 10) });
+    let error = unsafe {
+        faults::load(&device.ctx)?.in_library(&device.stream, threads(1), &mut *dangling, 2)
+    };
+    assert_mentions(
+        error.unwrap_err(),
+        &[
+            "use after free: 4-byte read at offset 8 of a buffer, which has 40 bytes",
+            "faults.zig:24:",
+        ],
+    );
     Ok(())
 }
 

@@ -8,7 +8,10 @@
 #[macro_use]
 mod support;
 
+mod checks;
 mod control_flow;
+mod cuda_cpp;
+mod driver_api;
 mod drivers;
 mod emulator;
 mod faults;
@@ -18,3 +21,4 @@ mod library;
 mod nvidia;
 mod repairs;
 mod runtime;
+mod workloads;

@@ -88,6 +88,14 @@ fn ptx_that_is_too_new_says_to_update() {
 }
 
 #[test]
+fn an_instruction_that_is_newer_than_its_module_is_rejected() {
+    const PTX: &str = ".version 6.3\n.target sm_75\n.address_size 64\n.entry k() { .reg .f32 x; tanh.approx.f32 x, x; }";
+    static CODE: Code =
+        Code { file: "old.zig", kernels: &[], images: &[Image { arch: "sm_75", ptx: PTX }] };
+    assert_mentions(Loaded::new(&Device::new().ctx, &CODE).unwrap_err(), &["tanh", ".version 7.0"]);
+}
+
+#[test]
 fn a_device_that_is_not_there() {
     for ordinal in [99, usize::MAX] {
         assert_mentions(

@@ -1,5 +1,6 @@
 //! What the tests share.
 
+use std::process::Command;
 use std::sync::{Arc, OnceLock};
 
 use zigkernel::cudarc::driver::{CudaContext, CudaSlice, CudaStream, DeviceRepr, ValidAsZeroBits};
@@ -72,4 +73,33 @@ pub(crate) fn assert_mentions(text: impl ToString, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "`{part}` is not in:\n{text}");
     }
+}
+
+/// Runs the tests that match `arguments` in a new process, since the emulator reads its settings once.
+pub(crate) fn run_tests(arguments: &[&str], variables: &[(&str, &str)]) -> String {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command
+        .args(arguments)
+        .env(IS_CHILD, "1")
+        .env("ZIGKERNEL_DEVICE", "emulator")
+        .env_remove("ZIGKERNEL_CHECK");
+    let output = command.envs(variables.iter().copied()).output().unwrap();
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        output.status.success() && !stdout.contains(" 0 passed"),
+        "{stdout}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    stdout
+}
+
+const IS_CHILD: &str = "ZIGKERNEL_TESTS_CHILD";
+
+/// Runs this very test again in its own process, and gives what it printed. In that process it
+/// gives `None`, and the test goes on.
+pub(crate) fn in_own_process(variables: &[(&str, &str)]) -> Option<String> {
+    let thread = std::thread::current();
+    std::env::var_os(IS_CHILD)
+        .is_none()
+        .then(|| run_tests(&[thread.name().unwrap(), "--exact", "--nocapture"], variables))
 }

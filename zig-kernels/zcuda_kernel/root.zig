@@ -8,6 +8,8 @@ const memory = @import("memory.zig");
 const position = @import("position.zig");
 const time = @import("time.zig");
 
+pub const debug = @import("debug.zig");
+
 pub const Dim3 = position.Dim3;
 pub const threadIdx = position.threadIdx;
 pub const blockIdx = position.blockIdx;

@@ -50,7 +50,18 @@ impl Verb {
                         .value_name("TESTNAME")
                         .help("Run only the tests whose names contain this"),
                 )
-                .arg(rest.last(true).help("Arguments for the test programs")),
+                .arg(rest.last(true).help("Arguments for the test programs"))
+                .arg(
+                    option(
+                        "check",
+                        "CHECKS",
+                        "Turn on the emulator's slower checks; all of them by default",
+                    )
+                    .value_parser(["race", "init", "all"])
+                    .num_args(0..=1)
+                    .require_equals(true)
+                    .default_missing_value("all"),
+                ),
             Self::Check => {
                 command.about("Compile only the kernels, and have ptxas check them if it is there")
             }
@@ -175,6 +186,13 @@ impl Invocation<'_> {
     pub(crate) fn arguments_to_build_as_json(&self) -> Vec<OsString> {
         let start = ["build", "--message-format=json-diagnostic-rendered-ansi"].map(String::from);
         start.into_iter().chain(self.flags_except("message-format")).map(OsString::from).collect()
+    }
+
+    /// Cargo, to do just what was asked.
+    pub(crate) fn command(&self, installs: Installs) -> process::Command {
+        let mut command = with_arguments(self.arguments(), installs);
+        command.envs(self.values("check").into_iter().map(|checks| ("ZIGKERNEL_CHECK", checks)));
+        command
     }
 
     /// The verb and everything that came with it.

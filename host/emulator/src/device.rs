@@ -19,16 +19,38 @@ pub(crate) const MAX_PARAMS: u32 = 32_764;
 /// The shared memory that a block gets without opting in to more.
 pub(crate) const DEFAULT_SHARED: u32 = 48 << 10;
 
+/// What one multiprocessor can hold.
+pub(crate) struct Multiprocessor {
+    pub(crate) threads: u32,
+    pub(crate) blocks: u32,
+    pub(crate) shared: u32,
+    /// What the system takes of it for each block.
+    pub(crate) reserved_shared: u32,
+}
+
+pub(crate) fn multiprocessor() -> Multiprocessor {
+    let capability = settings::get().arch.capability();
+    let (threads, blocks, kibibytes) = match capability {
+        (7, 5) => (1024, 16, 64),
+        (7, _) => (2048, 32, 96),
+        (8, 0) => (2048, 32, 164),
+        (8, 7) => (1536, 16, 164),
+        (8, 6) => (1536, 16, 100),
+        (9 | 10, _) => (2048, 32, 228),
+        (11, _) => (1536, 24, 228),
+        _ => (1536, 24, 100),
+    };
+    Multiprocessor {
+        threads,
+        blocks,
+        shared: kibibytes << 10,
+        reserved_shared: if capability.0 < 8 { 0 } else { 1024 },
+    }
+}
+
 /// The shared memory that a block can opt in to.
 pub(crate) fn max_shared() -> u32 {
-    let kibibytes = match settings::get().arch.capability() {
-        (7, 5) => 64,
-        (7, _) => 96,
-        (8, 0 | 7) => 163,
-        (9..=11, _) => 227,
-        _ => 99,
-    };
-    kibibytes << 10
+    multiprocessor().shared - multiprocessor().reserved_shared
 }
 
 /// The host's cores stand for multiprocessors.
@@ -36,5 +58,5 @@ pub(crate) fn multiprocessors() -> u32 {
     static CORES: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| {
         std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32)
     });
-    *CORES
+    settings::get().threads.unwrap_or_else(|| *CORES)
 }

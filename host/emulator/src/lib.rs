@@ -5,10 +5,11 @@
 //!
 //! A module is decoded once, when it is loaded (`program`, `isa`). A launch then runs at once, a
 //! warp of 32 lanes to an instruction, with its blocks spread over the cores (`machine`). Every
-//! access is checked (`memory`), and a [`Fault`] fails only the launch that caused it.
+//! access is checked (`memory`, `check`), and a [`Fault`] fails only the launch that caused it.
 
 #![cfg_attr(not(all(target_os = "linux", target_env = "gnu")), allow(dead_code))]
 
+mod check;
 mod device;
 mod driver;
 mod fault;
@@ -19,6 +20,7 @@ mod machine;
 mod memory;
 mod program;
 mod settings;
+mod simd;
 
 pub use device::DEVICE_NAME;
 pub use fault::{Fault, catch_fault};

@@ -11,9 +11,19 @@ pub(crate) struct Settings {
     pub(crate) arch: Arch,
     /// The instructions after which a thread counts as endless.
     pub(crate) steps: u64,
+    /// The host threads over which a launch's blocks are spread; `None` for one on each core.
+    pub(crate) threads: Option<u32>,
+    pub(crate) checks_races: bool,
+    pub(crate) checks_init: bool,
 }
 
-const DEFAULT: Settings = Settings { arch: Arch::new(9, 0), steps: 100_000_000 };
+const DEFAULT: Settings = Settings {
+    arch: Arch::new(9, 0),
+    steps: 100_000_000,
+    threads: None,
+    checks_races: false,
+    checks_init: false,
+};
 
 static SETTINGS: OnceLock<Settings> = OnceLock::new();
 
@@ -29,10 +39,20 @@ pub(crate) fn read() -> Result<(), InstallError> {
     let steps = variable("ZIGKERNEL_EMULATOR_STEPS", "a number of instructions above 0", |text| {
         text.replace('_', "").parse().ok().filter(|&steps| steps > 0)
     })?;
-    SETTINGS.get_or_init(|| Settings {
-        arch: arch.unwrap_or(DEFAULT.arch),
-        steps: steps.unwrap_or(DEFAULT.steps),
-    });
+    let threads = variable("ZIGKERNEL_EMULATOR_THREADS", "a number from 1 to 1024", |text| {
+        text.parse().ok().filter(|threads| (1..=1024).contains(threads))
+    })?;
+    let checks = variable("ZIGKERNEL_CHECK", "`race`, `init` or `all`", |text| {
+        text.split(',').try_fold((false, false), |(races, init), name| match name.trim() {
+            "race" => Some((true, init)),
+            "init" => Some((races, true)),
+            "all" => Some((true, true)),
+            _ => None,
+        })
+    })?;
+    let (checks_races, checks_init) = checks.unwrap_or_default();
+    let (arch, steps) = (arch.unwrap_or(DEFAULT.arch), steps.unwrap_or(DEFAULT.steps));
+    SETTINGS.get_or_init(|| Settings { arch, steps, threads, checks_races, checks_init });
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ParseError;
+use crate::{MAX_BYTES, ParseError};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Token<'a> {
@@ -30,6 +30,12 @@ impl fmt::Display for Token<'_> {
 
 /// Each token with its line, closed by [`Token::End`].
 pub(crate) fn tokenize(text: &str) -> Result<Vec<(Token<'_>, u32)>, ParseError> {
+    if text.len() > MAX_BYTES {
+        return Err(ParseError {
+            line: 1,
+            message: format!("the text is larger than {} MiB", MAX_BYTES >> 20),
+        });
+    }
     let mut rest = text.strip_prefix('\u{feff}').unwrap_or(text);
     let mut line = 1u32;
     let mut tokens = Vec::new();

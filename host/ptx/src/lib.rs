@@ -21,6 +21,6 @@ mod syntax;
 mod types;
 
 pub use arch::{Arch, InvalidArch};
-pub use parse::{MAX_NESTING, ParseError, parse, parse_outline};
+pub use parse::{MAX_BYTES, MAX_NESTING, ParseError, parse, parse_outline};
 pub use syntax::*;
 pub use types::{Space, Type};

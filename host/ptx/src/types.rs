@@ -33,13 +33,26 @@ types! {
     U8 "u8" 8, U16 "u16" 16, U32 "u32" 32, U64 "u64" 64,
     S8 "s8" 8, S16 "s16" 16, S32 "s32" 32, S64 "s64" 64,
     F16 "f16" 16, F16x2 "f16x2" 32, Bf16 "bf16" 16, Bf16x2 "bf16x2" 32,
-    F32 "f32" 32, F64 "f64" 64,
+    F32 "f32" 32, F32x2 "f32x2" 64, F64 "f64" 64,
+    U16x2 "u16x2" 32, S16x2 "s16x2" 32,
 }
 
 impl Type {
     /// The size in bytes.
     pub const fn size(self) -> u32 {
         self.bits().div_ceil(8)
+    }
+
+    /// For a packed pair, the type of each half; otherwise this type itself.
+    pub const fn element(self) -> Self {
+        match self {
+            Self::F16x2 => Self::F16,
+            Self::Bf16x2 => Self::Bf16,
+            Self::F32x2 => Self::F32,
+            Self::U16x2 => Self::U16,
+            Self::S16x2 => Self::S16,
+            _ => self,
+        }
     }
 
     /// Whether this is a signed integer.
@@ -49,7 +62,7 @@ impl Type {
 
     /// Whether this is a float, or a pair of them.
     pub const fn is_float(self) -> bool {
-        matches!(self, Self::F16 | Self::F16x2 | Self::Bf16 | Self::Bf16x2 | Self::F32 | Self::F64)
+        matches!(self.element(), Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
     }
 }
 

@@ -88,3 +88,79 @@ fn packing() {
     table.add("mov.b64 {%h5, %h6, %h0, %h7}, %x1", &edges, |[a, ..]| a >> 32);
     table.check();
 }
+
+#[test]
+fn searches_masks_and_tables() {
+    let (mut table, edges) = (Table::default(), integer_edges());
+    for ty in Int::all(&[32, 64]) {
+        let top = u64::from(ty.bits) - 1;
+        let find = move |a| (0..=top).rev().find(|&i| bit(a, i) != (ty.signed && bit(a, top)));
+        table.add(ty.fill("bfind.T %r0, %v1"), &edges, move |[a, ..]| find(a).unwrap_or(u64::MAX));
+        table.add(ty.fill("bfind.shiftamt.T %r0, %v1"), &edges, move |[a, ..]| {
+            find(a).map_or(u64::MAX, |i| top - i)
+        });
+    }
+    table.add(
+        "and.b32 %r2, %r2, 31; shr.s32 %r3, %r3, 28; fns.b32 %r0, %r1, %r2, %r3",
+        &edges,
+        |[mask, base, offset, _]| {
+            let (base, offset) = (base & 31, offset as i32 >> 28);
+            let positions: Vec<_> = match offset {
+                0 => vec![base],
+                1.. => (base..32).collect(),
+                _ => (0..=base).rev().collect(),
+            };
+            positions
+                .into_iter()
+                .filter(|&i| bit(mask, i))
+                .nth(offset.abs().max(1) as usize - 1)
+                .unwrap_or(u64::MAX)
+        },
+    );
+    for (mode, limit) in
+        [("clamp", (|n| u64::from(n as u32).min(32)) as fn(u64) -> u64), ("wrap", |n| n % 32)]
+    {
+        table.add(format!("bmsk.{mode}.b32 %r0, %r1, %r2"), &edges, move |[a, b, ..]| {
+            from_bits(|i| (limit(a)..limit(a) + limit(b)).contains(&i))
+        });
+        for ty in Int::all(&[32]) {
+            table.add(
+                ty.fill(&format!("szext.{mode}.T %r0, %r1, %r2")),
+                &edges,
+                move |[a, b, ..]| {
+                    from_bits(|i| {
+                        if i < limit(b) {
+                            bit(a, i)
+                        } else {
+                            ty.signed && limit(b) > 0 && bit(a, limit(b) - 1)
+                        }
+                    })
+                },
+            );
+        }
+    }
+    table.add("cnot.b32 %r0, %r1", &edges, |[a, ..]| u64::from(a as u32 == 0));
+    // A table is the function applied to these three constants.
+    let function = |a: u64, b: u64, c: u64| a & !b | c & b ^ a;
+    table.add(
+        format!("lop3.b32 %r0, %r1, %r2, %r3, {}", function(0xf0, 0xcc, 0xaa) & 0xff),
+        &edges,
+        move |[a, b, c, _]| function(a, b, c),
+    );
+
+    type Source = fn(u64, u64) -> u64;
+    let modes: [(&str, Source); 6] = [
+        ("f4e", |selector, byte| selector + byte),
+        ("b4e", |selector, byte| (selector + 8 - byte) % 8),
+        ("rc8", |selector, _| selector),
+        ("ecl", |selector, byte| byte.max(selector)),
+        ("ecr", |selector, byte| byte.min(selector)),
+        ("rc16", |selector, byte| selector % 2 * 2 + byte % 2),
+    ];
+    for (mode, source) in modes {
+        table.add(format!("prmt.b32.{mode} %r0, %r1, %r2, %r3"), &edges, move |[a, b, c, _]| {
+            from_bits(|i| bit(b << 32 | a & 0xffff_ffff, source(c % 4, i / 8) * 8 + i % 8))
+        });
+    }
+    table.check();
+}

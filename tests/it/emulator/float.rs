@@ -1,6 +1,6 @@
 //! Float arithmetic, against LLVM's software floats.
 
-use rustc_apfloat::ieee::{Double, Single};
+use rustc_apfloat::ieee::{Double, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};
 
 use super::harness::{Table, register};
@@ -82,12 +82,34 @@ fn operations<F: Float>() -> [(&'static str, &'static str, Operation<F>); 6] {
     ]
 }
 
-fn add_arithmetic<F: Float + 'static>(table: &mut Table) {
+/// By bisection on the bits, with squares in quadruple precision, where they are exact.
+fn square_root<F: FloatConvert<Quad>>(x: F, mode: Round) -> F {
+    if x.is_zero() || x.is_negative() || !x.is_finite() {
+        return if x.is_negative() && !x.is_zero() { F::NAN } else { x };
+    }
+    let wide = |value: F| -> Quad { value.convert(&mut false).value };
+    let square = |value: Quad| (value * value).value;
+    let with_bit = |root: F, bit| {
+        Some(F::from_bits(root.to_bits() | 1u128 << bit))
+            .filter(|&more| square(wide(more)) <= wide(x))
+    };
+    let below =
+        (0..F::BITS - 1).rev().fold(F::ZERO, |root, bit| with_bit(root, bit).unwrap_or(root));
+    let above = below.next_up().value;
+    let goes_up = match mode {
+        Round::TowardPositive => square(wide(below)) < wide(x),
+        Round::NearestTiesToEven => square((wide(below) + wide(above)).value.scalbn(-1)) < wide(x),
+        _ => false,
+    };
+    if goes_up { above } else { below }
+}
+
+fn add_arithmetic<F: FloatConvert<Quad> + 'static>(table: &mut Table) {
     let (ty, edges) = (format!("f{}", F::BITS), edges::<F>());
     let fill = |text: String| text.replace("%v", register(F::BITS as u32));
     let values = |[a, b, c, _]: [u64; 4]| [a, b, c].map(float::<F>);
     for (name, rest, operation) in operations::<F>() {
-        for (mode_name, mode) in MODES.into_iter().take(1) {
+        for (mode_name, mode) in MODES {
             let text =
                 |modifier: &str| fill(format!("{name}.{mode_name}{modifier}.{ty} %v0, %v1{rest}"));
             table.add(text(""), &edges, move |x| bits(operation(values(x), mode)));
@@ -103,6 +125,25 @@ fn add_arithmetic<F: Float + 'static>(table: &mut Table) {
         }
     }
 
+    for (name, mode) in MODES {
+        table.add(fill(format!("sqrt.{name}.{ty} %v0, %v1")), &edges, move |x| {
+            bits(square_root(values(x)[0], mode))
+        });
+    }
+    type Is<F> = fn(F) -> bool;
+    let classes: [(&str, Is<F>); 6] = [
+        ("finite", F::is_finite),
+        ("infinite", F::is_infinite),
+        ("number", |x| !x.is_nan()),
+        ("notanumber", F::is_nan),
+        ("normal", |x| x.is_normal() || x.is_zero()),
+        ("subnormal", F::is_denormal),
+    ];
+    for (name, is) in classes {
+        table.add(fill(format!("testp.{name}.{ty} %p0, %v1")), &edges, move |x| {
+            u64::from(is(values(x)[0]))
+        });
+    }
     table.add(fill(format!("abs.{ty} %v0, %v1")), &edges, move |x| bits(values(x)[0].abs()));
     table.add(fill(format!("neg.{ty} %v0, %v1")), &edges, move |x| bits(-values(x)[0]));
     table.add(fill(format!("copysign.{ty} %v0, %v1, %v2")), &edges, move |x| {
@@ -146,11 +187,24 @@ fn single_precision() {
     table.add("max.NaN.f32 %r0, %r1, %r2", &edges, |[a, b, ..]| {
         bits(float::<Single>(a).maximum(float(b))).unwrap_or(0x7fff_ffff)
     });
-    // Rounding twice is harmless for a square root when the first format has twice the digits.
-    table.add("sqrt.rn.f32 %r0, %r1", &edges, |[a, ..]| {
-        let root = f64::from(f32::from_bits(a as u32)).sqrt();
-        bits::<Single>(float::<Double>(root.to_bits()).convert(&mut false).value)
+    table.add("set.lt.f32.f32 %r0, %r1, %r2", &edges, |[a, b, ..]| {
+        u64::from(float::<Single>(a) < float(b)) * 0x3f80_0000
     });
+    table.add("set.lt.or.u32.f32 %r0, %r1, %r2, %p3", &edges, |[a, b, c, _]| {
+        (u64::from(float::<Single>(a) < float(b)) | c & 1).wrapping_neg()
+    });
+    table.add("slct.u64.f32 %x0, %x1, %x2, %r3", &edges, |[a, b, c, _]| {
+        if float::<Single>(c) >= Single::ZERO { a } else { b }
+    });
+    // The product less its own rounding: nearly everything cancels.
+    table.add(
+        "mul.rn.f32 %r5, %r1, %r2; neg.f32 %r5, %r5; fma.rm.f32 %r0, %r1, %r2, %r5",
+        &edges,
+        |[a, b, ..]| {
+            let (a, b) = (float::<Single>(a), float(b));
+            bits(a.mul_add_r(b, -(a * b).value, Round::TowardNegative).value)
+        },
+    );
     table.check();
 }
 

@@ -10,17 +10,17 @@ use zigkernel::{Error, Launch};
 
 use crate::support::{Device, nvidia, random};
 
-pub(super) type Words = [u64; 8];
+pub(crate) type Words = [u64; 8];
 
 /// A module with a kernel for each of `bodies`. Each thread's `%x` registers start as its words,
 /// and go back there at the end; the narrower registers start as their low bits.
-pub(super) struct Kernels {
-    pub(super) device: Device,
+pub(crate) struct Kernels {
+    pub(crate) device: Device,
     loaded: Loaded,
 }
 
 impl Kernels {
-    pub(super) fn new(declarations: &str, bodies: &[impl AsRef<str>]) -> Self {
+    pub(crate) fn new(declarations: &str, bodies: &[impl AsRef<str>]) -> Self {
         let each =
             |line: &str| (0..8).map(|n| line.replace('#', &n.to_string())).collect::<String>();
         let load = each(
@@ -52,11 +52,11 @@ impl Kernels {
         Self { device, loaded }
     }
 
-    pub(super) fn one(declarations: &str, body: &str) -> Self {
+    pub(crate) fn one(declarations: &str, body: &str) -> Self {
         Self::new(declarations, &[body])
     }
 
-    pub(super) fn launch(
+    pub(crate) fn launch(
         &self,
         index: usize,
         launch: Launch,
@@ -68,7 +68,7 @@ impl Kernels {
     }
 
     /// Runs one block on zeros, and gives each thread's `%x0`.
-    pub(super) fn block(&self, index: usize, threads: u32) -> Result<Vec<u64>, Error> {
+    pub(crate) fn block(&self, index: usize, threads: u32) -> Result<Vec<u64>, Error> {
         let rows = self.launch(index, Launch::new(1, threads), &vec![[0; 8]; threads as usize])?;
         Ok(rows.iter().map(|row| row[0]).collect())
     }
@@ -90,11 +90,11 @@ type Reference = Box<dyn Fn([u64; 4]) -> Option<u64>>;
 
 /// Instructions that write register 0 from registers 1 to 4, each with its reference.
 #[derive(Default)]
-pub(super) struct Table(Vec<(String, Vec<u64>, Reference)>);
+pub(crate) struct Table(Vec<(String, Vec<u64>, Reference)>);
 
 impl Table {
     /// The operands are every pair of `edges`, and then random ones.
-    pub(super) fn add<R: Into<Option<u64>>>(
+    pub(crate) fn add<R: Into<Option<u64>>>(
         &mut self,
         text: impl ToString,
         edges: &[u64],
@@ -108,7 +108,7 @@ impl Table {
     }
 
     #[track_caller]
-    pub(super) fn check(self) {
+    pub(crate) fn check(self) {
         let bodies: Vec<_> =
             self.0.iter().map(|(text, ..)| format!("{text}; {}", widen_result(text))).collect();
         let kernels = Kernels::new("", &bodies);
@@ -163,7 +163,7 @@ fn operands(edges: &[u64]) -> Vec<Words> {
 }
 
 /// Small numbers, and those around each width's limits.
-pub(super) fn integer_edges() -> Vec<u64> {
+pub(crate) fn integer_edges() -> Vec<u64> {
     let around = [7, 8, 15, 16, 31, 32, 63].into_iter().flat_map(|bit| [(1 << bit) - 1, 1 << bit]);
     let positive: Vec<u64> =
         [0, 1, 2, 5, 15, 16, 24, 31, 32, 33, 63, 64, 65].into_iter().chain(around).collect();
@@ -172,30 +172,30 @@ pub(super) fn integer_edges() -> Vec<u64> {
 
 /// An integer type, with the registers that hold it.
 #[derive(Clone, Copy)]
-pub(super) struct Int {
-    pub(super) bits: u32,
-    pub(super) signed: bool,
+pub(crate) struct Int {
+    pub(crate) bits: u32,
+    pub(crate) signed: bool,
 }
 
 impl Int {
-    pub(super) fn all(widths: &[u32]) -> Vec<Self> {
+    pub(crate) fn all(widths: &[u32]) -> Vec<Self> {
         widths.iter().flat_map(|&bits| [false, true].map(|signed| Self { bits, signed })).collect()
     }
 
     /// `text` with `T` as the type, `B` as its untyped form, and `%v` as its registers.
-    pub(super) fn fill(self, text: &str) -> String {
+    pub(crate) fn fill(self, text: &str) -> String {
         let name = format!(".{}{}", if self.signed { 's' } else { 'u' }, self.bits);
         text.replace(".T", &name)
             .replace(".B", &format!(".b{}", self.bits))
             .replace("%v", register(self.bits))
     }
 
-    pub(super) fn value(self, bits: u64) -> i128 {
+    pub(crate) fn value(self, bits: u64) -> i128 {
         let unsigned = i128::from(bits) % (1 << self.bits);
         if unsigned > *self.range().end() { unsigned - (1 << self.bits) } else { unsigned }
     }
 
-    pub(super) fn range(self) -> std::ops::RangeInclusive<i128> {
+    pub(crate) fn range(self) -> std::ops::RangeInclusive<i128> {
         if self.signed {
             -(1 << (self.bits - 1))..=(1 << (self.bits - 1)) - 1
         } else {
@@ -203,12 +203,12 @@ impl Int {
         }
     }
 
-    pub(super) fn clamp(self, value: i128) -> u64 {
+    pub(crate) fn clamp(self, value: i128) -> u64 {
         value.clamp(*self.range().start(), *self.range().end()) as u64
     }
 }
 
-pub(super) fn register(bits: u32) -> &'static str {
+pub(crate) fn register(bits: u32) -> &'static str {
     match bits {
         64 => "%x",
         32 => "%r",

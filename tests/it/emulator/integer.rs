@@ -53,7 +53,40 @@ fn arithmetic() {
         }
     }
 
+    for ty in Int::all(&[32]) {
+        let narrow = move |[a, b, ..]: [u64; 4]| {
+            Int { bits: 24, ..ty }.value(a) * Int { bits: 24, ..ty }.value(b)
+        };
+        table.add(ty.fill("mul24.lo.T %r0, %r1, %r2"), &edges, move |x| narrow(x) as u64);
+        table.add(ty.fill("mad24.hi.T %r0, %r1, %r2, %r3"), &edges, move |x| {
+            ((narrow(x) >> 16) as u64).wrapping_add(x[2])
+        });
+        table.add(ty.fill("sad.T %r0, %r1, %r2, %r3"), &edges, move |[a, b, c, _]| {
+            (ty.value(a).abs_diff(ty.value(b)) as u64).wrapping_add(c)
+        });
+    }
+    for ty in Int::all(&[16]) {
+        let halves = move |[a, b, ..]: [u64; 4], each: fn(i128, i128) -> i128| {
+            [0, 16]
+                .iter()
+                .map(|shift| {
+                    (each(ty.value(a >> shift), ty.value(b >> shift)) as u64 & 0xffff) << shift
+                })
+                .sum::<u64>()
+        };
+        table.add(ty.fill("add.Tx2 %r0, %r1, %r2"), &edges, move |x| halves(x, |a, b| a + b));
+        table.add(ty.fill("min.Tx2 %r0, %r1, %r2"), &edges, move |x| halves(x, i128::min));
+    }
+
     let s32 = Int { bits: 32, signed: true };
+    table.add("max.relu.s32 %r0, %r1, %r2", &edges, move |[a, b, ..]| {
+        s32.value(a).max(s32.value(b)).max(0) as u64
+    });
+    table.add(
+        "slct.b64.s32 %x0, %x1, %x2, %r3",
+        &edges,
+        move |[a, b, c, _]| if s32.value(c) >= 0 { a } else { b },
+    );
     table.add("add.sat.s32 %r0, %r1, %r2", &edges, move |[a, b, ..]| {
         s32.clamp(s32.value(a) + s32.value(b))
     });
@@ -104,6 +137,16 @@ fn dot_products() {
         Int::all(&[8]).into_iter().flat_map(|a| Int::all(&[8]).into_iter().map(move |b| (a, b)))
     {
         let name = |ty: Int| Int { bits: 32, ..ty }.fill(".T");
+        for (part, first) in [("lo", 0), ("hi", 2)] {
+            let text = format!("dp2a.{part}{}{} %r0, %r1, %r2, %r3", name(a_type), name(b_type));
+            table.add(text, &integer_edges(), move |[a, b, c, _]| {
+                let product = |n: u32| {
+                    Int { bits: 16, ..a_type }.value(a >> (16 * n))
+                        * b_type.value(b >> (8 * (first + n)))
+                };
+                ((product(0) + product(1)) as u64).wrapping_add(c)
+            });
+        }
         table.add(
             format!("dp4a{}{} %r0, %r1, %r2, %r3", name(a_type), name(b_type)),
             &integer_edges(),

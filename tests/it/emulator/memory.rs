@@ -69,9 +69,13 @@ fn atomics_give_the_old_value_and_store_the_new() {
 
 #[test]
 fn atomics_from_many_blocks_lose_nothing() -> Outcome {
-    let body = "ld.param.u64 %x1, [rows]; red.global.add.u32 [%x1], 1; red.global.add.f32 [%x1+4], 1.0; red.add.f64 [%x1+8], 0.5; exit;";
-    let rows = Kernels::one("", body).launch(0, Launch::new(200, 100), &vec![[0; 8]; 20_000])?;
-    assert_eq!(rows[0][..2], [20_000 | u64::from(20_000f32.to_bits()) << 32, 10_000f64.to_bits()]);
+    // The counters are in a row that is no thread's own.
+    let body = "ld.param.u64 %x1, [rows]; add.u64 %x1, %x1, 1280000; red.global.add.u32 [%x1], 1; red.global.add.f32 [%x1+4], 1.0; red.add.f64 [%x1+8], 0.5; exit;";
+    let rows = Kernels::one("", body).launch(0, Launch::new(200, 100), &vec![[0; 8]; 20_001])?;
+    assert_eq!(
+        rows[20_000][..2],
+        [20_000 | u64::from(20_000f32.to_bits()) << 32, 10_000f64.to_bits()]
+    );
     Ok(())
 }
 
@@ -80,7 +84,8 @@ const VARIABLES: &str = "
     .global .align 4 .u32 grid[2][2] = {{1}, {3, 4}};
     .global .align 8 .u64 pointer = generic(grid)+12;
     .shared .align 4 .u32 tile[4];
-    .extern .shared .align 16 .b8 dynamic[];";
+    .extern .shared .align 16 .b8 dynamic[];
+    .func (.param .b64 out) leak() { .local .u32 mine; .reg .b64 a; cvta.local.u64 a, mine; st.param.b64 [out], a; ret; }";
 
 #[test]
 fn a_generic_address_reaches_every_space() -> Outcome {
@@ -99,9 +104,12 @@ fn a_generic_address_reaches_every_space() -> Outcome {
             "ld.const.u32 %x0, [primes+12];".to_owned(),
             "ld.global.u64 %x1, [pointer]; ld.u32 %x0, [%x1];".to_owned(),
             "ld.global.u32 %x0, [grid+8];".to_owned(),
+            "cvta.shared.u64 %x1, tile; cvta.const.u64 %x2, primes; isspacep.shared %p0, %x1; isspacep.global %p1, %x1;
+             isspacep.const %p2, %x2; isspacep.global %p3, %row; mov.u64 %x0, 0;
+             @%p0 add.u64 %x0, %x0, 1; @%p1 add.u64 %x0, %x0, 2; @%p2 add.u64 %x0, %x0, 4; @%p3 add.u64 %x0, %x0, 8;".to_owned(),
         ],
     );
-    for (index, expected) in [7, 7, 7, 5, 0, 4, 3].into_iter().enumerate() {
+    for (index, expected) in [7, 7, 7, 5, 0, 4, 3, 13].into_iter().enumerate() {
         assert_eq!(
             kernels.launch(index, Launch::new(1, 1).shared_bytes(8), &[[9; 8]])?[0][0],
             expected,
@@ -137,6 +145,14 @@ fn a_bad_access_says_what_and_where() -> Outcome {
         ),
         ("mov.u64 %x1, rows; ld.param.u64 %x0, [%x1+8];", "offset 8 of the kernel's parameters"),
         (
+            "{ .param .b64 p; call (p), leak; ld.param.b64 %x1, [p]; } ld.u32 %r0, [%x1];",
+            "a function that has returned",
+        ),
+        (
+            "cp.async.ca.shared.global [tile+8], [%row], 16;",
+            "out-of-bounds 16-byte write at offset 8",
+        ),
+        (
             "pmevent 1;",
             "does not implement this instruction; run the kernel on a GPU\n  at `pmevent` on line",
         ),
@@ -146,5 +162,27 @@ fn a_bad_access_says_what_and_where() -> Outcome {
     for (index, (_, expected)) in cases.into_iter().enumerate() {
         assert_mentions(kernels.block(index, 1).unwrap_err(), &[expected]);
     }
+    Ok(())
+}
+
+#[test]
+fn asynchronous_copies_land_by_groups_and_fill_with_zeros() -> Outcome {
+    let start = "st.shared.v2.u64 [slots], {9, 9}; st.shared.v2.u64 [slots+16], {9, 9};
+                 cp.async.cg.shared.global [slots], [%row], 16; cp.async.commit_group;
+                 cp.async.ca.shared.global [slots+16], [%row+16], 8, 3; cp.async.ca.shared.global [slots+24], [%row], 8, %p1;";
+    let read = "ld.shared.v2.u64 {%x0, %x1}, [slots]; ld.shared.v2.u64 {%x2, %x3}, [slots+16];";
+    let waits = ["cp.async.wait_all;", "cp.async.commit_group; cp.async.wait_group 1;"];
+    let kernels = Kernels::new(
+        ".shared .align 16 .b8 slots[32];",
+        &waits.map(|wait| format!("{start} {wait} {read}")),
+    );
+    let run = |index| {
+        kernels.launch(index, Launch::new(1, 1), &[[10, 11, 0x1122_3344_5566, 13, 0, 0, 0, 0]])
+    };
+    assert_eq!(run(0)?[0][..4], [10, 11, 0x44_5566, 0]);
+
+    // A GPU may have the second group there already. The emulator never does, so that a test fails.
+    emulator_only!(kernels.device);
+    assert_eq!(run(1)?[0][..4], [10, 11, 9, 9]);
     Ok(())
 }

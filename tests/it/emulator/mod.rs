@@ -1,10 +1,12 @@
 //! Single instructions and small PTX kernels, against references written from the PTX ISA.
 
-mod harness;
+pub(crate) mod harness;
 
 mod bits;
 mod convert;
 mod float;
+mod half;
 mod integer;
+mod matrix;
 mod memory;
 mod warp;

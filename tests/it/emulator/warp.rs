@@ -130,6 +130,19 @@ fn threads_that_cannot_go_on_are_reported() -> Outcome {
             format!("{split} @%p1 shfl.sync.idx.b32 %r0, %r0, 9, 31, 31; {WIDEN}"),
             "lane 9, which does not take part",
         ),
+        (format!("{split} @%p1 bar.sync 0;"), "thread (5, 0, 0) went round it"),
+        (
+            "setp.lt.u32 %p1, %tid_x, 32; @%p1 bar.sync 0;".to_owned(),
+            "thread (32, 0, 0) went round it",
+        ),
+        (
+            format!("{split} @%p1 shfl.sync.idx.b32 %r0, %r0, 0, 31, -1;"),
+            "the mask names lane 5, which went round",
+        ),
+        (
+            format!("{split} @!%p1 exit; ldmatrix.sync.aligned.m8n8.x1.b16 {{%r0}}, [%row];"),
+            "only those in 0x0000001f",
+        ),
         ("call endless;".to_owned(), "stack overflow"),
         ("trap;".to_owned(), "trapped"),
     ];
@@ -137,6 +150,50 @@ fn threads_that_cannot_go_on_are_reported() -> Outcome {
     emulator_only!(kernels.device);
     for (index, (_, expected)) in cases.iter().enumerate() {
         assert_mentions(kernels.block(index, 64).unwrap_err(), &[expected]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_value_from_a_lane_that_has_left_may_be_ignored() -> Outcome {
+    let body = format!(
+        "setp.ge.u32 %p1, %tid_x, 20; @%p1 exit; shfl.sync.down.b32 %r1, %tid_x, 4, 31, -1; shfl.sync.idx.b32 %r2, %r1, 0, 31, -1;
+         setp.lt.u32 %p1, %tid_x, 16; selp.u32 %r0, %r1, %r2, %p1; {WIDEN}"
+    );
+    assert_eq!(
+        Kernels::one("", &body).block(0, 32)?[..20],
+        each(20, |lane| if lane < 16 { lane + 4 } else { 4 })
+    );
+    Ok(())
+}
+
+#[test]
+fn matches_reductions_and_lane_masks() -> Outcome {
+    let value = "rem.u32 %r1, %tid_x, 3; sub.u32 %r2, %tid_x, 5;";
+    type ByLane = fn(u64) -> u64;
+    let cases: [(&str, ByLane); 14] = [
+        ("match.any.sync.b32 %r0, %r1, -1;", |lane| {
+            (0..32).filter(|other| other % 3 == lane % 3).map(|other| 1 << other).sum()
+        }),
+        ("match.all.sync.b32 %r0, %r1, -1;", |_| 0),
+        ("match.all.sync.b64 %r3|%p0, %x1, -1; selp.b32 %r0, %r3, 7, %p0;", |_| 0xffff_ffff),
+        ("redux.sync.add.u32 %r0, %tid_x, -1;", |_| (0..32).sum()),
+        ("redux.sync.min.s32 %r0, %r2, -1;", |_| -5i32 as u32 as u64),
+        ("redux.sync.max.u32 %r0, %r2, -1;", |_| 0xffff_ffff),
+        ("redux.sync.and.b32 %r0, %r1, -1;", |_| 0),
+        ("redux.sync.or.b32 %r0, %r1, -1;", |_| 3),
+        ("redux.sync.xor.b32 %r0, %r1, -1;", |_| (0..32).fold(0, |all, lane| all ^ (lane % 3))),
+        ("mov.u32 %r0, %lanemask_eq;", |lane| 1 << lane),
+        ("mov.u32 %r0, %lanemask_lt;", |lane| (1 << lane) - 1),
+        ("mov.u32 %r0, %lanemask_le;", |lane| (2 << lane) - 1),
+        ("mov.u32 %r0, %lanemask_ge;", |lane| (1 << 32) - (1 << lane)),
+        ("nanosleep.u32 10; prefetch.global.L2 [%row]; mov.u32 %r0, %lanemask_gt;", |lane| {
+            (1 << 32) - (2 << lane)
+        }),
+    ];
+    let kernels = Kernels::new("", &cases.map(|(body, _)| format!("{value} {body} {WIDEN}")));
+    for (index, (body, expected)) in cases.into_iter().enumerate() {
+        assert_eq!(kernels.block(index, 32)?, each(32, expected), "{body}");
     }
     Ok(())
 }

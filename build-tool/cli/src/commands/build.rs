@@ -26,7 +26,7 @@ pub(super) fn run(
         return Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE });
     }
 
-    let command = cargo::with_arguments(invocation.arguments(), session.installs);
+    let command = invocation.command(session.installs);
     terminal.show_command(&command);
     Ok(hand_over(command, invocation.verb).map_err(cargo::cannot_run)?)
 }

@@ -105,9 +105,7 @@ impl Watch<'_> {
             Verb::Check => {}
             Verb::Build => self.run_cargo(cargo(self.invocation.arguments()))?,
             // `--quiet` would also silence the tests' names.
-            Verb::Test => {
-                self.run_cargo(cargo::with_arguments(self.invocation.arguments(), installs))?
-            }
+            Verb::Test => self.run_cargo(self.invocation.command(installs))?,
             Verb::Run => {
                 // Windows cannot replace a program that is running.
                 self.program.take_if(|_| cfg!(windows));

@@ -143,3 +143,19 @@ fn a_helper_is_compiled_only_as_part_of_the_files_that_import_it() {
     project.write("outside.zig", kernel(1));
     project.tool("check").succeeds().says(&["2 kernels from 2 files"]);
 }
+
+#[test]
+fn test_check_turns_on_the_slower_checks() {
+    let project = Project::package("checks");
+    let read_unwritten = kernel(
+        "42;\n    const cell: *addrspace(.shared) volatile u32 = &word;\n    if (cell.* == 7) out.* = 0",
+    );
+    project
+        .write("kernels/k.zig", read_unwritten + "var word: u32 addrspace(.shared) = undefined;");
+    project
+        .tool("test --check=race is_42")
+        .env_remove("ZIGKERNEL_CHECK")
+        .succeeds()
+        .says(&["1 passed"]);
+    project.tool("test --check is_42").fails_saying(&["uninitialised memory", "kernels/k.zig:4:"]);
+}

@@ -28,6 +28,11 @@ pub(super) fn name(buffer: Pointer<u8>, capacity: i32, ordinal: i32) -> Result {
     Ok(())
 }
 
+pub(super) fn uuid(out: Pointer<[u8; 16]>, ordinal: i32) -> Result {
+    check(ordinal)?;
+    out.set(*b"zigkernel-emul-0")
+}
+
 pub(super) fn total_memory(out: Pointer<u64>, ordinal: i32) -> Result {
     check(ordinal)?;
     out.set(device::MEMORY)
@@ -42,12 +47,26 @@ pub(super) fn attribute(out: Pointer<u32>, attribute: u32, ordinal: i32) -> Resu
         axis @ 2..=4 => device::MAX_BLOCK[axis - 2],
         axis @ 5..=7 => device::MAX_GRID[axis - 5],
         8 => device::DEFAULT_SHARED,
-        10 => 32, // WARP_SIZE
+        9 => 64 << 10,         // TOTAL_CONSTANT_MEMORY
+        10 => 32,              // WARP_SIZE
+        11 => i32::MAX as u32, // MAX_PITCH
+        12 | 82 => 64 << 10,   // MAX_REGISTERS_PER_BLOCK, …_PER_MULTIPROCESSOR
+        13 | 36 => 1_000_000,  // CLOCK_RATE, MEMORY_CLOCK_RATE
         16 => device::multiprocessors(),
-        41 | 83 | 89 | 115 => 1, // UNIFIED_ADDRESSING, MANAGED_MEMORY, CONCURRENT_MANAGED_ACCESS, MEMORY_POOLS_SUPPORTED
+        37 => 64,      // GLOBAL_MEMORY_BUS_WIDTH
+        38 => 1 << 20, // L2_CACHE_SIZE
+        39 => device::multiprocessor().threads,
+        // CAN_MAP_HOST_MEMORY, UNIFIED_ADDRESSING, MANAGED_MEMORY, CONCURRENT_MANAGED_ACCESS,
+        // MEMORY_POOLS_SUPPORTED
+        19 | 41 | 83 | 89 | 115 => 1,
         75 => major,
         76 => minor,
+        81 => device::multiprocessor().shared,
         97 => device::max_shared(),
-        _ => return Err(Status::NotSupported),
+        106 => device::multiprocessor().blocks,
+        111 => device::multiprocessor().reserved_shared,
+        // The others are features that this device lacks, and their limits.
+        14..=160 => 0,
+        _ => return Err(Status::InvalidValue),
     })
 }

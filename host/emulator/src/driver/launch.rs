@@ -1,28 +1,12 @@
 //! Launching kernels.
 
 use super::abi::Pointer;
-use super::module::{KERNELS, Kernel};
-use super::{Result, Status, context, stream};
+use super::module::KERNELS;
+use super::{Result, Status, stream};
 use crate::machine::{Launch, Shape};
 use crate::memory::{Bytes, GlobalMemory};
 use crate::program::Function;
 use crate::{device, settings};
-
-/// `attribute` is a `CU_FUNC_ATTRIBUTE_…`.
-pub(super) fn attribute(out: Pointer<u32>, attribute: u32, kernel: usize) -> Result {
-    let kernel = KERNELS.get(kernel)?;
-    out.set(match attribute {
-        0 => kernel.function().max_threads,
-        1 => kernel.program.static_shared(kernel.function()),
-        3 => kernel.function().locals_size,
-        8 => max_dynamic_shared(&kernel),
-        _ => return Err(Status::NotSupported),
-    })
-}
-
-fn max_dynamic_shared(kernel: &Kernel) -> u32 {
-    device::DEFAULT_SHARED - kernel.program.static_shared(kernel.function())
-}
 
 #[expect(clippy::too_many_arguments, reason = "this is cuLaunchKernel")]
 pub(super) fn launch(
@@ -38,8 +22,6 @@ pub(super) fn launch(
     arguments: Pointer<*const u8>,
     extra: usize,
 ) -> Result {
-    context::require()?;
-    stream::check(stream)?;
     if extra != 0 {
         return Err(Status::NotSupported);
     }
@@ -55,20 +37,24 @@ pub(super) fn launch(
     let fits = within(shape.grid, device::MAX_GRID)
         && within(shape.block, device::MAX_BLOCK)
         && shape.threads() <= kernel.function().max_threads
-        && dynamic_shared <= max_dynamic_shared(&kernel);
+        && dynamic_shared <= kernel.max_dynamic_shared;
     if !fits {
         return Err(Status::InvalidValue);
     }
 
-    let launch = Launch {
-        program: &kernel.program,
-        kernel: kernel.index,
-        shape,
-        params: gather(kernel.function(), &arguments)?,
-        global: GlobalMemory::snapshot(),
-        step_limit: settings::get().steps,
-    };
-    launch.run().map_err(|fault| fault.report())
+    let params = gather(kernel.function(), &arguments)?;
+    stream::enqueue(stream, move || {
+        let (global, settings) = (GlobalMemory::snapshot(), settings::get());
+        let launch = Launch {
+            program: &kernel.program,
+            kernel: kernel.index,
+            shape,
+            params: &params,
+            global,
+            settings,
+        };
+        launch.run().map_err(|fault| fault.report())
+    })
 }
 
 fn gather(kernel: &Function, arguments: &Pointer<*const u8>) -> Result<Bytes> {

@@ -1,8 +1,10 @@
-//! The CUDA driver API. Work is done at once, so streams and events only keep time.
+//! The CUDA driver API: what cudarc's safe interface calls. Everything else is not supported.
 
 mod abi;
 mod context;
 mod device;
+mod function;
+mod graph;
 mod handles;
 mod launch;
 mod memory;
@@ -31,38 +33,81 @@ fn implementation(symbol: &str) -> Option<Entry> {
         "cuDeviceGetAttribute" => entry(device::attribute),
         "cuDeviceTotalMem_v2" => entry(device::total_memory),
 
+        "cuDeviceGetUuid" | "cuDeviceGetUuid_v2" => entry(device::uuid),
+        "cuProfilerStart" | "cuProfilerStop" => entry(context::require),
+
         "cuDevicePrimaryCtxRetain" => entry(context::retain_primary),
         "cuDevicePrimaryCtxRelease_v2" => entry(device::check),
+        "cuCtxCreate_v3" => {
+            entry(|out, _: usize, _: i32, _: u32, ordinal| context::create(out, ordinal))
+        }
+        "cuCtxCreate_v4" => entry(|out, _: usize, _: u32, ordinal| context::create(out, ordinal)),
+        "cuCtxDestroy_v2" => entry(context::destroy),
         "cuCtxGetCurrent" => entry(context::get_current),
         "cuCtxSetCurrent" => entry(context::set_current),
-        "cuCtxSynchronize" => entry(context::require),
+        "cuCtxSynchronize" | "cuCtxSetFlags" => entry(context::require),
+        "cuCtxGetLimit" => entry(context::limit),
+        "cuCtxSetLimit" => entry(context::set_limit),
+        "cuCtxGetCacheConfig" => entry(context::cache_config),
+        "cuCtxSetCacheConfig" => entry(context::set_cache_config),
+        "cuCtxGetStreamPriorityRange" => entry(context::priority_range),
 
         "cuStreamCreate" | "cuStreamCreateWithPriority" => entry(stream::create),
         "cuStreamDestroy_v2" => entry(stream::destroy),
-        "cuStreamSynchronize" | "cuStreamQuery" | "cuStreamAttachMemAsync" => entry(stream::check),
+        "cuStreamSynchronize" | "cuStreamQuery" => entry(stream::synchronize),
+        "cuStreamAttachMemAsync" => {
+            entry(|_: usize, address, len| memory::check_range(address, len))
+        }
         "cuStreamWaitEvent" => entry(stream::wait_for_event),
+        "cuLaunchHostFunc" => entry(stream::call_back),
         "cuEventCreate" => entry(stream::create_event),
         "cuEventDestroy_v2" => entry(stream::destroy_event),
         "cuEventRecord" => entry(stream::record_event),
-        "cuEventSynchronize" | "cuEventQuery" => entry(stream::check_event),
+        "cuEventSynchronize" | "cuEventQuery" => entry(stream::synchronize_event),
         "cuEventElapsedTime" | "cuEventElapsedTime_v2" => entry(stream::elapsed_time),
+
+        "cuStreamBeginCapture_v2" => entry(graph::begin_capture),
+        "cuStreamEndCapture" => entry(graph::end_capture),
+        "cuStreamIsCapturing" => entry(graph::capture_status),
+        "cuGraphInstantiateWithFlags" => entry(graph::instantiate),
+        "cuGraphUpload" => entry(graph::upload),
+        "cuGraphLaunch" => entry(graph::launch),
+        "cuGraphDestroy" | "cuGraphExecDestroy" => entry(graph::destroy),
 
         "cuMemAlloc_v2" => entry(memory::allocate),
         "cuMemAllocAsync" => entry(memory::allocate_in_stream),
         "cuMemAllocManaged" | "cuMemHostAlloc" => entry(memory::allocate_host_visible),
-        "cuMemFree_v2" | "cuMemFreeAsync" | "cuMemFreeHost" => entry(memory::free),
+        "cuMemFree_v2" | "cuMemFreeHost" => entry(memory::free),
+        "cuMemFreeAsync" => entry(memory::free_in_stream),
         "cuMemGetInfo_v2" => entry(memory::info),
-        "cuMemcpyHtoD_v2" | "cuMemcpyHtoDAsync_v2" => entry(memory::copy_to_device),
-        "cuMemcpyDtoH_v2" | "cuMemcpyDtoHAsync_v2" => entry(memory::copy_to_host),
-        "cuMemcpyDtoD_v2" | "cuMemcpyDtoDAsync_v2" => entry(memory::copy_on_device),
-        "cuMemsetD8_v2" | "cuMemsetD8Async" => entry(memory::fill),
+        "cuMemPrefetchAsync_v2" | "cuMemAdvise_v2" => entry(memory::check_range),
+        "cuMemcpyHtoDAsync_v2" => entry(memory::copy_to_device),
+        "cuMemcpyDtoHAsync_v2" => entry(memory::copy_to_host),
+        "cuMemcpyDtoDAsync_v2" => entry(memory::copy_on_device),
+        "cuMemsetD8Async" => entry(memory::fill),
+        "cuMemcpyHtoD_v2" => entry(|to, from, len| memory::copy_to_device(to, from, len, 0)),
+        "cuMemcpyDtoH_v2" => entry(|to, from, len| memory::copy_to_host(to, from, len, 0)),
+        "cuMemcpyDtoD_v2" => entry(|to, from, len| memory::copy_on_device(to, from, len, 0)),
+        "cuMemsetD8_v2" => entry(|to, byte, len| memory::fill(to, byte, len, 0)),
+        "cuMemcpyPeerAsync" => entry(|to, _: usize, from, _: usize, len, stream| {
+            memory::copy_on_device(to, from, len, stream)
+        }),
 
+        "cuModuleLoad" => entry(module::load_file),
         "cuModuleLoadData" => entry(module::load),
         "cuModuleLoadDataEx" => entry(module::load_with_options),
         "cuModuleUnload" => entry(module::unload),
         "cuModuleGetFunction" => entry(module::kernel),
         "cuModuleGetGlobal_v2" => entry(module::global),
-        "cuFuncGetAttribute" => entry(launch::attribute),
+        "cuFuncGetAttribute" => entry(function::attribute),
+        "cuFuncSetAttribute" => entry(function::set_attribute),
+        "cuFuncSetCacheConfig" => entry(function::check),
+        "cuOccupancyMaxActiveBlocksPerMultiprocessor"
+        | "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags" => entry(function::active_blocks),
+        "cuOccupancyMaxPotentialBlockSize" | "cuOccupancyMaxPotentialBlockSizeWithFlags" => {
+            entry(function::best_block)
+        }
+        "cuOccupancyAvailableDynamicSMemPerBlock" => entry(function::available_shared),
         "cuLaunchKernel" => entry(launch::launch),
         _ => return None,
     })

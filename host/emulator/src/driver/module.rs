@@ -5,15 +5,26 @@ use std::sync::Arc;
 use super::abi::{Pointer, Text, write_text};
 use super::handles::Handles;
 use super::{Result, Status, context};
+use crate::device;
 use crate::program::{Function, LoadError, Program};
 
 #[derive(Clone)]
 pub(super) struct Kernel {
     pub(super) program: Arc<Program>,
     pub(super) index: usize,
+    pub(super) max_dynamic_shared: u32,
 }
 
 impl Kernel {
+    fn new(program: &Arc<Program>, index: usize) -> Self {
+        let max_dynamic_shared =
+            device::DEFAULT_SHARED - program.static_shared(&program.functions[index]);
+        Self { program: Arc::clone(program), index, max_dynamic_shared }
+    }
+
+    pub(super) fn static_shared(&self) -> u32 {
+        self.program.static_shared(self.function())
+    }
     pub(super) fn function(&self) -> &Function {
         &self.program.functions[self.index]
     }
@@ -32,7 +43,12 @@ const JIT_ERROR_LOG_BUFFER: u32 = 5;
 const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: u32 = 6;
 
 pub(super) fn load(out: Pointer<usize>, image: Text) -> Result {
-    load_logging(out, image, |_| {})
+    load_logging(out, &image.get()?, |_| {})
+}
+
+pub(super) fn load_file(out: Pointer<usize>, path: Text) -> Result {
+    let bytes = std::fs::read(&*path.get()?).or(Err(Status::FileNotFound))?;
+    load_logging(out, &String::from_utf8_lossy(&bytes), |_| {})
 }
 
 pub(super) fn load_with_options(
@@ -42,7 +58,7 @@ pub(super) fn load_with_options(
     options: Pointer<u32>,
     values: Pointer<usize>,
 ) -> Result {
-    load_logging(out, image, |log| {
+    load_logging(out, &image.get()?, |log| {
         let (Ok(options), Ok(values)) = (options.get(), values.get()) else { return };
         // SAFETY: the caller passes `count` of each.
         let (options, values) = unsafe {
@@ -62,9 +78,9 @@ pub(super) fn load_with_options(
     })
 }
 
-fn load_logging(out: Pointer<usize>, image: Text, log: impl FnOnce(&str)) -> Result {
+fn load_logging(out: Pointer<usize>, text: &str, log: impl FnOnce(&str)) -> Result {
     context::require()?;
-    let program = Arc::new(Program::load(&image.get()?).map_err(|error| {
+    let program = Arc::new(Program::load(text).map_err(|error| {
         log(&error.to_string());
         match error {
             LoadError::Invalid { .. } => Status::InvalidPtx,
@@ -74,7 +90,7 @@ fn load_logging(out: Pointer<usize>, image: Text, log: impl FnOnce(&str)) -> Res
     })?);
     let kernels = (0..program.functions.len())
         .filter(|&index| program.functions[index].is_kernel)
-        .map(|index| (index, KERNELS.insert(Kernel { program: Arc::clone(&program), index })))
+        .map(|index| (index, KERNELS.insert(Kernel::new(&program, index))))
         .collect();
     out.set(MODULES.insert(Arc::new(Module { program, kernels })))
 }

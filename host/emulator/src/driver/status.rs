@@ -29,14 +29,20 @@ statuses! {
     InvalidContext = 201, c"CUDA_ERROR_INVALID_CONTEXT", c"no valid context is current";
     InvalidPtx = 218, c"CUDA_ERROR_INVALID_PTX", c"the PTX is not valid";
     UnsupportedPtxVersion = 222, c"CUDA_ERROR_UNSUPPORTED_PTX_VERSION", c"the PTX is too new";
+    FileNotFound = 301, c"CUDA_ERROR_FILE_NOT_FOUND", c"the file cannot be read";
     InvalidHandle = 400, c"CUDA_ERROR_INVALID_HANDLE", c"a handle is not valid";
+    IllegalState = 401, c"CUDA_ERROR_ILLEGAL_STATE", c"the stream is not in the state for this";
     NotFound = 500, c"CUDA_ERROR_NOT_FOUND", c"the module has no such symbol";
     IllegalAddress = 700, c"CUDA_ERROR_ILLEGAL_ADDRESS", c"the kernel used an illegal address";
     LaunchTimeout = 702, c"CUDA_ERROR_LAUNCH_TIMEOUT", c"the kernel did not end";
+    Assert = 710, c"CUDA_ERROR_ASSERT", c"an assertion in the kernel failed";
     HardwareStackError = 714, c"CUDA_ERROR_HARDWARE_STACK_ERROR", c"the kernel's stack overflowed";
     MisalignedAddress = 716, c"CUDA_ERROR_MISALIGNED_ADDRESS", c"the kernel used a misaligned address";
     LaunchFailed = 719, c"CUDA_ERROR_LAUNCH_FAILED", c"the kernel failed";
     NotSupported = 801, c"CUDA_ERROR_NOT_SUPPORTED", c"the zigkernel emulator does not support this";
+    CaptureUnsupported = 900, c"CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED", c"this cannot be captured";
+    CaptureInvalidated = 901, c"CUDA_ERROR_STREAM_CAPTURE_INVALIDATED", c"an earlier error has spoilt the capture";
+    CapturedEvent = 907, c"CUDA_ERROR_CAPTURED_EVENT", c"the event was last recorded in a capture";
     Unknown = 999, c"CUDA_ERROR_UNKNOWN", c"a bug in the zigkernel emulator";
 }
 

@@ -2,14 +2,16 @@
 
 use std::sync::atomic::{Ordering, fence};
 
-use zigkernel_ptx::Type;
+use zigkernel_ptx::{Space, Type};
 
 use super::D;
+use crate::check::Rule;
 use crate::fault::Trap;
 use crate::lanes::Mask;
 use crate::machine::Machine;
 use crate::memory::{Access, Cells, Effect};
-use crate::program::{Address, Decoded};
+use crate::program::{Address, DecodeError, Decoded};
+use crate::simd::widest;
 
 macro_rules! by_memory_type {
     ($ty:expr, $T:ident, $body:expr) => {
@@ -22,12 +24,12 @@ macro_rules! by_memory_type {
 
 impl Address {
     #[inline(always)]
-    pub(super) fn resolve<'a>(
+    pub(super) fn resolve<'v, 'a>(
         &self,
-        machine: &Machine<'a>,
+        machine: &'v Machine<'a, '_>,
         access: Access,
         mask: Mask,
-    ) -> Result<Cells<'a>, Box<Trap>> {
+    ) -> Result<Cells<'v, 'a>, Box<Trap>> {
         machine.memory.resolve(
             self.space,
             machine.registers.read(&self.base),
@@ -39,70 +41,112 @@ impl Address {
 }
 
 pub(super) fn load(d: D) -> Decoded {
-    let (ty, len, access) = shape(d, Effect::Read)?;
-    let space = d.space();
-    let ordering = ordering(d);
+    let (ty, len) = shape(d)?;
+    let (space, ordering) = (d.space(), ordering(d));
     let targets = d.destinations(len)?;
+    // The usual loop around `atom.cas` starts from a plain read, whose value is only a guess.
+    let is_strong = ordering.is_some() || d.is_compared_and_swapped();
+    let access = Access { is_strong, ..Access::new(Effect::Read, ty.size() * len as u32) };
     let address = d.address(space)?;
+    d.set_rule(Rule::Load);
     by_memory_type!(ty, T, {
-        d.emit(Box::new(move |machine, mask| {
-            let cells = address.resolve(machine, access, mask)?;
-            for (element, &to) in targets.iter().enumerate() {
-                cells.load::<T>(element, machine.registers.row_mut(to));
-            }
-            Ok(())
+        d.emit(Box::new(move |Machine { registers, memory, .. }, mask| {
+            widest(
+                #[inline(always)]
+                || {
+                    let cells = memory.resolve(
+                        address.space,
+                        registers.read(&address.base),
+                        address.offset,
+                        access,
+                        mask,
+                    )?;
+                    for (element, &to) in targets.iter().enumerate() {
+                        cells.load::<T>(element, registers.row_mut(to));
+                    }
+                    Ok(())
+                },
+            )
         }));
         Ok(())
     })?;
-    order_accesses(d, ordering == Some("acquire"));
+    if ordering == Some("acquire") {
+        emit_fence(d);
+    }
     Ok(())
 }
 
 pub(super) fn store(d: D) -> Decoded {
-    let (ty, len, access) = shape(d, Effect::Write)?;
-    let space = d.space();
-    let releases = ordering(d) == Some("release");
-    order_accesses(d, releases);
+    let (ty, len) = shape(d)?;
+    let (space, ordering) = (d.space(), ordering(d));
+    if ordering == Some("release") {
+        emit_fence(d);
+    }
+    let access = Access {
+        is_strong: ordering.is_some(),
+        ..Access::new(Effect::Write, ty.size() * len as u32)
+    };
     let address = d.address(space)?;
     let values = d.source_vector(len, ty)?;
+    d.set_rule(Rule::Store(values.clone()));
+    if address.space != Some(Space::Local) {
+        d.stores();
+    }
     by_memory_type!(ty, T, {
         d.emit(Box::new(move |machine, mask| {
-            let cells = address.resolve(machine, access, mask)?;
-            for (element, value) in values.iter().enumerate() {
-                cells.store::<T>(element, machine.registers.read(value));
-            }
-            Ok(())
+            widest(
+                #[inline(always)]
+                || {
+                    let cells = address.resolve(machine, access, mask)?;
+                    for (element, value) in values.iter().enumerate() {
+                        cells.store::<T>(element, machine.registers.read(value));
+                    }
+                    Ok(())
+                },
+            )
         }));
         Ok(())
     })
 }
 
-fn shape(d: D, effect: Effect) -> Decoded<(Type, usize, Access)> {
-    let ty = d.ty()?;
+/// It changes no result, and may name any address.
+pub(super) fn prefetch(d: D) -> Decoded {
+    let space = d.space();
+    d.one_of(&["L1", "L2"]);
+    ordering(d);
+    d.address(space).map(drop)
+}
+
+/// The type and the number of elements.
+fn shape(d: D) -> Decoded<(Type, usize)> {
     let len =
         d.modifier(|name| ["v2", "v4", "v8"].iter().position(|&v| v == name)).map_or(1, |n| 2 << n);
-    Ok((ty, len, Access { effect, size: ty.size() * len as u32 }))
+    Some((d.ty()?, len))
+        .filter(|&(ty, len)| ty.size() as usize * len <= 32)
+        .ok_or(DecodeError::Unsupported)
 }
 
 /// Takes the modifiers that concern caches, which change no result, and ordering.
 pub(super) fn ordering<'a>(d: D<'_, '_, '_, 'a>) -> Option<&'a str> {
+    if d.has("cg") {
+        d.may_poll();
+    }
     let is_hint = |name: &str| {
-        matches!(name, "nc" | "ca" | "cg" | "cs" | "lu" | "cv" | "wb" | "wt" | "weak")
+        matches!(name, "nc" | "ca" | "cg" | "cs" | "lu" | "wb" | "wt" | "weak")
             || name.starts_with("L1::")
             || name.starts_with("L2::") && name != "L2::cache_hint"
     };
     while d.modifier(|name| is_hint(name).then_some(())).is_some() {}
     d.one_of(&["cta", "cluster", "gpu", "sys"]);
-    d.one_of(&["volatile", "relaxed", "acquire", "release", "acq_rel", "sc"])
+    d.one_of(&["volatile", "cv", "relaxed", "acquire", "release", "acq_rel", "sc"])
         .inspect(|_| d.may_poll())
 }
 
 /// Blocks run on several host threads, so a kernel's ordering needs the host's.
-pub(super) fn order_accesses(d: D, needed: bool) {
-    if needed {
-        d.emit(Box::new(|_, _| {
-            fence(Ordering::SeqCst);
-            Ok(())
-        }));
-    }
+pub(super) fn emit_fence(d: D) {
+    d.emit(Box::new(|machine, mask| {
+        fence(Ordering::SeqCst);
+        machine.memory.note_fence(mask);
+        Ok(())
+    }));
 }

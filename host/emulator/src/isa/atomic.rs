@@ -3,8 +3,11 @@
 use zigkernel_ptx::{Space, Type};
 
 use super::D;
-use super::access::{order_accesses, ordering};
+use super::access::{emit_fence, ordering};
+use super::exact::Rounder;
 use super::float::{Float, flush};
+use super::rounding::{Format, Mode};
+use crate::check::Rule;
 use crate::lanes::Value;
 use crate::memory::{Access, Effect, Word, space_of};
 use crate::program::{Address, DecodeError, Decoded, Register, Source};
@@ -18,10 +21,14 @@ struct Update {
 /// `atom`, and `red`, which gives no result.
 pub(super) fn update(d: D, opcode: &str) -> Decoded {
     let (ty, space) = (d.ty()?, d.space());
-    ordering(d);
+    if matches!(ordering(d), Some("release" | "acq_rel")) {
+        emit_fence(d);
+    }
     d.may_poll();
+    d.stores();
     let operation =
         d.require(&["add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"])?;
+    d.set_rule(Rule::Strict { reads_memory: operation != "exch" });
     let old = if opcode == "atom" { d.destination()? } else { d.scratch() };
     let address = d.address(space)?;
     let first = d.source(ty)?;
@@ -37,6 +44,22 @@ pub(super) fn update(d: D, opcode: &str) -> Decoded {
         }),
         ("add", Type::F64) => update
             .emit(d, |old: u64, value, _| (f64::from_bits(old) + f64::from_bits(value)).to_bits()),
+        ("add", _)
+            if let Some(format) = Format::of(ty.element())
+                && d.flag("noftz") =>
+        {
+            let rounder = Rounder { format, mode: Mode::Nearest };
+            let sum = move |a: u32, b: u32| {
+                rounder.multiply_add(format.widen(a.into()), 1.0, format.widen(b.into())) as u32
+            };
+            if ty.element() == ty {
+                update.emit(d, move |old: u16, value, _| sum(old.into(), value.into()) as u16)
+            } else {
+                update.emit(d, move |old: u32, value, _| {
+                    sum(old >> 16, value >> 16) << 16 | sum(old, value)
+                })
+            }
+        }
         ("inc", Type::U32) => {
             update.emit(d, |old: u32, limit, _| if old >= limit { 0 } else { old + 1 })
         }
@@ -67,13 +90,17 @@ pub(super) fn update(d: D, opcode: &str) -> Decoded {
 impl Update {
     /// `new` gets the old value and both operands. The second is the address, except in `cas`.
     fn emit<T: Word>(self, d: D, new: impl Fn(T, T, u64) -> T + Send + Sync + 'static) -> Decoded {
-        let access = Access { effect: Effect::Atomic, size: size_of::<T>() as u32 };
+        let access = Access::new(Effect::Atomic, size_of::<T>() as u32);
+        // One host thread runs all of a block.
+        let is_contended = self.address.space != Some(Space::Shared);
         d.emit(Box::new(move |machine, mask| {
             let cells = self.address.resolve(machine, access, mask)?;
             let [first, second] =
                 self.operands.each_ref().map(|source| machine.registers.read(source));
-            let old =
-                cells.update(|lane, old| new(old, T::from_register(first[lane]), second[lane]));
+            let old = cells.update(is_contended, |lane, old| {
+                new(old, T::from_register(first[lane]), second[lane])
+            });
+            drop(cells);
             machine.registers.write(self.old, &old, mask);
             Ok(())
         }));
@@ -86,6 +113,6 @@ pub(super) fn fence(d: D) -> Decoded {
     ordering(d);
     d.flag("gl");
     d.may_poll();
-    order_accesses(d, true);
+    emit_fence(d);
     Ok(())
 }

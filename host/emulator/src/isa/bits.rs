@@ -3,6 +3,7 @@
 use zigkernel_ptx::Type;
 
 use super::D;
+use crate::check::Rule;
 use crate::program::{DecodeError, Decoded};
 
 /// A predicate is its register's lowest bit, so these serve for predicates too.
@@ -10,11 +11,89 @@ pub(super) fn logic(d: D, opcode: &str) -> Decoded {
     let ty = d.ty()?;
     match opcode {
         _ if ty.bits() > 64 => Err(DecodeError::Unsupported),
-        "and" => d.map(ty, |[a, b]: [u64; 2]| a & b),
-        "or" => d.map(ty, |[a, b]: [u64; 2]| a | b),
+        "and" | "or" => {
+            let (to, sources) = (d.destination()?, d.sources(ty)?);
+            if ty == Type::Pred {
+                d.set_rule(Rule::Decided(sources.clone(), opcode == "or"));
+            }
+            if opcode == "or" {
+                d.assign(to, sources, |[a, b]: [u64; 2]| a | b)
+            } else {
+                d.assign(to, sources, |[a, b]: [u64; 2]| a & b)
+            }
+        }
+        "cnot" => d.map(ty, move |[a]: [u64; 1]| a & low_bits(ty.bits()) == 0),
         "xor" => d.map(ty, |[a, b]: [u64; 2]| a ^ b),
         _ => d.map(ty, |[a]: [u64; 1]| !a),
     }
+}
+
+/// `lop3`
+pub(super) fn truth_table(d: D) -> Decoded {
+    d.require(&["b32"])?;
+    d.map(Type::B32, |[a, b, c, table]: [u32; 4]| {
+        let term = |row: u32| {
+            [(a, 4), (b, 2), (c, 1)]
+                .iter()
+                .fold(!0, |term, &(input, bit)| term & if row & bit == 0 { !input } else { input })
+        };
+        (0..8).filter(|row| table >> row & 1 != 0).map(term).fold(0, |all, term| all | term)
+    })
+}
+
+/// `bfind`
+pub(super) fn find_top(d: D) -> Decoded {
+    let (ty, gives_shift) = (d.ty()?, d.flag("shiftamt"));
+    by_integer_type!(
+        ty,
+        T,
+        d.map(ty, move |[a]: [T; 1]| {
+            let zeros = if ty.is_signed() && a.leading_zeros() == 0 {
+                a.leading_ones()
+            } else {
+                a.leading_zeros()
+            };
+            match (zeros == T::BITS, gives_shift) {
+                (true, _) => u32::MAX,
+                (_, true) => zeros,
+                _ => T::BITS - 1 - zeros,
+            }
+        })
+    )
+}
+
+/// `fns`
+pub(super) fn find_nth(d: D) -> Decoded {
+    d.require(&["b32"])?;
+    d.map(Type::B32, |[mask, base, offset]: [i32; 3]| {
+        let positions = (0..if offset == 0 { 1 } else { 32 })
+            .map(|step| base.wrapping_add(step * offset.signum()));
+        let mut set = positions
+            .take_while(|position| (0..32).contains(position))
+            .filter(|position| mask >> position & 1 != 0);
+        set.nth(offset.unsigned_abs().saturating_sub(1) as usize).unwrap_or(-1)
+    })
+}
+
+/// How an amount past the width counts.
+fn limited(d: D) -> Decoded<impl Fn(u32) -> u32 + Copy + use<>> {
+    let clamps = d.require(&["clamp", "wrap"])? == "clamp";
+    Ok(move |count: u32| if clamps { count.min(32) } else { count & 31 })
+}
+
+/// `bmsk`
+pub(super) fn mask(d: D) -> Decoded {
+    let (ty, limited) = (d.ty()?, limited(d)?);
+    d.map(ty, move |[start, len]: [u32; 2]| (low_bits(limited(len)) << limited(start)) as u32)
+}
+
+/// `szext`
+pub(super) fn extend(d: D) -> Decoded {
+    let (ty, limited) = (d.ty()?, limited(d)?);
+    d.map(ty, move |[a, len]: [u32; 2]| {
+        let kept = low_bits(limited(len)) as u32;
+        if ty.is_signed() && a & kept & !(kept >> 1) != 0 { a | !kept } else { a & kept }
+    })
 }
 
 /// An amount past the width shifts everything out.
@@ -33,9 +112,9 @@ pub(super) fn shift(d: D, opcode: &str) -> Decoded {
 pub(super) fn funnel_shift(d: D) -> Decoded {
     d.require(&["b32"])?;
     let left = d.require(&["l", "r"])? == "l";
-    let clamps = d.require(&["clamp", "wrap"])? == "clamp";
+    let limited = limited(d)?;
     d.map(Type::B32, move |[low, high, amount]: [u32; 3]| {
-        let amount = if clamps { amount.min(32) } else { amount & 31 };
+        let amount = limited(amount);
         let both = u64::from(high) << 32 | u64::from(low);
         (both >> if left { 32 - amount } else { amount }) as u32
     })
@@ -79,7 +158,18 @@ pub(super) fn insert(d: D) -> Decoded {
 /// `prmt`
 pub(super) fn permute(d: D) -> Decoded {
     d.require(&["b32"])?;
-    d.map(Type::B32, |[a, b, selector]: [u32; 3]| {
+    // Each mode is four fixed selectors.
+    let mode: Option<[u32; 4]> = d.modifier(|name| match name {
+        "f4e" => Some([0x3210, 0x4321, 0x5432, 0x6543]),
+        "b4e" => Some([0x5670, 0x6701, 0x7012, 0x0123]),
+        "rc8" => Some([0x0000, 0x1111, 0x2222, 0x3333]),
+        "ecl" => Some([0x3210, 0x3211, 0x3222, 0x3333]),
+        "ecr" => Some([0x0000, 0x1110, 0x2210, 0x3210]),
+        "rc16" => Some([0x1010, 0x3232, 0x1010, 0x3232]),
+        _ => None,
+    });
+    d.map(Type::B32, move |[a, b, selector]: [u32; 3]| {
+        let selector = mode.map_or(selector, |selectors| selectors[selector as usize % 4]);
         let bytes = u64::from(b) << 32 | u64::from(a);
         u32::from_le_bytes([0, 4, 8, 12].map(|shift| {
             let nibble = selector >> shift;

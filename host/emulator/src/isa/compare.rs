@@ -2,8 +2,9 @@
 
 use zigkernel_ptx::Type;
 
-use super::{D, float};
-use crate::lanes::Value;
+use super::D;
+use super::rounding::{Format, Mode};
+use crate::check::Rule;
 use crate::program::{DecodeError, Decoded, Register, Source};
 
 /// The outcomes of a comparison for which a test is true.
@@ -35,64 +36,109 @@ impl Test {
         Some(Self { less, equal, greater, unordered })
     }
 
-    fn assign<T: Value + PartialOrd>(self, d: D, to: Register, sources: [Source; 2]) -> Decoded {
-        d.assign(to, sources, move |[a, b]: [T; 2]| {
-            let (less, equal, greater) = (a < b, a == b, a > b);
-            less & self.less
-                | equal & self.equal
-                | greater & self.greater
-                | !(less | equal | greater) & self.unordered
-        })
+    #[inline(always)]
+    fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
+        let (less, equal, greater) = (a < b, a == b, a > b);
+        less & self.less
+            | equal & self.equal
+            | greater & self.greater
+            | !(less | equal | greater) & self.unordered
+    }
+
+    /// Compares element `index` of the sources, which only pairs have more than one of.
+    fn assign(
+        self,
+        d: D,
+        to: Register,
+        (ty, flushes): (Type, bool),
+        sources: [Source; 2],
+        index: u32,
+    ) -> Decoded {
+        match Format::of(ty.element()) {
+            None => by_integer_type!(
+                ty,
+                T,
+                d.assign(to, sources, move |[a, b]: [T; 2]| self.holds(a, b))
+            ),
+            Some(Format::F32 | Format::F64) if !flushes => {
+                by_float_type!(ty, T, d.assign(to, sources, move |[a, b]: [T; 2]| self.holds(a, b)))
+            }
+            Some(format) => d.assign(to, sources, move |operands: [u64; 2]| {
+                let [a, b] = operands
+                    .map(|bits| bits >> (16 * index))
+                    .map(|bits| format.widen(if flushes { format.flush(bits) } else { bits }));
+                self.holds(a, b)
+            }),
+        }
     }
 }
 
-fn compare(d: D, ty: Type, to: Register) -> Decoded {
-    let test = d.modifier(Test::from_name).ok_or(DecodeError::Unsupported)?;
-    let mut sources = d.sources(ty)?;
-    if !ty.is_float() {
-        return by_integer_type!(ty, T, test.assign::<T>(d, to, sources));
-    }
-    if ty == Type::F32 && d.flag("ftz") {
-        sources = sources.map(|source| float::flushed(d, source));
-    }
-    by_float_type!(ty, T, test.assign::<T>(d, to, sources))
+/// Gives the two outcomes: for a pair, that of each half, and otherwise the test's and its opposite.
+fn outcomes(d: D, ty: Type) -> Decoded<[Source; 2]> {
+    let (test, flushes) =
+        (d.modifier(Test::from_name).ok_or(DecodeError::Unsupported)?, d.flag("ftz"));
+    let (sources, is_pair) = (d.sources(ty)?, ty.element() != ty);
+    let name = d.one_of(&["and", "or", "xor"]);
+    let other = if name.is_some() { d.source(Type::Pred)? } else { Source::constant(0) };
+    let combine: fn(bool, bool) -> bool = match name {
+        Some("and") => |a, b| a & b,
+        Some("or") => |a, b| a | b,
+        _ => |a, b| a ^ b,
+    };
+    let mut outcome = |second: bool| {
+        let raw = d.scratch();
+        test.assign(d, raw, (ty, flushes), sources.clone(), (second && is_pair).into())?;
+        Ok(d.compute([raw.into(), other.clone()], move |[a, b]: [bool; 2]| {
+            combine(a ^ (second && !is_pair), b)
+        }))
+    };
+    Ok([outcome(false)?, outcome(true)?])
 }
 
 /// `setp`
 pub(super) fn set_predicate(d: D) -> Decoded {
     let ty = d.ty()?;
-    let combine = d.one_of(&["and", "or", "xor"]);
-    let (to, opposite) = d.destination_pair()?;
-    if combine.is_none() && opposite.is_none() {
-        return compare(d, ty, to);
+    let (first, second) = d.destination_pair()?;
+    if second.is_none() && d.remaining() == 2 {
+        let (test, flushes) =
+            (d.modifier(Test::from_name).ok_or(DecodeError::Unsupported)?, d.flag("ftz"));
+        let sources = d.sources(ty)?;
+        return test.assign(d, first, (ty, flushes), sources, 0);
     }
+    [first]
+        .into_iter()
+        .chain(second)
+        .zip(outcomes(d, ty)?)
+        .try_for_each(|(to, outcome)| d.copy(to, outcome))
+}
 
-    let outcome = d.scratch();
-    compare(d, ty, outcome)?;
-    let other = if combine.is_some() { d.source(Type::Pred)? } else { Source::constant(0) };
-    let other = d.compute([other], |[other]: [bool; 1]| other);
-    let combine: fn(bool, bool) -> bool = match combine {
-        Some("and") => |a, b| a & b,
-        Some("or") => |a, b| a | b,
-        _ => |a, b| a ^ b,
-    };
-    for (to, negate) in [(to, false)].into_iter().chain(opposite.map(|to| (to, true))) {
-        d.assign(to, [outcome.into(), other.clone()], move |[a, b]: [bool; 2]| {
-            combine(a ^ negate, b)
-        })?;
-    }
-    Ok(())
+/// `set`, whose true is 1.0 in a float and all ones in an integer.
+pub(super) fn set(d: D) -> Decoded {
+    let (result, ty) = (d.ty()?, d.ty()?);
+    let truth =
+        Format::of(result.element()).map_or(u64::MAX, |format| format.narrow(1.0, Mode::Nearest));
+    let (to, outcomes) = (d.destination()?, outcomes(d, ty)?);
+    d.assign(to, outcomes, move |outcomes: [bool; 2]| {
+        let [low, high] = outcomes.map(|holds| if holds { truth } else { 0 });
+        if ty.element() == ty { low } else { low & 0xffff | high << 16 }
+    })
 }
 
 /// `selp`
 pub(super) fn select(d: D) -> Decoded {
     let ty = d.ty()?;
     let to = d.destination()?;
-    let [a, b] = d.sources(ty)?;
-    let condition = d.source(Type::Pred)?;
-    d.assign(
-        to,
-        [a, b, condition],
-        |[a, b, condition]: [u64; 3]| if condition & 1 != 0 { a } else { b },
-    )
+    let sources = [d.source(ty)?, d.source(ty)?, d.source(Type::Pred)?];
+    d.set_rule(Rule::Select(sources.clone()));
+    d.assign(to, sources, |[a, b, condition]: [u64; 3]| if condition & 1 != 0 { a } else { b })
+}
+
+/// `slct`
+pub(super) fn select_by_sign(d: D) -> Decoded {
+    let (ty, sign_type, flushes) = (d.ty()?, d.ty()?, d.flag("ftz"));
+    let to = d.destination()?;
+    let ([a, b], sign, holds) = (d.sources(ty)?, d.source(sign_type)?, d.scratch());
+    let not_negative = Test { less: false, equal: true, greater: true, unordered: false };
+    not_negative.assign(d, holds, (sign_type, flushes), [sign, Source::constant(0)], 0)?;
+    d.assign(to, [a, b, holds.into()], |[a, b, holds]: [u64; 3]| if holds & 1 != 0 { a } else { b })
 }

@@ -2,7 +2,7 @@
 
 use zigkernel_ptx::Type;
 
-use super::D;
+use super::{D, print};
 use crate::fault::Cause;
 use crate::lanes::first_lane;
 use crate::program::{Call, Decoded, Exit};
@@ -17,8 +17,12 @@ pub(super) fn transfer(d: D, opcode: &str) -> Decoded {
             Exit::Switch { index: d.source(Type::U32)?, targets: d.branch_targets()? }
         }
         "call" => {
-            let (results, callee, arguments) =
-                (d.call_slots()?, d.source(Type::U64)?, d.call_slots()?);
+            let results = d.call_slots()?;
+            if let Some(name) = d.external_function() {
+                let arguments = d.call_slots()?;
+                return print::call(d, name, arguments, results);
+            }
+            let (callee, arguments) = (d.source(Type::U64)?, d.call_slots()?);
             // An indirect call ends with its prototype; the callee's own is checked instead.
             if d.remaining() == 1 {
                 d.operand()?;
@@ -34,4 +38,11 @@ pub(super) fn transfer(d: D, opcode: &str) -> Decoded {
     };
     d.exit(exit);
     Ok(())
+}
+
+/// `nanosleep`, which may sleep for no time at all.
+pub(super) fn sleep(d: D) -> Decoded {
+    let ty = d.ty()?;
+    d.may_poll();
+    d.source(ty).map(drop)
 }

@@ -3,6 +3,7 @@
 use zigkernel_ptx::Type;
 
 use super::rounding::{Format, Mode};
+use super::soft::Clamps;
 use super::{D, float};
 use crate::program::{DecodeError, Decoded, Register, Source};
 
@@ -37,7 +38,16 @@ impl Integer {
 }
 
 pub(super) fn convert(d: D) -> Decoded {
+    if d.flag("tf32") {
+        return to_tf32(d);
+    }
     let (to_type, from_type) = (d.ty()?, d.ty()?);
+    if matches!(to_type.element(), Type::F16 | Type::Bf16)
+        && from_type == Type::F32
+        && (to_type.element() != to_type || d.has("relu") || d.has("satfinite"))
+    {
+        return to_halves(d, to_type);
+    }
     let to = d.destination()?;
     let mut source = d.source(from_type)?;
     let flushes = d.flag("ftz");
@@ -58,6 +68,31 @@ pub(super) fn convert(d: D) -> Decoded {
             float::finish(d, to_type, to, flushes)
         }
     }
+}
+
+/// One `f32` to a half, or two to a pair with the first on top.
+fn to_halves(d: D, ty: Type) -> Decoded {
+    let format = Format::of(ty.element()).ok_or(DecodeError::Unsupported)?;
+    let mode = d.modifier(Mode::from_name).ok_or(DecodeError::Unsupported)?;
+    let (clamps, stays_finite) = (Clamps::read(d, format), d.flag("satfinite"));
+    let convert = move |value: f32| {
+        let bits = clamps.result(format.narrow(value.into(), mode));
+        if stays_finite { format.finite(bits) } else { bits }
+    };
+    if ty.element() == ty {
+        d.map(Type::F32, move |[value]| convert(value))
+    } else {
+        d.map(Type::F32, move |[high, low]| convert(high) << 16 | convert(low))
+    }
+}
+
+/// `cvt.rna.tf32.f32`: to the nearest with ten bits of fraction, ties away from zero.
+fn to_tf32(d: D) -> Decoded {
+    d.require(&["rna"])?;
+    d.require(&["f32"])?;
+    d.map(Type::F32, |[value]: [f32; 1]| {
+        if value.is_nan() { 0x7fff_e000 } else { (value.to_bits() + 0x1000) & !0x1fff }
+    })
 }
 
 fn between_integers(
@@ -85,6 +120,13 @@ fn to_integer(
     } else {
         0
     };
+    if from == Format::F32
+        && target.mask == u32::MAX.into()
+        && target.sign != 0
+        && mode == Mode::Zero
+    {
+        return d.assign(to, [source], |[value]: [f32; 1]| value as i32);
+    }
     d.assign(to, [source], move |[bits]: [u64; 1]| match from.widen(bits) {
         value if value.is_nan() => for_nan,
         value => target.saturate(mode.to_integral(value) as i128),

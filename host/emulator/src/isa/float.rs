@@ -4,8 +4,9 @@
 
 use zigkernel_ptx::Type;
 
-use super::D;
 use super::lanewise::Lanewise;
+use super::rounding::{Format, Mode};
+use super::{D, soft};
 use crate::lanes::Value;
 use crate::program::{DecodeError, Decoded, Register, Source};
 
@@ -41,6 +42,10 @@ pub(super) fn finish(d: D, ty: Type, result: Register, flushes: bool) -> Decoded
     if flushes && ty == Type::F32 {
         d.assign(result, [result.into()], |[value]: [f32; 1]| flush(value))?;
     }
+    if ty == Type::F16 && d.has("sat") {
+        let clamps = soft::Clamps::read(d, Format::F16);
+        d.assign(result, [result.into()], move |[bits]: [u64; 1]| clamps.result(bits))?;
+    }
     if d.flag("sat") {
         by_float_type!(
             ty,
@@ -59,12 +64,20 @@ fn map<T: Float, const N: usize>(d: D, ty: Type, function: impl Lanewise<T, T, N
     if flushes {
         sources = sources.map(|source| flushed(d, source));
     }
-    d.assign(to, sources, move |operands| function(operands).canonical())?;
+    d.assign(
+        to,
+        sources,
+        #[inline(always)]
+        move |operands| function(operands).canonical(),
+    )?;
     finish(d, ty, to, flushes)
 }
 
 pub(super) fn arithmetic(d: D, opcode: &str, ty: Type) -> Decoded {
-    d.flag("rn");
+    let mode = d.modifier(Mode::from_name).unwrap_or(Mode::Nearest);
+    if mode != Mode::Nearest || !matches!(ty, Type::F32 | Type::F64) {
+        return soft::arithmetic(d, opcode, ty, mode);
+    }
     by_float_type!(
         ty,
         T,
@@ -80,35 +93,65 @@ pub(super) fn arithmetic(d: D, opcode: &str, ty: Type) -> Decoded {
             "abs" => map(d, ty, |[a]: [T; 1]| a.abs()),
             "neg" => map(d, ty, |[a]: [T; 1]| -a),
             "min" | "max" => {
-                let (wants_max, keeps_nan) = (opcode == "max", d.flag("NaN"));
-                map(d, ty, move |[a, b]: [T; 2]| {
-                    let a_is_less = a < b || a == b && a.is_sign_negative();
-                    match (a.is_nan(), b.is_nan()) {
-                        (false, false) => {
-                            if a_is_less != wants_max {
-                                a
-                            } else {
-                                b
-                            }
-                        }
-                        (a_is_nan, _) => {
-                            if a_is_nan == keeps_nan {
-                                a
-                            } else {
-                                b
-                            }
-                        }
-                    }
-                })
+                let pick = Pick::read(d, opcode);
+                map(d, ty, move |[a, b]: [T; 2]| pick.of(a, b, a.is_sign_negative()))
             }
             _ => Err(DecodeError::Unsupported),
         }
     )
 }
 
+/// `min` or `max`.
+#[derive(Clone, Copy)]
+pub(super) struct Pick {
+    wants_max: bool,
+    keeps_nan: bool,
+}
+
+impl Pick {
+    pub(super) fn read(d: D, opcode: &str) -> Self {
+        Self { wants_max: opcode == "max", keeps_nan: d.flag("NaN") }
+    }
+
+    /// −0 is less than +0.
+    #[inline(always)]
+    pub(super) fn of<T: PartialOrd>(self, a: T, b: T, a_is_negative: bool) -> T {
+        let takes_a = match a.partial_cmp(&b) {
+            Some(order) => (order.is_lt() || order.is_eq() && a_is_negative) != self.wants_max,
+            None => a.partial_cmp(&a).is_none() == self.keeps_nan,
+        };
+        if takes_a { a } else { b }
+    }
+}
+
+/// `testp`
+pub(super) fn classify(d: D) -> Decoded {
+    use std::num::FpCategory::*;
+    let classes: &[_] =
+        match d.require(&["finite", "infinite", "number", "notanumber", "normal", "subnormal"])? {
+            "finite" => &[Zero, Subnormal, Normal],
+            "infinite" => &[Infinite],
+            "number" => &[Zero, Subnormal, Normal, Infinite],
+            "notanumber" => &[Nan],
+            "normal" => &[Zero, Normal],
+            _ => &[Subnormal],
+        };
+    let ty = d.ty()?;
+    by_float_type!(ty, T, d.map(ty, move |[x]: [T; 1]| classes.contains(&x.classify())))
+}
+
 pub(super) fn function(d: D, opcode: &str) -> Decoded {
     let ty = d.ty()?;
-    d.require(&["rn", "approx"])?;
+    let mode = d.modifier(Mode::from_name);
+    if mode.is_some_and(|mode| mode != Mode::Nearest) || !matches!(ty, Type::F32 | Type::F64) {
+        return soft::arithmetic(d, opcode, ty, mode.unwrap_or(Mode::Nearest));
+    }
+    if mode.is_none() {
+        d.require(&["approx"])?;
+    }
+    if ty == Type::F64 && d.flag("ftz") {
+        return rough_reciprocal(d, opcode == "rsqrt");
+    }
     // Computed in `f64`, so that the result does not depend on the host's `f32` library.
     let accurate = |d: D, function: fn(f64) -> f64| match ty {
         Type::F32 => map(d, ty, move |[x]: [f32; 1]| function(x.into()) as f32),
@@ -125,6 +168,18 @@ pub(super) fn function(d: D, opcode: &str) -> Decoded {
         "ex2" => accurate(d, f64::exp2),
         _ => accurate(d, f64::tanh),
     }
+}
+
+/// `rcp.approx.ftz.f64` and `rsqrt.approx.ftz.f64`, which read and write only the upper 32 bits.
+fn rough_reciprocal(d: D, of_root: bool) -> Decoded {
+    let upper = |bits: u64| Format::F64.flush(bits) & !0xffff_ffff;
+    d.map(Type::F64, move |[bits]: [u64; 1]| {
+        let x = f64::from_bits(if f64::from_bits(bits).is_nan() { bits } else { upper(bits) });
+        match if of_root { x.sqrt() } else { x }.recip() {
+            result if result.is_nan() => 0x7fff_ffff << 32,
+            result => upper(result.to_bits()),
+        }
+    })
 }
 
 pub(super) fn copy_sign(d: D) -> Decoded {

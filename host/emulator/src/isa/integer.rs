@@ -7,7 +7,10 @@ use crate::program::{DecodeError, Decoded, Source};
 
 pub(super) fn arithmetic(d: D, opcode: &str, ty: Type) -> Decoded {
     if d.flag("cc") {
-        return carry_chain(d, opcode, ty, Source::constant(0), true);
+        return carry_chain(d, opcode, ty, Source::constant((opcode == "sub").into()), true);
+    }
+    if ty.element() != ty || d.has("relu") {
+        return by_elements(d, opcode, ty);
     }
     // The low bits of a sum or a product do not depend on the width or the sign.
     match opcode {
@@ -37,6 +40,48 @@ pub(super) fn arithmetic(d: D, opcode: &str, ty: Type) -> Decoded {
         ),
         _ => Err(DecodeError::Unsupported),
     }
+}
+
+/// The forms for packed pairs, and those with `.relu`.
+fn by_elements(d: D, opcode: &str, ty: Type) -> Decoded {
+    let operation: fn(i128, i128) -> i128 = match opcode {
+        "add" => |a, b| a + b,
+        "min" => i128::min,
+        "max" => i128::max,
+        _ => return Err(DecodeError::Unsupported),
+    };
+    let least = if d.flag("relu") { 0 } else { i128::MIN };
+    by_integer_type!(
+        ty.element(),
+        T,
+        d.map_elements(ty, move |[a, b]| operation((a as T).into(), (b as T).into()).max(least)
+            as u64)
+    )
+}
+
+/// `mul24` and `mad24`
+pub(super) fn multiply_24(d: D, opcode: &str) -> Decoded {
+    let ty = d.ty()?;
+    let shift = if d.require(&["lo", "hi"])? == "hi" { 16 } else { 0 };
+    let to = d.destination()?;
+    let [a, b] = d.sources(ty)?;
+    let addend = if opcode == "mad24" { d.source(ty)? } else { Source::constant(0) };
+    let narrow = move |value: i32| {
+        if ty.is_signed() { i64::from(value << 8 >> 8) } else { i64::from(value & 0xff_ffff) }
+    };
+    d.assign(to, [a, b, addend], move |[a, b, c]: [i32; 3]| {
+        (((narrow(a) * narrow(b)) >> shift) as i32).wrapping_add(c)
+    })
+}
+
+/// `sad`
+pub(super) fn absolute_difference(d: D) -> Decoded {
+    let ty = d.ty()?;
+    by_integer_type!(
+        ty,
+        T,
+        d.map(ty, |[a, b, c]: [T; 3]| c.wrapping_add(a.max(b).wrapping_sub(a.min(b))))
+    )
 }
 
 fn saturate(value: i64) -> i32 {
@@ -84,6 +129,8 @@ pub(super) fn with_carry_in(d: D, opcode: &str) -> Decoded {
     carry_chain(d, opcode, ty, carry.into(), writes_carry)
 }
 
+/// A subtraction adds the complement, so its flag is set when it did *not* borrow. The ISA does not
+/// say so, but nvcc's 128-bit division reads the flag of a `subc` with an `addc`.
 fn carry_chain(d: D, opcode: &str, ty: Type, carry_in: Source, writes_carry: bool) -> Decoded {
     let to = d.destination()?;
     let [mut a, mut b] = d.sources(ty)?;
@@ -101,9 +148,8 @@ fn carry_chain(d: D, opcode: &str, ty: Type, carry_in: Source, writes_carry: boo
 
     let (subtracts, bits) = (opcode == "sub", ty.bits().min(64));
     let exact = move |[a, b, carry]: [u64; 3]| {
-        let unsigned = |value: u64| i128::from(value & u64::MAX >> (64 - bits));
-        let other = unsigned(b) + i128::from(carry & 1);
-        if subtracts { unsigned(a) - other } else { unsigned(a) + other }
+        let unsigned = |value: u64| u128::from(value & u64::MAX >> (64 - bits));
+        unsigned(a) + unsigned(if subtracts { !b } else { b }) + u128::from(carry & 1)
     };
     let sources = [a, b, carry_in];
     let result = d.compute(sources.clone(), move |operands| exact(operands) as u64);
@@ -114,14 +160,19 @@ fn carry_chain(d: D, opcode: &str, ty: Type, carry_in: Source, writes_carry: boo
     d.copy(to, result)
 }
 
-/// `dp4a`
-pub(super) fn dot_product(d: D) -> Decoded {
+/// `dp4a`, and `dp2a`, which takes the halves of `a` with two of the bytes of `b`.
+pub(super) fn dot_product(d: D, opcode: &str) -> Decoded {
+    let first_byte = if opcode == "dp2a" && d.require(&["lo", "hi"])? == "hi" { 2 } else { 0 };
+    let count = if opcode == "dp2a" { 2 } else { 4 };
     let signed = [d.ty()?, d.ty()?].map(Type::is_signed);
+    let field = |word: u32, index: u32, bits: u32, signed: bool| {
+        let top = word << (32 - bits * (index + 1));
+        if signed { (top as i32 >> (32 - bits)) as u32 } else { top >> (32 - bits) }
+    };
     d.map(Type::B32, move |[a, b, sum]: [u32; 3]| {
-        let widen = |byte: u8, signed| if signed { byte as i8 as u32 } else { byte.into() };
-        let pairs = a.to_le_bytes().into_iter().zip(b.to_le_bytes());
-        pairs.fold(sum, |sum, (a, b)| {
-            sum.wrapping_add(widen(a, signed[0]).wrapping_mul(widen(b, signed[1])))
-        })
+        let product = |n| {
+            field(a, n, 32 / count, signed[0]).wrapping_mul(field(b, first_byte + n, 8, signed[1]))
+        };
+        (0..count).map(product).fold(sum, u32::wrapping_add)
     })
 }

@@ -7,6 +7,7 @@ use zigkernel_ptx::Type;
 
 use crate::lanes::{LANES, Value};
 use crate::program::{Decoded, Decoder, Register, Source};
+use crate::simd::widest;
 
 pub(crate) trait Lanewise<T, R, const N: usize>:
     Fn([T; N]) -> R + Send + Sync + 'static
@@ -46,16 +47,41 @@ impl Decoder<'_, '_, '_> {
         function: impl Lanewise<T, R, N>,
     ) -> Decoded {
         self.emit(Box::new(move |machine, mask| {
-            let rows = sources.each_ref().map(|source| machine.registers.read(source));
-            let mut results = [0; LANES];
-            for (lane, result) in results.iter_mut().enumerate() {
-                *result = function(std::array::from_fn(|n| T::from_register(rows[n][lane])))
-                    .to_register();
-            }
-            machine.registers.write(to, &results, mask);
+            widest(
+                #[inline(always)]
+                || {
+                    let rows = sources.each_ref().map(|source| machine.registers.read(source));
+                    let mut results = [0; LANES];
+                    for (lane, result) in results.iter_mut().enumerate() {
+                        *result =
+                            function(std::array::from_fn(|n| T::from_register(rows[n][lane])))
+                                .to_register();
+                    }
+                    machine.registers.write(to, &results, mask);
+                },
+            );
             Ok(())
         }));
         Ok(())
+    }
+
+    /// `map`, on each element of a type that may be a packed pair. `function` deals in bits.
+    pub(crate) fn map_elements<const N: usize>(
+        &mut self,
+        ty: Type,
+        function: impl Lanewise<u64, u64, N>,
+    ) -> Decoded {
+        // These are slow anyway, so they share one copy of the loop.
+        let function: Box<dyn Lanewise<u64, u64, N>> = Box::new(function);
+        let bits = ty.element().bits().min(64);
+        self.map(ty, move |operands: [u64; N]| {
+            let element = |shift| {
+                (function(operands.map(|operand| operand >> shift & u64::MAX >> (64 - bits)))
+                    & u64::MAX >> (64 - bits))
+                    << shift
+            };
+            (0..ty.bits().min(64)).step_by(bits as usize).map(element).sum::<u64>()
+        })
     }
 
     pub(crate) fn copy(&mut self, to: Register, from: Source) -> Decoded {

@@ -35,20 +35,30 @@ macro_rules! by_float_type {
 
 mod access;
 mod atomic;
+mod availability;
 mod bits;
 mod compare;
 mod control;
 mod convert;
+mod exact;
 mod float;
+mod format;
 mod integer;
 mod lanewise;
+mod matrix;
+mod meeting;
 mod movement;
+mod pipeline;
+mod print;
 mod rounding;
+mod soft;
 mod special;
 mod sync;
 
+pub(crate) use availability::unmet_need;
+pub(crate) use meeting::{Meeting, Results};
 pub(crate) use special::special_register;
-pub(crate) use sync::{Barrier, Collective, Meeting};
+pub(crate) use sync::{Barrier, Collective};
 
 use crate::program::{DecodeError, Decoded, Decoder};
 
@@ -63,32 +73,54 @@ pub(crate) fn decode(opcode: &str, d: D) -> Decoded {
             }
         }
         "addc" | "subc" | "madc" => integer::with_carry_in(d, &opcode[..3]),
-        "dp4a" => integer::dot_product(d),
+        "mul24" | "mad24" => integer::multiply_24(d, opcode),
+        "sad" => integer::absolute_difference(d),
+        "dp4a" | "dp2a" => integer::dot_product(d, opcode),
         "sqrt" | "rcp" | "rsqrt" | "sin" | "cos" | "lg2" | "ex2" | "tanh" => {
             float::function(d, opcode)
         }
         "copysign" => float::copy_sign(d),
-        "and" | "or" | "xor" | "not" => bits::logic(d, opcode),
+        "testp" => float::classify(d),
+        "and" | "or" | "xor" | "not" | "cnot" => bits::logic(d, opcode),
+        "lop3" => bits::truth_table(d),
         "shl" | "shr" => bits::shift(d, opcode),
         "shf" => bits::funnel_shift(d),
         "popc" | "clz" | "brev" => bits::count_or_reverse(d, opcode),
+        "bfind" => bits::find_top(d),
+        "fns" => bits::find_nth(d),
+        "bmsk" => bits::mask(d),
+        "szext" => bits::extend(d),
         "bfe" => bits::extract(d),
         "bfi" => bits::insert(d),
         "prmt" => bits::permute(d),
         "setp" => compare::set_predicate(d),
+        "set" => compare::set(d),
         "selp" => compare::select(d),
+        "slct" => compare::select_by_sign(d),
         "cvt" => convert::convert(d),
         "mov" => movement::copy(d),
         "cvta" => movement::convert_address(d),
+        "isspacep" => movement::is_in_space(d),
+        "prefetch" | "prefetchu" => access::prefetch(d),
+        "cp" => pipeline::copy_async(d),
         "ld" | "ldu" => access::load(d),
         "st" => access::store(d),
         "atom" | "red" => atomic::update(d, opcode),
         "fence" | "membar" => atomic::fence(d),
-        "bra" | "brx" | "call" | "ret" | "exit" | "trap" => control::transfer(d, opcode),
+        "bra" | "brx" | "call" | "ret" | "exit" | "trap" | "brkpt" => control::transfer(d, opcode),
+        "nanosleep" => control::sleep(d),
         "bar" | "barrier" => sync::barrier(d, opcode),
         "shfl" => sync::shuffle(d),
         "vote" => sync::vote(d),
+        "match" => sync::match_values(d),
+        "redux" => sync::reduce(d),
         "activemask" => sync::active_mask(d),
+        "mma" => matrix::mma(d),
+        "wmma" => match d.require(&["load", "store", "mma"])? {
+            "mma" => matrix::wmma_mma(d),
+            direction => matrix::wmma_access(d, direction == "load"),
+        },
+        "ldmatrix" | "stmatrix" => matrix::load_or_store(d, opcode == "ldmatrix"),
         _ => Err(DecodeError::Unsupported),
     }
 }

@@ -1,9 +1,9 @@
 //! Moves between registers, and between address spaces.
 
-use zigkernel_ptx::{Operand, Type};
+use zigkernel_ptx::{Operand, Space, Type};
 
 use super::D;
-use crate::memory::window;
+use crate::memory::{Kind, space_of, window};
 use crate::program::{DecodeError, Decoded, Source};
 
 /// `mov`, which also packs and unpacks.
@@ -43,4 +43,26 @@ pub(super) fn convert_address(d: D) -> Decoded {
     let start = window(d.space().ok_or(DecodeError::Unsupported)?);
     let shift = if d.flag("to") { start.wrapping_neg() } else { start };
     d.map(Type::U64, move |[address]: [u64; 1]| address.wrapping_add(shift))
+}
+
+/// `isspacep`
+pub(super) fn is_in_space(d: D) -> Decoded {
+    let space = d.space().ok_or(DecodeError::Unsupported)?;
+    let to = d.destination()?;
+    let address = d.source(Type::U64)?;
+    d.emit(Box::new(move |machine, mask| {
+        let is_const = |address| {
+            let allocation = machine.memory.global.nearest(address);
+            allocation.is_some_and(|allocation| {
+                matches!(allocation.kind, Kind::Variable { is_const: true, .. })
+            })
+        };
+        let results = machine.registers.read(&address).map(|address| match space_of(address) {
+            Space::Global if is_const(address) => (space == Space::Const).into(),
+            found => (space == found).into(),
+        });
+        machine.registers.write(to, &results, mask);
+        Ok(())
+    }));
+    Ok(())
 }

@@ -63,12 +63,13 @@ pub(super) struct Format {
 }
 
 impl Format {
+    pub(super) const F16: Self = Self { exponent_bits: 5, fraction_bits: 10 };
     pub(super) const F32: Self = Self { exponent_bits: 8, fraction_bits: 23 };
     pub(super) const F64: Self = Self { exponent_bits: 11, fraction_bits: 52 };
 
     pub(super) fn of(ty: Type) -> Option<Self> {
         Some(match ty {
-            Type::F16 => Self { exponent_bits: 5, fraction_bits: 10 },
+            Type::F16 => Self::F16,
             Type::Bf16 => Self { exponent_bits: 8, fraction_bits: 7 },
             Type::F32 => Self::F32,
             Type::F64 => Self::F64,
@@ -87,6 +88,16 @@ impl Format {
     /// The exponent of the smallest subnormal.
     fn least_exponent(self) -> i32 {
         2 - (1 << (self.exponent_bits - 1)) - self.fraction_bits as i32
+    }
+
+    /// Takes a subnormal to the zero of its sign.
+    pub(super) fn flush(self, bits: u64) -> u64 {
+        if bits & self.infinity() == 0 { bits & self.sign() } else { bits }
+    }
+
+    /// Takes an infinity to the largest finite value of its sign.
+    pub(super) fn finite(self, bits: u64) -> u64 {
+        bits - u64::from(bits & (self.sign() - 1) == self.infinity())
     }
 
     /// The value of a finite float.

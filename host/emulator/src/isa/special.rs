@@ -1,10 +1,12 @@
 //! Special registers, such as `%tid.x`.
 
+use crate::device;
 use crate::lanes::Row;
 use crate::machine::Machine;
 use crate::program::{DecodeError, Decoded, Source};
 
 use super::D;
+use crate::simd::widest;
 
 pub(crate) fn special_register(d: D, name: &str, component: Option<&str>) -> Decoded<Source> {
     let axis =
@@ -24,9 +26,22 @@ pub(crate) fn special_register(d: D, name: &str, component: Option<&str>) -> Dec
         _ if component.is_some() => return Err(DecodeError::Unsupported),
         ("WARP_SZ", _) => Source::constant(32),
         ("%laneid", _) => by_lane(|lane| lane),
+        ("%lanemask_eq", _) => by_lane(|lane| 1 << lane),
+        ("%lanemask_lt", _) => by_lane(|lane| !(!0 << lane)),
+        ("%lanemask_le", _) => by_lane(|lane| !(!1 << lane)),
+        ("%lanemask_gt", _) => by_lane(|lane| !1 << lane),
+        ("%lanemask_ge", _) => by_lane(|lane| !0 << lane),
+        ("%nwarpid", _) => Source::constant((device::multiprocessor().threads / 32).into()),
+        ("%nsmid", _) => Source::constant(device::multiprocessors().into()),
+        ("%smid", _) => {
+            uniform(d, |machine| (machine.position.block[0] % device::multiprocessors()).into())
+        }
+        ("%dynamic_smem_size", _) => {
+            uniform(d, |machine| machine.position.shape.dynamic_shared.into())
+        }
         ("%warpid", _) => uniform(d, |machine| machine.position.warp.into()),
         // There is no timing to model, but code may count on a clock that advances.
-        ("%clock" | "%clock64", _) => uniform(d, |machine| machine.clock),
+        ("%clock" | "%clock64" | "%globaltimer", _) => uniform(d, |machine| machine.clock),
         _ if is_special(name) => return Err(DecodeError::Unsupported),
         _ => return Err(DecodeError::Invalid(format!("`{name}` is not declared"))),
     })
@@ -39,14 +54,17 @@ fn is_special(name: &str) -> bool {
         .is_some_and(|name| PREFIXES.split(' ').any(|prefix| name.starts_with(prefix)))
 }
 
-fn uniform(d: D, value: impl Fn(&Machine<'_>) -> u64 + Send + Sync + 'static) -> Source {
+fn uniform(d: D, value: impl Fn(&Machine<'_, '_>) -> u64 + Send + Sync + 'static) -> Source {
     read(d, move |machine| [value(machine); _])
 }
 
-fn read(d: D, values: impl Fn(&Machine<'_>) -> Row + Send + Sync + 'static) -> Source {
+fn read(d: D, values: impl Fn(&Machine<'_, '_>) -> Row + Send + Sync + 'static) -> Source {
     let register = d.scratch();
     d.emit(Box::new(move |machine, mask| {
-        machine.registers.write(register, &values(machine), mask);
+        widest(
+            #[inline(always)]
+            || machine.registers.write(register, &values(machine), mask),
+        );
         Ok(())
     }));
     register.into()

@@ -3,8 +3,7 @@
 use zigkernel_ptx::Type;
 
 use super::D;
-use crate::fault::{Cause, Trap};
-use crate::lanes::{LANES, Mask, Row, lanes, mask_where};
+use super::meeting::{Fold, Meeting, Shuffle, Vote};
 use crate::program::{DecodeError, Decoded, Exit, Register, Source};
 
 pub(crate) struct Barrier {
@@ -33,27 +32,16 @@ pub(crate) struct Collective {
     pub(crate) results: Vec<Register>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Meeting {
-    Barrier,
-    Shuffle(Shuffle),
-    Vote(Vote),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Shuffle {
-    Up,
-    Down,
-    Butterfly,
-    Index,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Vote {
-    All,
-    Any,
-    Uniform,
-    Ballot,
+impl Collective {
+    /// Only brings the whole warp together.
+    pub(crate) fn convergence() -> Self {
+        Self {
+            meeting: Meeting::Barrier,
+            members: Source::constant(u32::MAX.into()),
+            operands: Vec::new(),
+            results: Vec::new(),
+        }
+    }
 }
 
 pub(super) fn barrier(d: D, opcode: &str) -> Decoded {
@@ -107,6 +95,30 @@ pub(super) fn vote(d: D) -> Decoded {
     collective(d, Meeting::Vote(mode), vec![predicate], vec![result])
 }
 
+/// `match`
+pub(super) fn match_values(d: D) -> Decoded {
+    let (wants_all, ty) = (d.require(&["any", "all"])? == "all", d.ty()?);
+    let (mask, all_equal) = d.destination_pair()?;
+    let value = d.source(ty)?;
+    let meeting = Meeting::Match { wants_all, is_wide: ty == Type::B64 };
+    collective(d, meeting, vec![value], [mask].into_iter().chain(all_equal).collect())
+}
+
+/// `redux`
+pub(super) fn reduce(d: D) -> Decoded {
+    let ty = Some(d.ty()?).filter(|ty| !ty.is_float()).ok_or(DecodeError::Unsupported)?;
+    let fold = match d.require(&["add", "min", "max", "and", "or", "xor"])? {
+        "add" => Fold::Add,
+        "min" => Fold::Min,
+        "max" => Fold::Max,
+        "and" => Fold::And,
+        "or" => Fold::Or,
+        _ => Fold::Xor,
+    };
+    let (result, value) = (d.destination()?, d.source(ty)?);
+    collective(d, Meeting::Reduce { fold, is_signed: ty.is_signed() }, vec![value], vec![result])
+}
+
 fn collective(d: D, meeting: Meeting, operands: Vec<Source>, results: Vec<Register>) -> Decoded {
     if !d.flag("sync") {
         return Err(DecodeError::Invalid(
@@ -126,56 +138,4 @@ pub(super) fn active_mask(d: D) -> Decoded {
         Ok(())
     }));
     Ok(())
-}
-
-impl Meeting {
-    /// The results for the lanes of `group`, from the operands that they brought.
-    pub(crate) fn hold(self, group: Mask, operands: &[Row; 3]) -> Result<[Row; 2], Box<Trap>> {
-        let mut results = [[0; LANES]; 2];
-        match self {
-            Self::Barrier => {}
-            Self::Shuffle(mode) => {
-                for lane in lanes(group) {
-                    let found = mode.source(
-                        lane as i32,
-                        operands[1][lane] as i32,
-                        operands[2][lane] as i32,
-                    );
-                    let source = found.unwrap_or(lane);
-                    if group >> source & 1 == 0 {
-                        return Err(Cause::AbsentLane { lane: source }.in_lane(lane));
-                    }
-                    (results[0][lane], results[1][lane]) =
-                        (operands[0][source], found.is_some().into());
-                }
-            }
-            Self::Vote(mode) => {
-                let ballot = group & mask_where(&operands[0], |value| value & 1 != 0);
-                results[0].fill(match mode {
-                    Vote::All => (ballot == group).into(),
-                    Vote::Any => (ballot != 0).into(),
-                    Vote::Uniform => (ballot == group || ballot == 0).into(),
-                    Vote::Ballot => ballot.into(),
-                });
-            }
-        }
-        Ok(results)
-    }
-}
-
-impl Shuffle {
-    /// The lane to read, unless it is outside the segment that `bounds` describes.
-    fn source(self, lane: i32, selector: i32, bounds: i32) -> Option<usize> {
-        let (selector, clamp, segment) = (selector & 31, bounds & 31, bounds >> 8 & 31);
-        let first = lane & segment;
-        let limit = first | clamp & !segment;
-        let source = match self {
-            Self::Up => lane - selector,
-            Self::Down => lane + selector,
-            Self::Butterfly => lane ^ selector,
-            Self::Index => first | selector & !segment,
-        };
-        let in_range = if self == Self::Up { source >= limit } else { source <= limit };
-        in_range.then_some(source as usize)
-    }
 }

@@ -1,22 +1,29 @@
 //! The barriers of a block. A warp arrives when all its live lanes wait; exited warps do not count.
 
+use super::Registers;
 use super::paths::Path;
 use super::warp::{Outcome, Warp};
+use crate::check::Races;
 use crate::fault::Cause;
 use crate::isa::Barrier;
-use crate::lanes::{LANES, Mask, first_lane, mask_where};
+use crate::lanes::{LANES, first_lane, lanes, mask_where};
 use crate::program::{Exit, Program};
 
 const BARRIERS: usize = 16;
 
 #[derive(Default)]
-pub(super) struct Barriers([Pending; BARRIERS]);
+pub(super) struct Barriers {
+    pending: [Pending; BARRIERS],
+    /// One bit for each barrier that has had an arrival, and for each warp that waits at one.
+    in_use: u32,
+    waiting: u32,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Pending {
     /// One bit a warp.
+    arrived: u32,
     waiting: u32,
-    arrived_warps: u32,
     /// `None` for every warp that is alive.
     expected_warps: Option<u32>,
     /// The threads that have arrived, and those of them whose predicate is true.
@@ -26,63 +33,88 @@ struct Pending {
 
 impl Barriers {
     /// Counts the warp at `index` if it has newly arrived, and opens what barriers it can.
-    pub(super) fn update(&mut self, warps: &mut [Warp<'_>], index: usize) -> Outcome {
+    pub(super) fn update(
+        &mut self,
+        warps: &mut [Warp<'_>],
+        index: usize,
+        mut races: Option<&mut Races>,
+    ) -> Outcome {
         let warp = &mut warps[index];
         let waiting = warp.at_barrier.iter().fold(0, |mask, path| mask | path.mask);
-        if waiting != 0
-            && waiting == warp.alive
-            && self.0.iter().all(|barrier| barrier.waiting >> index & 1 == 0)
-        {
+        if waiting != 0 && waiting == warp.alive && self.waiting >> index & 1 == 0 {
             self.arrive(warp, index)?;
         }
 
-        for barrier in self.0.iter_mut().filter(|barrier| barrier.arrived_warps > 0) {
+        for id in lanes(self.in_use) {
+            let barrier = self.pending[id];
             let alive = || warps.iter().filter(|warp| warp.alive != 0).count() as u32;
-            if barrier.arrived_warps >= barrier.expected_warps.unwrap_or_else(alive) {
-                let barrier = std::mem::take(barrier);
-                crate::lanes::lanes(barrier.waiting)
-                    .for_each(|index| release(&mut warps[index], &barrier));
+            if barrier.arrived.count_ones() < barrier.expected_warps.unwrap_or_else(alive) {
+                continue;
             }
+            if barrier.expected_warps.is_none() && barrier.threads < warps[0].launch.shape.threads()
+            {
+                check_absentees(warps, &barrier)?;
+            }
+            if let Some(races) = &mut races {
+                let threads = lanes(barrier.arrived)
+                    .flat_map(|index| warps[index].threads(warps[index].launched()));
+                races.meet(&Vec::from_iter(threads), barrier.expected_warps.is_none());
+            }
+            lanes(barrier.waiting).for_each(|index| release(&mut warps[index], &barrier));
+            (self.pending[id], self.in_use, self.waiting) =
+                (Pending::default(), self.in_use & !(1 << id), self.waiting & !barrier.waiting);
         }
         Ok(())
     }
 
     fn arrive(&mut self, warp: &mut Warp<'_>, index: usize) -> Outcome {
         let program = warp.launch.program;
-        let paths = warp.at_barrier.extract(Mask::MAX);
-        let mut ids = Vec::new();
-        for path in &paths {
+        let mut first = None;
+        for path in warp.at_barrier.iter() {
             let instruction = barrier_at(path, program);
-            let registers = warp.registers_of(path);
-            let first = |source| registers.read(source)[first_lane(path.mask)] as u32;
-            let id = first(&instruction.id) as usize % BARRIERS;
-            let barrier = &mut self.0[id];
+            let registers = Registers(&mut warp.registers[path.frame.first_register..]);
+            let value = |source| registers.read(source)[first_lane(path.mask)] as u32;
+            let id = value(&instruction.id) as usize % BARRIERS;
+            let barrier = &mut self.pending[id];
             barrier.expected_warps =
-                instruction.threads.as_ref().map(|threads| first(threads).div_ceil(LANES as u32));
+                instruction.threads.as_ref().map(|threads| value(threads).div_ceil(LANES as u32));
             barrier.threads += path.mask.count_ones();
             if let Some(reduction) = &instruction.reduction {
                 let votes =
                     mask_where(registers.read(&reduction.predicate), |value| value & 1 != 0);
                 barrier.votes += (votes & path.mask).count_ones();
             }
-            ids.push(id);
-            if id != ids[0] || instruction.aligned && paths.len() > 1 {
+            if let Some((first_id, aligned)) = first.replace((id, instruction.aligned))
+                && (first_id != id || aligned || instruction.aligned)
+            {
                 return Err(warp.path_fault(Cause::DivergentBarrier, path));
             }
         }
 
-        let barrier = &mut self.0[ids[0]];
-        barrier.arrived_warps += 1;
-        for path in paths {
-            if barrier_at(&path, program).waits {
-                barrier.waiting |= 1 << index;
-                warp.at_barrier.push(path);
-            } else {
-                warp.ready.push(path.resumed(program));
-            }
+        let Some((id, _)) = first else { return Ok(()) };
+        self.in_use |= 1 << id;
+        self.pending[id].arrived |= 1 << index;
+        if warp.at_barrier.iter().any(|path| barrier_at(path, program).waits) {
+            self.pending[id].waiting |= 1 << index;
+            self.waiting |= 1 << index;
+        } else {
+            release(warp, &self.pending[id]);
         }
         Ok(())
     }
+}
+
+/// The threads that are not at a barrier of the whole block must have left before it.
+fn check_absentees(warps: &[Warp<'_>], barrier: &Pending) -> Outcome {
+    let waiter = &warps[first_lane(barrier.waiting)];
+    let Some(path) = waiter.at_barrier.iter().next() else { return Ok(()) };
+    let skipper = warps
+        .iter()
+        .find_map(|warp| Some((warp, warp.went_past(warp.launched() & !warp.alive, path)?)));
+    skipper.map_or(Ok(()), |(warp, lane)| {
+        let thread = warp.position.thread.each_ref().map(|row| row[lane] as u32).into();
+        Err(waiter.path_fault(Cause::SkippedBarrier { thread }, path))
+    })
 }
 
 fn release(warp: &mut Warp<'_>, barrier: &Pending) {

@@ -13,6 +13,9 @@ use crate::program::{Call, Exit};
 
 const MAX_DEPTH: usize = 1024;
 
+/// A GPU would spill these to the stack, and overflow it far sooner.
+const MAX_CALLERS_REGISTERS: usize = 1 << 16;
+
 /// Parameters or results, in the call area of a frame.
 type Slots<'a> = (Frame, &'a [Range<u32>]);
 
@@ -36,10 +39,12 @@ impl Warp<'_> {
         }
 
         let frame = path.frame.above(&functions[path.frame.function], index);
-        if path.callers.len() == MAX_DEPTH || frame.stack_end(callee) > device::MAX_STACK as usize {
+        let is_too_deep =
+            path.callers.len() == MAX_DEPTH || frame.first_register > MAX_CALLERS_REGISTERS;
+        if is_too_deep || frame.stack_end(callee) > device::MAX_STACK as usize {
             return Err(self.path_fault(Cause::StackOverflow { calls: path.callers.len() }, &path));
         }
-        self.make_room(frame);
+        self.make_room(frame, path.mask);
         self.copy_slots((path.frame, &call.arguments), (frame, &callee.params), path.mask);
         path.callers.push(std::mem::replace(&mut path.frame, frame));
         self.ready.push(path);
@@ -57,8 +62,8 @@ impl Warp<'_> {
         self.ready.push(path.resumed(program));
     }
 
-    /// Grows the register file and the stacks to hold `frame`.
-    pub(super) fn make_room(&mut self, frame: Frame) {
+    /// Grows the register file and the stacks to hold `frame`, for the lanes in `mask`.
+    pub(super) fn make_room(&mut self, frame: Frame, mask: Mask) {
         let function = &self.launch.program.functions[frame.function];
         let registers = frame.first_register + function.registers;
         self.registers.resize(registers.max(self.registers.len()), [0; LANES]);
@@ -67,6 +72,9 @@ impl Warp<'_> {
         if stack > 0 {
             self.stacks.resize_with(LANES, || Bytes::new(0));
             self.stacks.iter_mut().for_each(|bytes| bytes.grow(stack));
+            lanes(mask).for_each(|lane| {
+                self.stacks[lane].mark_written(frame.range(function, Area::Locals), false)
+            });
         }
     }
 
@@ -76,8 +84,10 @@ impl Warp<'_> {
         for (source, target) in from.1.iter().zip(to.1).filter(|(source, _)| !source.is_empty()) {
             let start = area(from.0) + source.start as usize;
             for lane in lanes(mask) {
-                let stack = self.stacks[lane].as_mut_slice();
-                stack.copy_within(start..start + source.len(), area(to.0) + target.start as usize);
+                let (stack, range) = (&mut self.stacks[lane], start..start + source.len());
+                let destination = area(to.0) + target.start as usize;
+                stack.as_mut_slice().copy_within(range.clone(), destination);
+                stack.copy_marks(destination, stack, range);
             }
         }
     }

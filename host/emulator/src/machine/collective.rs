@@ -3,10 +3,13 @@
 //! As on the hardware, lanes meet if they name the same mask at the same kind of instruction, even
 //! at different places in the program. Lanes that have exited are not waited for.
 
+use super::Registers;
+use super::block::Shared;
 use super::paths::Path;
 use super::warp::{Outcome, Warp};
+use crate::check::Taint;
 use crate::fault::{Cause, Trap};
-use crate::isa::{Collective, Meeting};
+use crate::isa::{Collective, Meeting, Results};
 use crate::lanes::{Mask, Row, blend, first_lane, lanes, mask_where};
 use crate::program::{Exit, Program};
 
@@ -15,44 +18,73 @@ use crate::program::{Exit, Program};
 pub(super) struct Exchange {
     members: Row,
     operands: [Row; 3],
+    /// Of the first operand.
+    taint: Taint,
 }
 
 impl Warp<'_> {
-    pub(super) fn join_collective(&mut self, collective: &Collective, path: Path) -> Outcome {
-        let registers = super::Registers(&mut self.registers[path.frame.first_register..]);
-        let Exchange { members, operands } = &mut self.exchange;
+    pub(super) fn join_collective(
+        &mut self,
+        collective: &Collective,
+        path: Path,
+        shared: &mut Shared,
+    ) -> Outcome {
+        let registers = Registers(&mut self.registers[path.frame.first_register..]);
+        let Exchange { members, operands, taint } = &mut self.exchange;
         blend(members, registers.read(&collective.members), path.mask);
         for (brought, source) in operands.iter_mut().zip(&collective.operands) {
             blend(brought, registers.read(source), path.mask);
+        }
+        if let Some(value) = collective.operands.first() {
+            *taint = self
+                .undefined
+                .of_frame(path.frame.first_register)
+                .of(value, path.mask)
+                .or(taint.only(!path.mask));
         }
         if let Some(lane) = lanes(path.mask).find(|&lane| members[lane] >> lane & 1 == 0) {
             let trap = Trap { lane, cause: Cause::OutsideMask { mask: members[lane] as Mask } };
             return Err(self.fault(trap, &path.exit(self.launch.program).origin, &path));
         }
         self.at_collective.push(path);
-        self.complete_collectives()
+        self.complete_collectives(shared)
     }
 
     /// Lets every group go on whose members are all there.
-    pub(super) fn complete_collectives(&mut self) -> Outcome {
+    pub(super) fn complete_collectives(&mut self, shared: &mut Shared) -> Outcome {
         let program = self.launch.program;
         while let Some((meeting, group)) = self.complete_group() {
-            let paths = self.at_collective.extract(group);
-            let results = meeting.hold(group, &self.exchange.operands).map_err(|trap| {
-                let path =
-                    paths.iter().find(|path| path.mask >> trap.lane & 1 != 0).unwrap_or(&paths[0]);
-                self.fault(*trap, &path.exit(program).origin, path)
-            })?;
-            for path in paths {
-                let mut registers = self.registers_of(&path);
-                for (register, values) in collective_at(&path, program).results.iter().zip(&results)
-                {
-                    registers.write(*register, values, path.mask);
+            let results = meeting.hold(group, &self.exchange.operands);
+            if let Some(races) = &mut shared.races {
+                races.meet(&Vec::from_iter(self.threads(group)), false);
+            }
+            let exited = self.exchange.members[first_lane(group)] as Mask & !group;
+            for path in self.at_collective.extract(group) {
+                if let Some(lane) = self.went_past(exited, &path) {
+                    return Err(self.path_fault(Cause::SkippedCollective { lane }, &path));
                 }
+                self.deliver(&results, group, &path);
                 self.ready.push(path.resumed(program));
             }
         }
         Ok(())
+    }
+
+    fn deliver(&mut self, results: &Results, group: Mask, path: &Path) {
+        let program = self.launch.program;
+        let targets = &collective_at(path, program).results;
+        let mut registers = self.registers_of(path);
+        for (register, values) in targets.iter().zip(&results.values) {
+            registers.write(*register, values, path.mask);
+        }
+
+        let (Some(sources), Some(&target)) = (&results.sources, targets.first()) else { return };
+        let from = |lanes: Mask| path.mask & mask_where(sources, |source| lanes >> source & 1 != 0);
+        let absent = lanes(from(!group))
+            .map(|lane| Trap { lane, cause: Cause::AbsentLane { lane: sources[lane] as usize } });
+        let inherited = self.exchange.taint.moved_to(from(self.exchange.taint.lanes & group));
+        let taint = Taint::new(&path.exit(program).origin, absent.collect()).or(inherited);
+        self.undefined.of_frame(path.frame.first_register).set(target, taint, path.mask);
     }
 
     fn complete_group(&self) -> Option<(Meeting, Mask)> {

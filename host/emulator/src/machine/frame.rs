@@ -28,6 +28,7 @@ pub(crate) enum Area {
 }
 
 impl Area {
+    #[inline(always)]
     pub(crate) fn address(self, depth: usize) -> u64 {
         region_address(2 * depth + self as usize)
     }

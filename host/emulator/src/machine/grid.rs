@@ -9,6 +9,7 @@ use crate::device;
 use crate::fault::Fault;
 use crate::memory::{Bytes, GlobalMemory};
 use crate::program::Program;
+use crate::settings::Settings;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Shape {
@@ -27,7 +28,11 @@ impl Shape {
         self.grid.iter().map(|&size| u64::from(size)).product()
     }
 
-    pub(super) fn thread_index(&self, linear: u32) -> [u32; 3] {
+    pub(crate) fn block_index(&self, linear: u64) -> [u32; 3] {
+        index_in(self.grid, linear)
+    }
+
+    pub(crate) fn thread_index(&self, linear: u32) -> [u32; 3] {
         index_in(self.block, linear.into())
     }
 }
@@ -42,12 +47,16 @@ pub(crate) struct Launch<'a> {
     pub(crate) program: &'a Program,
     pub(crate) kernel: usize,
     pub(crate) shape: Shape,
-    pub(crate) params: Bytes,
+    pub(crate) params: &'a Bytes,
     pub(crate) global: GlobalMemory,
-    pub(crate) step_limit: u64,
+    pub(crate) settings: &'a Settings,
 }
 
 impl Launch<'_> {
+    pub(super) fn is_checked(&self) -> bool {
+        self.settings.checks_races || self.settings.checks_init
+    }
+
     /// Of several faults, gives that of the first block, however the threads were scheduled.
     pub(crate) fn run(&self) -> Result<(), Box<Fault>> {
         let next = AtomicU64::new(0);
@@ -60,14 +69,16 @@ impl Launch<'_> {
                 if abandoned() {
                     return None;
                 }
-                if let Err(fault) = runner.run(index_in(self.shape.grid, block), abandoned) {
+                if let Err(fault) = runner.run(block, abandoned) {
                     end.fetch_min(block, Relaxed);
                     return Some((block, fault));
                 }
             }
         };
 
-        let helpers = self.shape.blocks().min(device::multiprocessors().into()) - 1;
+        // The slower checks see one access at a time.
+        let threads = if self.is_checked() { 1 } else { device::multiprocessors() };
+        let helpers = self.shape.blocks().min(threads.into()) - 1;
         let first_fault = thread::scope(|scope| {
             // Where no thread can be had, the others do its share.
             let spawned: Vec<_> = (0..helpers)

@@ -2,13 +2,17 @@
 
 mod barrier;
 mod block;
+mod bypass;
 mod call;
 mod collective;
+mod copies;
+mod execute;
 mod frame;
 mod grid;
 mod paths;
 mod warp;
 
+pub(crate) use copies::{AsyncCopies, AsyncCopy};
 pub(crate) use frame::{Area, Frame};
 pub(crate) use grid::{Launch, Shape};
 
@@ -17,9 +21,10 @@ use crate::memory::View;
 use crate::program::{Predicate, Register, Source};
 
 /// Everything that an instruction can touch.
-pub(crate) struct Machine<'a> {
+pub(crate) struct Machine<'a, 'l> {
     pub(crate) registers: Registers<'a>,
-    pub(crate) memory: View<'a>,
+    pub(crate) memory: View<'a, 'l>,
+    pub(crate) copies: &'a mut AsyncCopies,
     pub(crate) position: &'a Position,
     /// The instructions that these lanes have executed.
     pub(crate) clock: u64,
@@ -60,7 +65,11 @@ impl Registers<'_> {
     #[inline(always)]
     fn passing(&self, guard: Option<Predicate>, mask: Mask) -> Mask {
         let Some(Predicate { register, negated }) = guard else { return mask };
-        let set = mask_where(&self.0[register.0], |value| value & 1 != 0);
+        let set = mask_where(
+            &self.0[register.0],
+            #[inline(always)]
+            |value| value & 1 != 0,
+        );
         mask & if negated { !set } else { set }
     }
 }

@@ -42,7 +42,11 @@ impl Path {
         self.at(next)
     }
 
+    #[inline(always)]
     pub(super) fn place_cmp(&self, other: &Self) -> Ordering {
+        if self.callers.is_empty() && other.callers.is_empty() {
+            return self.frame.block.cmp(&other.frame.block);
+        }
         let (ours, theirs) = (self.callers.iter(), other.callers.iter());
         ours.chain([&self.frame]).cmp(theirs.chain([&other.frame]))
     }

@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
+use super::block::Shared;
 use super::collective::Exchange;
 use super::grid::Launch;
 use super::paths::{Path, Paths};
-use super::{Frame, Machine, Position, Registers};
+use super::{AsyncCopies, Frame, Position, Registers};
+use crate::check::Undefined;
 use crate::fault::{Cause, Fault, Trap};
-use crate::lanes::{LANES, Mask, Row, first_lane, mask_where};
-use crate::memory::{Bytes, View};
-use crate::program::{Block, Exit, Origin, Source, Step};
+use crate::lanes::{LANES, Mask, Row, first_lane, lanes, mask_where};
+use crate::memory::{Bytes, Recent};
+use crate::program::{Exit, Origin, Source, Step};
+use crate::simd::widest;
 
-/// How many blocks a warp runs before others get a turn, and how many of them a poll counts for.
-/// Without turns, a thread that spins would starve the one that it waits for.
-const TURN: i32 = 1 << 16;
-const POLL: i32 = TURN / 16;
+/// How many rounds of a loop that may be waiting a warp runs before others get a turn. Without
+/// turns, a thread that spins would starve the one that it waits for.
+const POLLS_IN_A_TURN: u32 = 16;
 
 pub(super) type Outcome<T = ()> = Result<T, Box<Fault>>;
 
@@ -32,6 +34,11 @@ pub(super) struct Warp<'l> {
     pub(super) at_barrier: Paths,
     pub(super) at_collective: Paths,
     pub(super) exchange: Exchange,
+    pub(super) recent: Recent<'l>,
+    pub(super) copies: AsyncCopies,
+    pub(super) undefined: Undefined,
+    /// By lane, the last block of the kernel in which it stored; 0 if none.
+    pub(super) last_store: Row,
 }
 
 impl<'l> Warp<'l> {
@@ -52,95 +59,90 @@ impl<'l> Warp<'l> {
             at_barrier: Paths::default(),
             at_collective: Paths::default(),
             exchange: Exchange::default(),
+            recent: Recent::default(),
+            copies: AsyncCopies::default(),
+            undefined: Undefined::default(),
+            last_store: [0; LANES],
         }
     }
 
     /// Starts the kernel for another block.
     pub(super) fn start(&mut self, block: [u32; 3]) {
-        let threads = self.launch.shape.threads() - self.position.warp * LANES as u32;
         let frame = Frame::outermost(self.launch.kernel);
         self.position.block = block;
-        self.alive = Mask::MAX >> (LANES as u32).saturating_sub(threads);
-        self.make_room(frame);
+        self.alive = self.launched();
+        self.last_store = [0; LANES];
+        self.copies.clear();
+        self.undefined.clear();
+        self.make_room(frame, self.alive);
         self.ready.push(Path { mask: self.alive, frame, callers: Vec::new(), steps: 0 });
+    }
+
+    /// The lanes that have a thread: all but some of a block's last warp.
+    pub(super) fn launched(&self) -> Mask {
+        let threads = self.launch.shape.threads() - self.position.warp * LANES as u32;
+        Mask::MAX >> (LANES as u32).saturating_sub(threads)
     }
 
     pub(super) fn can_run(&self) -> bool {
         !self.ready.is_empty() || !self.yielded.is_empty()
     }
 
+    /// The indices in the block of the threads in `mask`.
+    pub(super) fn threads(&self, mask: Mask) -> impl Iterator<Item = usize> {
+        lanes(mask).map(|lane| self.position.warp as usize * LANES + lane)
+    }
+
     /// Runs until the turn is over, or until every lane has exited or waits.
-    pub(super) fn take_turn(&mut self, shared: &[Option<Bytes>]) -> Outcome {
+    pub(super) fn take_turn(&mut self, shared: &mut Shared) -> Outcome {
         if self.ready.is_empty() {
             std::mem::swap(&mut self.ready, &mut self.yielded);
         }
-        let mut turn = TURN;
+        widest(
+            #[inline(always)]
+            || self.run_paths(shared),
+        )
+    }
+
+    #[inline(always)]
+    fn run_paths(&mut self, shared: &mut Shared) -> Outcome {
+        let (mut blocks, mut polls) = (0, 0);
         while let Some(mut path) = self.ready.pop() {
-            if turn <= 0 {
-                self.yielded.push(path);
-                break;
-            }
-            let block = path.block(self.launch.program);
-            turn -= if block.polls { POLL } else { 1 };
-            let leaving = self.execute(block, &mut path, shared)?;
-            match &block.exit {
-                Some(exit) if leaving != 0 => {
-                    if leaving != path.mask {
-                        let staying = path.split_off(path.mask & !leaving);
-                        self.ready.push(staying.at(block.next));
-                    }
-                    self.take_exit(exit, path)?;
+            let code = &self.launch.program.functions[path.frame.function].blocks;
+            // A path goes on by itself for as long as it is whole, and ahead of no other.
+            loop {
+                let block = &code[path.frame.block];
+                (blocks, polls) = (blocks + 1, polls + u32::from(block.polls));
+                if polls > POLLS_IN_A_TURN || blocks > shared.turn {
+                    // Or an endless loop would reach its limit in every warp before it did in one.
+                    shared.turn =
+                        shared.turn.saturating_mul(if blocks > shared.turn { 2 } else { 1 });
+                    self.yielded.push(path);
+                    return Ok(());
                 }
-                _ => self.ready.push(path.at(block.next)),
+                let leaving = self.execute(block, &mut path, shared)?;
+                path.frame.block = match &block.exit {
+                    Some(Step { action: Exit::Jump(target), .. }) if leaving == path.mask => {
+                        *target
+                    }
+                    Some(exit) if leaving != 0 => {
+                        if leaving != path.mask {
+                            let staying = path.split_off(path.mask & !leaving);
+                            self.ready.push(staying.at(block.next));
+                        }
+                        break self.take_exit(exit, path, shared)?;
+                    }
+                    _ => block.next,
+                };
+                if self.ready.iter().next().is_some_and(|first| first.place_cmp(&path).is_le()) {
+                    break self.ready.push(path);
+                }
             }
         }
         Ok(())
     }
 
-    /// Runs a block's steps, and gives the lanes that take its exit.
-    fn execute(
-        &mut self,
-        block: &Block,
-        path: &mut Path,
-        shared: &[Option<Bytes>],
-    ) -> Outcome<Mask> {
-        let launch = self.launch;
-        let mut machine = Machine {
-            registers: Registers(&mut self.registers[path.frame.first_register..]),
-            memory: View {
-                program: launch.program,
-                global: &launch.global,
-                params: &launch.params,
-                shared,
-                stacks: &self.stacks,
-                callers: &path.callers,
-                frame: path.frame,
-            },
-            position: &self.position,
-            clock: path.steps,
-        };
-        for step in &block.steps {
-            let mask = machine.registers.passing(step.guard, path.mask);
-            machine.clock += 1;
-            if mask != 0
-                && let Err(trap) = (step.action)(&mut machine, mask)
-            {
-                return Err(self.fault(*trap, &step.origin, path));
-            }
-        }
-        let Some(exit) = &block.exit else {
-            path.steps = machine.clock;
-            return Ok(0);
-        };
-        let leaving = machine.registers.passing(exit.guard, path.mask);
-        path.steps = machine.clock + 1;
-        if path.steps > launch.step_limit {
-            return Err(self.path_fault(Cause::Endless(launch.step_limit), path));
-        }
-        Ok(leaving)
-    }
-
-    fn take_exit(&mut self, exit: &Step<Exit>, mut path: Path) -> Outcome {
+    fn take_exit(&mut self, exit: &Step<Exit>, mut path: Path, shared: &mut Shared) -> Outcome {
         match &exit.action {
             Exit::Jump(target) => self.ready.push(path.at(*target)),
             Exit::Switch { index, targets } => {
@@ -162,10 +164,10 @@ impl<'l> Warp<'l> {
             Exit::Return if !path.callers.is_empty() => self.return_from_call(path),
             Exit::Return | Exit::End => {
                 self.alive &= !path.mask;
-                self.complete_collectives()?;
+                self.complete_collectives(shared)?;
             }
             Exit::Barrier(_) => self.at_barrier.push(path),
-            Exit::Collective(collective) => self.join_collective(collective, path)?,
+            Exit::Collective(collective) => self.join_collective(collective, path, shared)?,
         }
         Ok(())
     }

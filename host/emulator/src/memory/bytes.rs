@@ -1,11 +1,13 @@
 //! Host memory that many threads may read and write at once.
 
 use std::alloc::{self, Layout};
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use crate::lanes::Value;
+use crate::settings;
 
 /// CUDA aligns every allocation to this.
 const ALIGN: usize = 256;
@@ -16,6 +18,8 @@ pub(crate) struct Bytes {
     len: usize,
     block: NonNull<u8>,
     layout: Layout,
+    /// Under the `init` check: a byte for each of ours, 1 once it has been written.
+    written: Option<Box<Bytes>>,
 }
 
 // SAFETY: the block is owned, and shared access to it is atomic or in an `unsafe fn`.
@@ -32,13 +36,24 @@ impl Bytes {
         let block = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
         // SAFETY: the padding is less than `ALIGN`, which the block has to spare.
         let start = unsafe { block.add(block.addr().get().wrapping_neg() % ALIGN) };
-        Some(Self { start, len, block, layout })
+        Some(Self { start, len, block, layout, written: None })
+    }
+
+    /// Has the block remember which bytes have been written, if the `init` check is on.
+    pub(crate) fn tracked(mut self) -> Option<Self> {
+        if settings::get().checks_init {
+            self.written = Some(Box::new(Self::try_new(self.len)?));
+        }
+        Some(self)
     }
 
     /// For sizes that a device limit has bounded.
     pub(crate) fn new(len: u32) -> Self {
-        Self::try_new(len as usize)
-            .unwrap_or_else(|| alloc::handle_alloc_error(Layout::new::<u8>()))
+        Self::try_new(len as usize).unwrap_or_else(out_of_memory)
+    }
+
+    pub(crate) fn new_tracked(len: u32) -> Self {
+        Self::new(len).tracked().unwrap_or_else(out_of_memory)
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -57,11 +72,50 @@ impl Bytes {
     /// Lengthens the block to at least `len`, keeping its contents.
     pub(crate) fn grow(&mut self, len: u32) {
         if len as usize > self.len {
-            let mut grown = Self::new(len.next_power_of_two());
+            let mut grown = Self::new_tracked(len.next_power_of_two());
+            grown.copy_marks(0, self, 0..self.len);
             grown.as_mut_slice()[..self.len].copy_from_slice(self.as_mut_slice());
             *self = grown;
         }
     }
+}
+
+/// Which bytes have been written. A block that is not tracked counts as written throughout.
+impl Bytes {
+    /// The offsets of `len` bytes at a pointer into this block.
+    pub(crate) fn range_at(&self, host: *mut u8, len: usize) -> Range<usize> {
+        let start = host.addr() - self.as_ptr().addr();
+        start..start + len
+    }
+
+    pub(crate) fn is_any_written(&self, range: Range<usize>) -> bool {
+        self.marks().is_none_or(|marks| marks[range].iter().any(|mark| mark.load(Relaxed) != 0))
+    }
+
+    pub(crate) fn mark_written(&self, range: Range<usize>, is_written: bool) {
+        self.marks()
+            .into_iter()
+            .flat_map(|marks| &marks[range.clone()])
+            .for_each(|mark| mark.store(is_written.into(), Relaxed));
+    }
+
+    /// After a copy of `range` of `from` to our offset `to`.
+    pub(crate) fn copy_marks(&self, to: usize, from: &Self, range: Range<usize>) {
+        for (mark, offset) in self.marks().into_iter().flat_map(|marks| &marks[to..]).zip(range) {
+            mark.store(from.is_any_written(offset..offset + 1).into(), Relaxed);
+        }
+    }
+
+    fn marks(&self) -> Option<&[AtomicU8]> {
+        // SAFETY: the bytes are initialised, and only ever accessed through this slice.
+        self.written
+            .as_ref()
+            .map(|marks| unsafe { std::slice::from_raw_parts(marks.as_ptr().cast(), marks.len) })
+    }
+}
+
+fn out_of_memory() -> Bytes {
+    alloc::handle_alloc_error(Layout::new::<u8>())
 }
 
 impl Drop for Bytes {

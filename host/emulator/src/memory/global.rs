@@ -1,6 +1,6 @@
 //! Device memory: the buffers that the host allocates, and the variables of modules.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Bytes, WINDOWS};
@@ -11,6 +11,8 @@ const FIRST_ADDRESS: u64 = 1 << 57;
 
 /// What lies between allocations: more than any 32-bit index of 4-byte elements can cross.
 const GAP: u64 = 1 << 36;
+
+const REMEMBERED_FREES: usize = 4096;
 
 pub(crate) enum Kind {
     Buffer,
@@ -30,6 +32,7 @@ pub(crate) struct Allocation {
 
 impl Allocation {
     /// Where `len` bytes at a device address are in the host, if they are all in this allocation.
+    #[inline(always)]
     pub(crate) fn range(&self, address: u64, len: usize) -> Option<*mut u8> {
         let offset = usize::try_from(address.checked_sub(self.address)?).ok()?;
         (offset.checked_add(len)? <= self.bytes.len())
@@ -45,6 +48,8 @@ struct State {
     memory: GlobalMemory,
     next_address: u64,
     used: u64,
+    /// The address and size of the latest, to explain a fault.
+    freed: VecDeque<(u64, u64)>,
 }
 
 fn state() -> MutexGuard<'static, State> {
@@ -53,6 +58,7 @@ fn state() -> MutexGuard<'static, State> {
             memory: GlobalMemory(Arc::default()),
             next_address: FIRST_ADDRESS,
             used: 0,
+            freed: VecDeque::new(),
         })
     });
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
@@ -72,6 +78,8 @@ impl GlobalMemory {
         let mut state = state();
         let used = state.used.checked_add(len as u64).filter(|&used| used <= device::MEMORY)?;
         let bytes = Bytes::try_new(len)?;
+        // The host writes the others unseen, and variables start as zeros.
+        let bytes = if matches!(kind, Kind::Buffer) { bytes.tracked()? } else { bytes };
         let address = match kind {
             Kind::HostVisible => bytes.as_ptr().expose_provenance() as u64,
             _ => state.unused_address(),
@@ -85,8 +93,23 @@ impl GlobalMemory {
     /// `false` if no allocation starts at `address`.
     pub(crate) fn free(address: u64) -> bool {
         let mut state = state();
-        let freed = Arc::make_mut(&mut state.memory.0).remove(&address);
-        freed.inspect(|freed| state.used -= freed.bytes.len() as u64).is_some()
+        let Some(freed) = Arc::make_mut(&mut state.memory.0).remove(&address) else { return false };
+        let size = freed.bytes.len() as u64;
+        state.used -= size;
+        state.freed.truncate(REMEMBERED_FREES - 1);
+        state.freed.push_front((address, size));
+        true
+    }
+
+    /// The address and size of a freed allocation that had `address` in it.
+    pub(super) fn freed(address: u64) -> Option<(u64, u64)> {
+        state().freed.iter().copied().find(|&(start, size)| address.wrapping_sub(start) < size)
+    }
+
+    /// A number that differs between allocations made one after another.
+    #[inline(always)]
+    pub(super) fn slot(address: u64) -> usize {
+        (address / GAP) as usize
     }
 
     /// The allocation that `address` is in, or that it most likely strayed from.

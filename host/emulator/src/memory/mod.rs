@@ -4,14 +4,18 @@
 //! a stray index lands in no other region and can be traced to its own.
 
 mod bytes;
+mod cells;
 mod global;
+mod region;
 mod view;
 
 use std::fmt;
 
 pub(crate) use bytes::{Bytes, Word};
+pub(crate) use cells::Cells;
 pub(crate) use global::{Allocation, GlobalMemory, Kind};
-pub(crate) use view::{Cells, View};
+pub(crate) use region::{Place, Region, Sharing};
+pub(crate) use view::{Recent, View};
 use zigkernel_ptx::Space;
 
 /// Shared, local and parameter addresses are 32 bits: a region's number, then an offset.
@@ -63,6 +67,14 @@ pub(crate) struct Access {
     pub(crate) effect: Effect,
     /// In bytes; also the alignment that it needs.
     pub(crate) size: u32,
+    /// Atomic or volatile: meant to be seen by other threads without a barrier.
+    pub(crate) is_strong: bool,
+}
+
+impl Access {
+    pub(crate) fn new(effect: Effect, size: u32) -> Self {
+        Self { effect, size, is_strong: effect == Effect::Atomic }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

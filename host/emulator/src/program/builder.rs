@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use zigkernel_ptx::{self as ptx, Instruction, Location, Operand, Space, Statement, Variable};
 
+use super::decoder::Parts;
 use super::layout::Layout;
 use super::load::Loader;
 use super::names::{Names, Symbol};
 use super::variables::readable;
 use super::{Block, Decoder, Exit, Function, LoadError, Origin, Register, Step, order};
-use crate::device;
+use crate::{device, isa};
 
 pub(super) struct Builder<'l, 'a> {
     pub(super) loader: &'l mut Loader<'a>,
@@ -26,6 +27,10 @@ pub(super) struct Builder<'l, 'a> {
     locals: Layout,
     call_area: Layout,
     location: Option<Location>,
+    /// Whether the compiler has given the code here no line, as it does when it merges two.
+    pub(super) is_merged: bool,
+    /// The addresses that `atom.cas` is used on.
+    pub(super) compared_and_swapped: Vec<Operand<'a>>,
 }
 
 pub(super) fn build<'a>(
@@ -50,8 +55,10 @@ pub(super) fn build<'a>(
         locals: Layout::new(device::MAX_STACK),
         call_area: Layout::new(device::MAX_STACK),
         location: None,
+        is_merged: false,
+        compared_and_swapped: Vec::new(),
     };
-    collect_jump_targets(body, &mut builder.jump_targets);
+    builder.survey(body);
     builder.names.enter();
     builder.signature(source)?;
     builder.scope(body)?;
@@ -59,7 +66,8 @@ pub(super) fn build<'a>(
     // Running off the end returns.
     let origin = builder.origin("ret".to_owned(), source.line);
     let last = builder.current;
-    builder.function.blocks[last].exit = Some(Step { guard: None, action: Exit::Return, origin });
+    builder.function.blocks[last].exit =
+        Some(Step { guard: None, action: Exit::Return, origin, flow: Box::default() });
 
     let mut function = builder.function;
     function.registers = builder.names.registers;
@@ -96,6 +104,26 @@ impl<'a> Builder<'_, 'a> {
         Ok(())
     }
 
+    /// Notes what must be known before the statements that it concerns.
+    fn survey(&mut self, statements: &[Statement<'a>]) {
+        for statement in statements {
+            match statement {
+                Statement::Instruction(Instruction { opcode, modifiers, operands, .. }) => {
+                    match (*opcode, &operands[..]) {
+                        ("bra", [Operand::Name(label)]) => _ = self.jump_targets.insert(label),
+                        ("atom", [_, address, ..]) if modifiers.contains(&"cas") => {
+                            self.compared_and_swapped.push(address.clone())
+                        }
+                        _ => {}
+                    }
+                }
+                Statement::BranchTargets(_, labels) => self.jump_targets.extend(labels),
+                Statement::Scope(inner) => self.survey(inner),
+                _ => {}
+            }
+        }
+    }
+
     fn scope(&mut self, statements: &[Statement<'a>]) -> Result<(), LoadError> {
         self.names.enter();
         let call_area_end = self.call_area.end;
@@ -127,8 +155,10 @@ impl<'a> Builder<'_, 'a> {
                 Statement::Instruction(instruction) => self.instruction(instruction)?,
                 Statement::Scope(inner) => self.scope(inner)?,
                 // Line 0 marks code that the compiler moved; the line before is the best guess.
-                Statement::Location(Location { line: 0, .. }) => {}
-                Statement::Location(location) => self.location = Some(*location),
+                Statement::Location(Location { line: 0, .. }) => self.is_merged = true,
+                Statement::Location(location) => {
+                    (self.location, self.is_merged) = (Some(*location), false)
+                }
             }
         }
         self.call_area.end = call_area_end;
@@ -139,7 +169,7 @@ impl<'a> Builder<'_, 'a> {
     fn declare(&mut self, variable: &Variable<'a>) -> Result<(), LoadError> {
         let symbol = match variable.space {
             Space::Reg => {
-                self.names.declare_registers(variable.name, variable.count);
+                self.names.declare_registers(variable.name, variable.count, variable.ty);
                 return Ok(());
             }
             Space::Local => Symbol::Local(self.locals.add(variable)?.start),
@@ -158,15 +188,24 @@ impl<'a> Builder<'_, 'a> {
 
     fn instruction(&mut self, instruction: &Instruction<'a>) -> Result<(), LoadError> {
         let origin = self.origin(instruction.to_string(), instruction.line);
-        let (step, exit) = Decoder::decode(self, instruction, origin)?;
-        let block = &mut self.function.blocks[self.current];
-        block.steps.extend(step);
-        if exit.is_some() {
-            block.exit = exit;
+        if let Some(need) = isa::unmet_need(instruction, self.loader.version, self.loader.arch) {
+            return Err(LoadError::invalid(instruction.line, format!("`{instruction}`: {need}")));
+        }
+        let Parts { before, step, exit } = Decoder::decode(self, instruction, origin)?;
+        self.end_block(before);
+        self.function.blocks[self.current].steps.extend(step);
+        self.end_block(exit);
+        Ok(())
+    }
+
+    fn end_block(&mut self, exit: Option<Step<Exit>>) {
+        if let Some(exit) = exit {
+            self.function.waits |=
+                matches!(exit.action, Exit::Barrier(_) | Exit::Collective(_) | Exit::Call(_));
+            self.function.blocks[self.current].exit = Some(exit);
             let next = self.new_block();
             self.continue_in(next);
         }
-        Ok(())
     }
 
     fn origin(&self, instruction: String, ptx_line: u32) -> Arc<Origin> {
@@ -184,21 +223,6 @@ impl<'a> Builder<'_, 'a> {
     fn continue_in(&mut self, block: usize) {
         self.function.blocks[self.current].next = block;
         self.current = block;
-    }
-}
-
-fn collect_jump_targets<'a>(statements: &[Statement<'a>], targets: &mut HashSet<&'a str>) {
-    for statement in statements {
-        match statement {
-            Statement::Instruction(Instruction { opcode: "bra", operands, .. }) => {
-                if let [Operand::Name(label)] = operands[..] {
-                    targets.insert(label);
-                }
-            }
-            Statement::BranchTargets(_, labels) => targets.extend(labels),
-            Statement::Scope(inner) => collect_jump_targets(inner, targets),
-            _ => {}
-        }
     }
 }
 

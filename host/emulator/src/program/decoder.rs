@@ -7,9 +7,10 @@ use std::sync::Arc;
 use zigkernel_ptx::{Instruction, Operand, Space, Type};
 
 use super::builder::Builder;
-use super::{Exit, LoadError, Op, Origin, Register, Step};
+use super::{Exit, LoadError, Op, Origin, Register, Source, Step};
+use crate::check::{Flow, Rule};
 use crate::fault::Cause;
-use crate::isa;
+use crate::isa::{self, Collective};
 use crate::lanes::first_lane;
 
 pub(crate) enum DecodeError {
@@ -29,6 +30,15 @@ pub(crate) struct Decoder<'d, 'l, 'a> {
     ops: Vec<Op>,
     exit: Option<Exit>,
     scratch_used: usize,
+    converges: bool,
+    pub(super) flow: Flow,
+}
+
+/// What an instruction adds to its function, in order.
+pub(super) struct Parts {
+    pub(super) before: Option<Step<Exit>>,
+    pub(super) step: Option<Step>,
+    pub(super) exit: Option<Step<Exit>>,
 }
 
 impl<'d, 'l, 'a> Decoder<'d, 'l, 'a> {
@@ -36,7 +46,7 @@ impl<'d, 'l, 'a> Decoder<'d, 'l, 'a> {
         builder: &'d mut Builder<'l, 'a>,
         instruction: &'d Instruction<'a>,
         origin: Arc<Origin>,
-    ) -> Result<(Option<Step>, Option<Step<Exit>>), LoadError> {
+    ) -> Result<Parts, LoadError> {
         let invalid =
             |problem| LoadError::invalid(instruction.line, format!("`{instruction}`: {problem}"));
         let mut decoder = Self {
@@ -46,6 +56,8 @@ impl<'d, 'l, 'a> Decoder<'d, 'l, 'a> {
             ops: Vec::new(),
             exit: None,
             scratch_used: 0,
+            converges: false,
+            flow: Flow::default(),
         };
         let guard = instruction.guard.as_ref().map(|guard| decoder.predicate_of(guard)).transpose();
         let guard = guard.map_err(|_| invalid("its predicate is not declared".to_owned()))?;
@@ -67,8 +79,44 @@ impl<'d, 'l, 'a> Decoder<'d, 'l, 'a> {
                 Some(Box::new(move |machine, mask| ops.iter().try_for_each(|op| op(machine, mask))))
             }
         };
-        let step = action.map(|action| Step { guard, action, origin: Arc::clone(&origin) });
-        Ok((step, decoder.exit.map(|action| Step { guard, action, origin })))
+        let flow = Box::new(decoder.flow);
+        let exit = |action, flow| Step { guard, action, origin: Arc::clone(&origin), flow };
+        Ok(Parts {
+            before: decoder
+                .converges
+                .then(|| exit(Exit::Collective(Collective::convergence()), Box::default())),
+            step: action.map(|action| Step {
+                guard,
+                action,
+                origin: Arc::clone(&origin),
+                flow: flow.clone(),
+            }),
+            exit: decoder.exit.map(|action| exit(action, flow)),
+        })
+    }
+
+    /// Has the lanes of the warp wait for each other first.
+    pub(crate) fn converge(&mut self) {
+        self.converges = true;
+    }
+
+    /// Says how undefined values pass through this instruction.
+    pub(crate) fn set_rule(&mut self, rule: Rule) {
+        let inspected = match &rule {
+            Rule::Select(sources) => &sources[..],
+            Rule::Decided(sources, _) => &sources[..],
+            _ => &[],
+        };
+        // These rules look at their operands before the instruction, and so before it computes a `!p`.
+        let is_computed = |source: &Source| matches!(source, Source::Register(register) if !self.flow.reads.contains(register));
+        if !inspected.iter().any(is_computed) {
+            self.flow.rule = rule;
+        }
+    }
+
+    /// Notes that this instruction changes memory that other threads can see.
+    pub(crate) fn stores(&mut self) {
+        self.builder.function.blocks[self.builder.current].stores |= !self.builder.is_merged;
     }
 
     pub(crate) fn emit(&mut self, op: Op) {
@@ -111,6 +159,11 @@ impl<'a> Decoder<'_, '_, 'a> {
             .find_map(|(index, name)| Some((index, read(name)?)))?;
         self.modifiers.remove(index);
         Some(value)
+    }
+
+    /// Leaves it to be taken.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.modifiers.contains(&name)
     }
 
     pub(crate) fn flag(&mut self, name: &str) -> bool {

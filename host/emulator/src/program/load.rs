@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use zigkernel_ptx::{Module, ParseError};
+use zigkernel_ptx::{Arch, Module, ParseError};
 
 use super::names::Symbol;
 use super::{Program, SharedVariable, builder};
@@ -36,6 +36,8 @@ pub(super) struct Loader<'a> {
     pub(super) program: Program,
     pub(super) symbols: HashMap<&'a str, Symbol>,
     pub(super) files: HashMap<u32, Arc<str>>,
+    pub(super) version: (u32, u32),
+    pub(super) arch: Arch,
 }
 
 impl Program {
@@ -44,8 +46,14 @@ impl Program {
         check_header(&module)?;
 
         let mut loader = Loader {
-            program: Self { shared: vec![SharedVariable::default()], ..Self::default() },
+            program: Self {
+                shared: vec![SharedVariable::default()],
+                capability: module.arch.capability(),
+                ..Self::default()
+            },
             symbols: HashMap::new(),
+            version: module.version,
+            arch: module.arch,
             files: module
                 .files
                 .iter()

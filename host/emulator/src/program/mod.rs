@@ -18,11 +18,12 @@ pub(crate) use decoder::{DecodeError, Decoded, Decoder};
 pub(crate) use load::LoadError;
 pub(crate) use operands::Address;
 
+use crate::check::Flow;
 use crate::fault::Trap;
 use crate::isa::{Barrier, Collective};
 use crate::lanes::{Mask, Row};
 use crate::machine::Machine;
-use crate::memory::{Allocation, GlobalMemory};
+use crate::memory::{Allocation, GlobalMemory, Kind};
 
 #[derive(Default)]
 pub(crate) struct Program {
@@ -30,6 +31,8 @@ pub(crate) struct Program {
     /// By region. The first is dynamic shared memory, which has no name or size of its own.
     pub(crate) shared: Vec<SharedVariable>,
     pub(crate) globals: Globals,
+    /// Of its `.target`.
+    pub(crate) capability: (u32, u32),
 }
 
 /// A module's variables in device memory, freed with it.
@@ -62,6 +65,8 @@ pub(crate) struct Function {
     pub(crate) params: Vec<Range<u32>>,
     pub(crate) returns: Vec<Range<u32>>,
     pub(crate) max_threads: u32,
+    /// Whether it has a barrier or a warp-level instruction, or a call that may lead to one.
+    pub(crate) waits: bool,
     /// The regions of shared memory that it names; for a kernel, with those of all its callees.
     pub(crate) shared: BTreeSet<usize>,
     /// The functions that it names.
@@ -77,15 +82,18 @@ pub(crate) struct Block {
     pub(crate) next: usize,
     /// Whether it is in a loop that may be waiting for another thread.
     pub(crate) polls: bool,
+    /// Whether it has a store that the source wrote here, rather than one that a compiler merged.
+    pub(crate) stores: bool,
 }
 
 pub(crate) struct Step<Action = Op> {
     pub(crate) guard: Option<Predicate>,
     pub(crate) action: Action,
     pub(crate) origin: Arc<Origin>,
+    pub(crate) flow: Box<Flow>,
 }
 
-pub(crate) type Op = Box<dyn Fn(&mut Machine<'_>, Mask) -> Result<(), Box<Trap>> + Send + Sync>;
+pub(crate) type Op = Box<dyn Fn(&mut Machine<'_, '_>, Mask) -> Result<(), Box<Trap>> + Send + Sync>;
 
 /// An instruction that the scheduler must see.
 pub(crate) enum Exit {
@@ -152,6 +160,14 @@ impl fmt::Display for Origin {
 }
 
 impl Program {
+    pub(crate) fn constant_size(&self) -> u32 {
+        let constants = self
+            .globals
+            .0
+            .values()
+            .filter(|variable| matches!(variable.kind, Kind::Variable { is_const: true, .. }));
+        constants.map(|variable| variable.bytes.len() as u32).fold(0, u32::saturating_add)
+    }
     /// The bytes of shared memory that a kernel declares.
     pub(crate) fn static_shared(&self, kernel: &Function) -> u32 {
         kernel.shared.iter().map(|&region| self.shared[region].size).sum()

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use zigkernel_ptx::Type;
+
 use super::Register;
 
 #[derive(Clone)]
@@ -27,7 +29,7 @@ pub(super) enum Symbol {
 struct Scope<'a> {
     symbols: HashMap<&'a str, Symbol>,
     /// Registers that are declared but not yet used, by name or by prefix and count.
-    declared: HashMap<&'a str, Option<u32>>,
+    declared: HashMap<&'a str, (Option<u32>, Type)>,
 }
 
 /// Nested scopes. A register gets its row when it is first used, since many never are.
@@ -52,9 +54,9 @@ impl<'a> Names<'a> {
         }
     }
 
-    pub(super) fn declare_registers(&mut self, name: &'a str, count: Option<u32>) {
+    pub(super) fn declare_registers(&mut self, name: &'a str, count: Option<u32>, ty: Type) {
         if let Some(scope) = self.scopes.last_mut() {
-            scope.declared.insert(name, count);
+            scope.declared.insert(name, (count, ty));
         }
     }
 
@@ -63,12 +65,16 @@ impl<'a> Names<'a> {
         Register(self.registers - 1)
     }
 
+    pub(super) fn register_type(&self, name: &str) -> Option<Type> {
+        self.scopes.iter().rev().find_map(|scope| scope.register_type(name))
+    }
+
     pub(super) fn find(&mut self, name: &'a str) -> Option<Symbol> {
         for index in (0..self.scopes.len()).rev() {
             if let Some(symbol) = self.scopes[index].symbols.get(name) {
                 return Some(symbol.clone());
             }
-            if self.scopes[index].declares(name) {
+            if self.scopes[index].register_type(name).is_some() {
                 let symbol = Symbol::Register(self.new_register());
                 self.scopes[index].symbols.insert(name, symbol.clone());
                 return Some(symbol);
@@ -79,10 +85,13 @@ impl<'a> Names<'a> {
 }
 
 impl Scope<'_> {
-    fn declares(&self, name: &str) -> bool {
+    fn register_type(&self, name: &str) -> Option<Type> {
         let (prefix, digits) =
             name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len());
-        self.declared.get(name) == Some(&None)
-            || matches!((self.declared.get(prefix), digits.parse::<u32>()), (Some(&Some(count)), Ok(index)) if index < count)
+        match (self.declared.get(name), self.declared.get(prefix), digits.parse::<u32>()) {
+            (Some(&(None, ty)), ..) => Some(ty),
+            (_, Some(&(Some(count), ty)), Ok(index)) if index < count => Some(ty),
+            _ => None,
+        }
     }
 }

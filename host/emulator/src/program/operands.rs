@@ -50,7 +50,7 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
     pub(crate) fn destinations(&mut self, len: usize) -> Decoded<Vec<Register>> {
         let parts = self.vector(len)?;
         let register = |operand: &Operand<'a>| match operand {
-            Operand::Name(name) => self.register(name),
+            Operand::Name(name) => self.result(name),
             _ => Err(DecodeError::Unsupported),
         };
         parts.iter().map(register).collect()
@@ -62,7 +62,7 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
             return Ok((self.destination()?, None));
         };
         self.operand()?;
-        Ok((self.register(first)?, Some(self.register(second)?)))
+        Ok((self.result(first)?, Some(self.result(second)?)))
     }
 
     pub(crate) fn source(&mut self, ty: Type) -> Decoded<Source> {
@@ -77,6 +77,32 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
 
     pub(crate) fn source_vector(&mut self, len: usize, ty: Type) -> Decoded<Vec<Source>> {
         self.vector(len)?.iter().map(|part| self.source_of(part, ty)).collect()
+    }
+
+    pub(crate) fn immediate(&mut self) -> Decoded<u64> {
+        match self.operand()? {
+            Operand::Int(value) => Ok(*value),
+            _ => Err(DecodeError::Unsupported),
+        }
+    }
+
+    pub(crate) fn is_predicate_next(&self) -> bool {
+        matches!(self.peek(), Some(Operand::Name(name)) if self.builder.names.register_type(name) == Some(Type::Pred))
+    }
+
+    /// Whether the next operand is an address on which this function also uses `atom.cas`.
+    pub(crate) fn is_compared_and_swapped(&self) -> bool {
+        self.peek().is_some_and(|address| self.builder.compared_and_swapped.contains(address))
+    }
+
+    /// The name of a function that is declared but not defined, if one comes next.
+    pub(crate) fn external_function(&mut self) -> Option<&'a str> {
+        let &Operand::Name(name) = self.peek()? else { return None };
+        let is_supplied = matches!(name, "vprintf" | "malloc" | "free" | "__assertfail");
+        (is_supplied
+            && matches!(self.find(name), Some(Symbol::Undefined))
+            && self.operand().is_ok())
+        .then_some(name)
     }
 
     pub(crate) fn address(&mut self, space: Option<Space>) -> Decoded<Address> {
@@ -96,7 +122,10 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
             (Some(Space::Param), _) if !self.builder.function.is_kernel => Some(Space::Local),
             (space, _) => space,
         };
-        Ok(Address { space, base: self.source_of(base, Type::U64)?, offset })
+        let reads = self.flow.reads.len();
+        let base = self.source_of(base, Type::U64)?;
+        self.flow.must_be_defined.extend(self.flow.reads.drain(reads..));
+        Ok(Address { space, base, offset })
     }
 
     pub(crate) fn label(&mut self) -> Decoded<usize> {
@@ -134,7 +163,7 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
                 isa::special_register(self, name, Some(component))
             }
             Operand::Not(name) => {
-                let predicate = self.register(name)?.into();
+                let predicate = self.source_of(&Operand::Name(name), ty)?;
                 Ok(self.compute([predicate], |[value]: [bool; 1]| !value))
             }
             Operand::Offset(ref base, offset) => {
@@ -149,7 +178,10 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
     fn value_of(&mut self, name: &str, symbol: Symbol) -> Decoded<Source> {
         let function = &mut self.builder.function;
         Ok(match symbol {
-            Symbol::Register(register) => register.into(),
+            Symbol::Register(register) => {
+                self.flow.reads.push(register);
+                register.into()
+            }
             Symbol::Global(address) => Source::constant(address),
             Symbol::KernelParam(offset) => Source::constant(region_address(0) + u64::from(offset)),
             Symbol::Shared(region) => {
@@ -162,9 +194,7 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
             }
             Symbol::Local(offset) => self.stack_address(Area::Locals, offset),
             Symbol::CallSlot(range) => self.stack_address(Area::Calls, range.start),
-            Symbol::Undefined if matches!(name, "vprintf" | "malloc" | "free" | "__assertfail") => {
-                return Err(DecodeError::Unsupported);
-            }
+
             Symbol::Undefined => {
                 return Err(DecodeError::Invalid(format!("`{name}` is not defined")));
             }
@@ -188,6 +218,10 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
             Operand::Not(name) => Ok(Predicate { register: self.register(name)?, negated: true }),
             _ => Err(DecodeError::Unsupported),
         }
+    }
+
+    fn result(&mut self, name: &'a str) -> Decoded<Register> {
+        self.register(name).inspect(|&register| self.flow.writes.push(register))
     }
 
     fn register(&mut self, name: &'a str) -> Decoded<Register> {

@@ -4,7 +4,7 @@
 //! after everything that leads to it, and the whole of a loop before what follows the loop, so
 //! lanes that are ahead wait at the join while the others run.
 
-use super::{Block, Exit};
+use super::{Block, Exit, Function};
 
 /// Sorts `blocks`, whose first is the entry, and drops those that nothing reaches.
 pub(super) fn sort(mut blocks: Vec<Block>) -> Vec<Block> {
@@ -37,6 +37,21 @@ pub(super) fn sort(mut blocks: Vec<Block>) -> Vec<Block> {
         targets.iter_mut().chain([&mut block.next]).for_each(|target| *target = new_index[*target]);
     }
     sorted
+}
+
+impl Function {
+    /// Whether a thread in block `from` can go on to block `to`.
+    pub(crate) fn leads(&self, from: usize, to: usize) -> bool {
+        let (mut seen, mut pending) = (vec![false; self.blocks.len()], vec![from]);
+        while let Some(block) = pending.pop() {
+            pending.extend(
+                successors(&self.blocks[block])
+                    .into_iter()
+                    .filter(|&next| !std::mem::replace(&mut seen[next], true)),
+            );
+        }
+        seen[to]
+    }
 }
 
 fn successors(block: &Block) -> Vec<usize> {

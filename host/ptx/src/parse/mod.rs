@@ -9,6 +9,9 @@ mod variable;
 use crate::Module;
 use crate::lex::{Token, tokenize};
 
+/// How long a module's text may be.
+pub const MAX_BYTES: usize = 64 << 20;
+
 /// How deep scopes, vectors and initial values may nest.
 pub const MAX_NESTING: u32 = 64;
 

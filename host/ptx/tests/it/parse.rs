@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use zigkernel_ptx::Operand::{self, *};
-use zigkernel_ptx::{Linkage, MAX_NESTING, Space, Statement, parse, parse_outline};
+use zigkernel_ptx::{Linkage, MAX_BYTES, MAX_NESTING, Space, Statement, parse, parse_outline};
 
 const HEADER: &str = ".version 8.0\n.target sm_80\n.address_size 64\n";
 
@@ -79,6 +79,7 @@ fn errors_name_the_line_and_the_cause() {
         (".entry k(.param .u24 x) {}", "line 4: `.u24` is not a type"),
         (".entry k() { mov.b32 %r1, 1 }", "line 4: expected `;`, found `}`"),
         (".global .align 3 .b8 x;", "line 4: an alignment of 3 is not a power of two"),
+        (&" ".repeat(MAX_BYTES), "line 1: the text is larger than 64 MiB"),
         ("/* open", "line 4: this comment is never closed"),
         (&too_deep, "line 4: nested more than 64 deep"),
     ] {

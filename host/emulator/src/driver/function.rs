@@ -1,0 +1,112 @@
+//! A kernel's attributes and occupancy.
+//!
+//! How many registers it takes only NVIDIA's assembler knows, so they never limit it here.
+
+use super::abi::Pointer;
+use super::module::{KERNELS, Kernel};
+use super::{Result, Status};
+use crate::{device, settings};
+
+const MAX_DYNAMIC_SHARED_SIZE_BYTES: u32 = 8;
+const PREFERRED_SHARED_MEMORY_CARVEOUT: u32 = 9;
+
+/// `attribute` is a `CU_FUNC_ATTRIBUTE_…`.
+pub(super) fn attribute(out: Pointer<u32>, attribute: u32, kernel: usize) -> Result {
+    let kernel = KERNELS.get(kernel)?;
+    let number = |(major, minor)| major * 10 + minor;
+    out.set(match attribute {
+        0 => kernel.function().max_threads,
+        1 => kernel.static_shared(),
+        2 => kernel.program.constant_size(),
+        3 => kernel.function().locals_size,
+        4 | 7 => 0, // NUM_REGS, CACHE_MODE_CA
+        5 => number(kernel.program.capability),
+        6 => number(settings::get().arch.capability()),
+        MAX_DYNAMIC_SHARED_SIZE_BYTES => kernel.max_dynamic_shared,
+        PREFERRED_SHARED_MEMORY_CARVEOUT => u32::MAX,
+        _ => return Err(Status::NotSupported),
+    })
+}
+
+pub(super) fn set_attribute(kernel: usize, attribute: u32, value: u32) -> Result {
+    KERNELS.update(kernel, |kernel| match attribute {
+        MAX_DYNAMIC_SHARED_SIZE_BYTES if value > device::max_shared() - kernel.static_shared() => {
+            Err(Status::InvalidValue)
+        }
+        MAX_DYNAMIC_SHARED_SIZE_BYTES => {
+            kernel.max_dynamic_shared = value;
+            Ok(())
+        }
+        PREFERRED_SHARED_MEMORY_CARVEOUT => Ok(()),
+        _ => Err(Status::NotSupported),
+    })?
+}
+
+pub(super) fn check(kernel: usize) -> Result {
+    KERNELS.get(kernel).map(drop)
+}
+
+impl Kernel {
+    /// How many blocks fit one multiprocessor.
+    fn resident_blocks(&self, threads: u32, dynamic_shared: usize) -> u32 {
+        if !(1..=self.function().max_threads).contains(&threads)
+            || dynamic_shared > self.max_dynamic_shared as usize
+        {
+            return 0;
+        }
+        let multiprocessor = device::multiprocessor();
+        let shared = self.static_shared() + dynamic_shared as u32 + multiprocessor.reserved_shared;
+        let by_shared = multiprocessor.shared.checked_div(shared).unwrap_or(u32::MAX);
+        (multiprocessor.threads / threads.next_multiple_of(32))
+            .min(by_shared)
+            .min(multiprocessor.blocks)
+    }
+}
+
+pub(super) fn active_blocks(
+    out: Pointer<u32>,
+    kernel: usize,
+    threads: u32,
+    dynamic_shared: usize,
+) -> Result {
+    out.set(KERNELS.get(kernel)?.resident_blocks(threads, dynamic_shared))
+}
+
+pub(super) fn available_shared(out: Pointer<usize>, kernel: usize, blocks: u32) -> Result {
+    let (kernel, multiprocessor) = (KERNELS.get(kernel)?, device::multiprocessor());
+    let share = multiprocessor.shared.checked_div(blocks).ok_or(Status::InvalidValue)?;
+    out.set(
+        share
+            .saturating_sub(kernel.static_shared() + multiprocessor.reserved_shared)
+            .min(kernel.max_dynamic_shared) as usize,
+    )
+}
+
+/// The largest block with which the most threads are resident.
+pub(super) fn best_block(
+    grid: Pointer<u32>,
+    block: Pointer<u32>,
+    kernel: usize,
+    shared_for: Pointer<()>,
+    dynamic_shared: usize,
+    limit: u32,
+) -> Result {
+    let kernel = KERNELS.get(kernel)?;
+    // SAFETY: the driver API gives the function this type.
+    let shared_for = shared_for.get().ok().map(|function| unsafe {
+        std::mem::transmute::<*mut (), extern "C" fn(u32) -> usize>(function)
+    });
+    let largest = if limit == 0 { u32::MAX } else { limit }.min(kernel.function().max_threads);
+    let candidates =
+        (1..=largest.div_ceil(32)).map(|warps| (32 * warps).min(largest)).map(|threads| {
+            let blocks = kernel.resident_blocks(
+                threads,
+                shared_for.map_or(dynamic_shared, |function| function(threads)),
+            );
+            (blocks * threads, threads, blocks)
+        });
+    let (_, threads, blocks) =
+        candidates.max().filter(|&(resident, ..)| resident > 0).unwrap_or_default();
+    grid.set(blocks * device::multiprocessors())?;
+    block.set(threads)
+}

@@ -1,0 +1,23 @@
+//! Tells a thread that has left early from one that has gone round a barrier.
+//!
+//! Both have exited when the barrier opens without them. But the second has done work that comes
+//! after the barrier, as in `if (x) __syncthreads(); out[i] = …`, which can hang a GPU.
+
+use super::paths::Path;
+use super::warp::Warp;
+use crate::lanes::{Mask, lanes};
+
+impl Warp<'_> {
+    /// One of the `exited` lanes, if it has stored something on the far side of where `waiting` is.
+    pub(super) fn went_past(&self, exited: Mask, waiting: &Path) -> Option<usize> {
+        let kernel = &self.launch.program.functions[self.launch.kernel];
+        let barrier = waiting.callers.first().unwrap_or(&waiting.frame).block;
+        let mut cleared = None;
+        lanes(exited).find(|&lane| {
+            // Blocks are in order, so an earlier one is never beyond.
+            let store = self.last_store[lane] as usize;
+            let is_new = store > barrier && cleared.replace(store) != Some(store);
+            is_new && kernel.leads(barrier, store) && !kernel.leads(store, barrier)
+        })
+    }
+}
