@@ -25,7 +25,11 @@ pub(crate) fn first_lane(mask: Mask) -> usize {
 /// The lanes for which `test` holds.
 #[inline(always)]
 pub(crate) fn mask_where(row: &Row, test: impl Fn(u64) -> bool) -> Mask {
-    row.iter().enumerate().fold(0, |mask, (lane, &value)| mask | Mask::from(test(value)) << lane)
+    let mut mask = 0;
+    for (lane, &value) in row.iter().enumerate() {
+        mask |= u64::from(test(value)) << lane;
+    }
+    mask as Mask
 }
 
 /// Copies the lanes in `mask`.

@@ -9,9 +9,9 @@ use crate::check::Rule;
 use crate::fault::Trap;
 use crate::lanes::Mask;
 use crate::machine::Machine;
-use crate::memory::{Access, Cells, Effect};
-use crate::program::{Address, DecodeError, Decoded};
-use crate::simd::widest;
+use crate::memory::{Access, Cells, Effect, Word};
+use crate::program::{Address, DecodeError, Decoded, Register, Source};
+use crate::simd::widest_op;
 
 macro_rules! by_memory_type {
     ($ty:expr, $T:ident, $body:expr) => {
@@ -50,30 +50,47 @@ pub(super) fn load(d: D) -> Decoded {
     let address = d.address(space)?;
     d.set_rule(Rule::Load);
     by_memory_type!(ty, T, {
-        d.emit(Box::new(move |Machine { registers, memory, .. }, mask| {
-            widest(
-                #[inline(always)]
-                || {
-                    let cells = memory.resolve(
-                        address.space,
-                        registers.read(&address.base),
-                        address.offset,
-                        access,
-                        mask,
-                    )?;
-                    for (element, &to) in targets.iter().enumerate() {
-                        cells.load::<T>(element, registers.row_mut(to));
-                    }
-                    Ok(())
-                },
-            )
-        }));
+        emit_load::<T>(d, address, access, targets);
         Ok(())
     })?;
     if ordering == Some("acquire") {
         emit_fence(d);
     }
     Ok(())
+}
+
+fn emit_load<T: Word>(d: D, address: Address, access: Access, targets: Vec<Register>) {
+    let Address { space, base, offset } = address;
+    let parameter = match (space, &base, &targets[..]) {
+        (Some(Space::Param), Source::Constant(row), &[to]) => {
+            Some((row[0].wrapping_add(offset), to))
+        }
+        _ => None,
+    };
+    d.emit(widest_op(
+        #[inline(always)]
+        move |Machine { registers, memory, .. }, mask| {
+            if let Some((address, to)) = parameter
+                && let Some(value) = memory.parameter::<T>(address)
+            {
+                registers.write(to, &[value.to_register(); _], mask);
+                return Ok(());
+            }
+            // Through `resolve`, the quick half's addresses would be copied on the way.
+            let base = registers.read(&base);
+            if let &[to] = &targets[..]
+                && let Some(cells) = memory.resolve_together(space, base, offset, access, mask)
+            {
+                cells.load::<T>(0, registers.row_mut(to));
+                return Ok(());
+            }
+            let cells = memory.resolve(space, base, offset, access, mask)?;
+            for (element, &to) in targets.iter().enumerate() {
+                cells.load::<T>(element, registers.row_mut(to));
+            }
+            Ok(())
+        },
+    ));
 }
 
 pub(super) fn store(d: D) -> Decoded {
@@ -93,18 +110,29 @@ pub(super) fn store(d: D) -> Decoded {
         d.stores();
     }
     by_memory_type!(ty, T, {
-        d.emit(Box::new(move |machine, mask| {
-            widest(
-                #[inline(always)]
-                || {
-                    let cells = address.resolve(machine, access, mask)?;
-                    for (element, value) in values.iter().enumerate() {
-                        cells.store::<T>(element, machine.registers.read(value));
-                    }
-                    Ok(())
-                },
-            )
-        }));
+        d.emit(widest_op(
+            #[inline(always)]
+            move |machine, mask| {
+                let Machine { registers, memory, .. } = &*machine;
+                if let [value] = &values[..]
+                    && let Some(cells) = memory.resolve_together(
+                        address.space,
+                        registers.read(&address.base),
+                        address.offset,
+                        access,
+                        mask,
+                    )
+                {
+                    cells.store::<T>(0, registers.read(value));
+                    return Ok(());
+                }
+                let cells = address.resolve(machine, access, mask)?;
+                for (element, value) in values.iter().enumerate() {
+                    cells.store::<T>(element, machine.registers.read(value));
+                }
+                Ok(())
+            },
+        ));
         Ok(())
     })
 }

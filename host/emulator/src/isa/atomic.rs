@@ -11,6 +11,7 @@ use crate::check::Rule;
 use crate::lanes::Value;
 use crate::memory::{Access, Effect, Word, space_of};
 use crate::program::{Address, DecodeError, Decoded, Register, Source};
+use crate::simd::widest_op;
 
 struct Update {
     old: Register,
@@ -93,17 +94,20 @@ impl Update {
         let access = Access::new(Effect::Atomic, size_of::<T>() as u32);
         // One host thread runs all of a block.
         let is_contended = self.address.space != Some(Space::Shared);
-        d.emit(Box::new(move |machine, mask| {
-            let cells = self.address.resolve(machine, access, mask)?;
-            let [first, second] =
-                self.operands.each_ref().map(|source| machine.registers.read(source));
-            let old = cells.update(is_contended, |lane, old| {
-                new(old, T::from_register(first[lane]), second[lane])
-            });
-            drop(cells);
-            machine.registers.write(self.old, &old, mask);
-            Ok(())
-        }));
+        d.emit(widest_op(
+            #[inline(always)]
+            move |machine, mask| {
+                let cells = self.address.resolve(machine, access, mask)?;
+                let [first, second] =
+                    self.operands.each_ref().map(|source| machine.registers.read(source));
+                let old = cells.update(is_contended, |lane, old| {
+                    new(old, T::from_register(first[lane]), second[lane])
+                });
+                drop(cells);
+                machine.registers.write(self.old, &old, mask);
+                Ok(())
+            },
+        ));
         Ok(())
     }
 }

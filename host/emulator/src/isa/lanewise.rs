@@ -7,7 +7,7 @@ use zigkernel_ptx::Type;
 
 use crate::lanes::{LANES, Value};
 use crate::program::{Decoded, Decoder, Register, Source};
-use crate::simd::widest;
+use crate::simd::widest_op;
 
 pub(crate) trait Lanewise<T, R, const N: usize>:
     Fn([T; N]) -> R + Send + Sync + 'static
@@ -46,22 +46,19 @@ impl Decoder<'_, '_, '_> {
         sources: [Source; N],
         function: impl Lanewise<T, R, N>,
     ) -> Decoded {
-        self.emit(Box::new(move |machine, mask| {
-            widest(
-                #[inline(always)]
-                || {
-                    let rows = sources.each_ref().map(|source| machine.registers.read(source));
-                    let mut results = [0; LANES];
-                    for (lane, result) in results.iter_mut().enumerate() {
-                        *result =
-                            function(std::array::from_fn(|n| T::from_register(rows[n][lane])))
-                                .to_register();
-                    }
-                    machine.registers.write(to, &results, mask);
-                },
-            );
-            Ok(())
-        }));
+        self.emit(widest_op(
+            #[inline(always)]
+            move |machine, mask| {
+                let rows = sources.each_ref().map(|source| machine.registers.read(source));
+                let mut results = [0; LANES];
+                for (lane, result) in results.iter_mut().enumerate() {
+                    *result = function(std::array::from_fn(|n| T::from_register(rows[n][lane])))
+                        .to_register();
+                }
+                machine.registers.write(to, &results, mask);
+                Ok(())
+            },
+        ));
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use crate::machine::Machine;
 use crate::program::{DecodeError, Decoded, Source};
 
 use super::D;
-use crate::simd::widest;
+use crate::simd::widest_op;
 
 pub(crate) fn special_register(d: D, name: &str, component: Option<&str>) -> Decoded<Source> {
     let axis =
@@ -60,12 +60,12 @@ fn uniform(d: D, value: impl Fn(&Machine<'_, '_>) -> u64 + Send + Sync + 'static
 
 fn read(d: D, values: impl Fn(&Machine<'_, '_>) -> Row + Send + Sync + 'static) -> Source {
     let register = d.scratch();
-    d.emit(Box::new(move |machine, mask| {
-        widest(
-            #[inline(always)]
-            || machine.registers.write(register, &values(machine), mask),
-        );
-        Ok(())
-    }));
+    d.emit(widest_op(
+        #[inline(always)]
+        move |machine, mask| {
+            machine.registers.write(register, &values(machine), mask);
+            Ok(())
+        },
+    ));
     register.into()
 }

@@ -47,8 +47,15 @@ impl Barriers {
 
         for id in lanes(self.in_use) {
             let barrier = self.pending[id];
-            let alive = || warps.iter().filter(|warp| warp.alive != 0).count() as u32;
-            if barrier.arrived.count_ones() < barrier.expected_warps.unwrap_or_else(alive) {
+            let is_missing = |(index, warp): (usize, &Warp<'_>)| {
+                barrier.arrived >> index & 1 == 0 && warp.alive != 0
+            };
+            let is_complete = match barrier.expected_warps {
+                Some(expected) => barrier.arrived.count_ones() >= expected,
+                // Warps take their turns in order, so the last is the likeliest to be missing.
+                None => !warps.iter().enumerate().rev().any(is_missing),
+            };
+            if !is_complete {
                 continue;
             }
             if barrier.expected_warps.is_none() && barrier.threads < warps[0].launch.shape.threads()

@@ -46,7 +46,8 @@ impl Warp<'_> {
         }
         self.make_room(frame, path.mask);
         self.copy_slots((path.frame, &call.arguments), (frame, &callee.params), path.mask);
-        path.callers.push(std::mem::replace(&mut path.frame, frame));
+        let caller = std::mem::replace(&mut path.frame, frame);
+        path.callers.push(caller);
         self.ready.push(path);
         Ok(())
     }
@@ -66,7 +67,7 @@ impl Warp<'_> {
     pub(super) fn make_room(&mut self, frame: Frame, mask: Mask) {
         let function = &self.launch.program.functions[frame.function];
         let registers = frame.first_register + function.registers;
-        self.registers.resize(registers.max(self.registers.len()), [0; LANES]);
+        self.registers.resize(registers.max(self.registers.len()), Default::default());
 
         let stack = frame.stack_end(function) as u32;
         if stack > 0 {

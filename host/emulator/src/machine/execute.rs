@@ -34,7 +34,7 @@ impl Warp<'_> {
                 shared: &shared.memory,
                 stacks: &self.stacks,
                 callers: &path.callers,
-                frame: path.frame,
+                frame: &path.frame,
                 notes: is_watched.then(RefCell::default),
             },
             copies: &mut self.copies,
@@ -51,13 +51,12 @@ impl Warp<'_> {
                 shared.races.as_mut(),
             )
         } else {
-            block.steps.iter().try_for_each(|step| {
-                let mask = machine.registers.passing(step.guard, path.mask);
-                run(step, &mut machine, mask)
-            })
+            unwatched(block, &mut machine, path.mask)
         };
-        let leaving =
-            block.exit.as_ref().map_or(0, |exit| machine.registers.passing(exit.guard, path.mask));
+        let leaving = match &block.exit {
+            Some(exit) => machine.registers.passing(exit.guard, path.mask),
+            None => 0,
+        };
         let steps = machine.clock + u64::from(block.exit.is_some());
         drop(machine);
 
@@ -88,6 +87,15 @@ fn run(step: &Step, machine: &mut Machine<'_, '_>, mask: Mask) -> Verdict {
 #[cold]
 fn blame(trap: Trap, origin: &Arc<Origin>) -> (Trap, Arc<Origin>) {
     (trap, Arc::clone(origin))
+}
+
+#[inline(always)]
+fn unwatched(block: &Block, machine: &mut Machine<'_, '_>, lanes: Mask) -> Verdict {
+    for step in &block.steps {
+        let mask = machine.registers.passing(step.guard, lanes);
+        run(step, machine, mask)?;
+    }
+    Ok(())
 }
 
 #[inline(never)]

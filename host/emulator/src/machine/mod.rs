@@ -40,20 +40,25 @@ pub(crate) struct Position {
 }
 
 /// The registers of one call.
-pub(crate) struct Registers<'a>(&'a mut [Row]);
+pub(crate) struct Registers<'a>(&'a mut [AlignedRow]);
+
+/// No vector load or store of it straddles two cache lines.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct AlignedRow(Row);
 
 impl Registers<'_> {
     #[inline(always)]
     pub(crate) fn read<'r>(&'r self, source: &'r Source) -> &'r Row {
         match source {
-            Source::Register(register) => &self.0[register.0],
+            Source::Register(register) => &self.0[register.0].0,
             Source::Constant(row) => row,
         }
     }
 
     #[inline(always)]
     pub(crate) fn row_mut(&mut self, register: Register) -> &mut Row {
-        &mut self.0[register.0]
+        &mut self.0[register.0].0
     }
 
     #[inline(always)]
@@ -66,7 +71,7 @@ impl Registers<'_> {
     fn passing(&self, guard: Option<Predicate>, mask: Mask) -> Mask {
         let Some(Predicate { register, negated }) = guard else { return mask };
         let set = mask_where(
-            &self.0[register.0],
+            &self.0[register.0].0,
             #[inline(always)]
             |value| value & 1 != 0,
         );

@@ -1,13 +1,18 @@
 //! The lanes of a warp, grouped by where they are in the program.
 
 use std::cmp::Ordering;
+use std::ops::{Deref, DerefMut};
 
 use super::Frame;
 use crate::lanes::Mask;
 use crate::program::{Block, Exit, Program, Step};
 
 /// Lanes that are at the same place through the same calls, and so run together.
-pub(super) struct Path {
+///
+/// It is boxed because it changes queues at every barrier, and copying what was just written stalls.
+pub(super) struct Path(Box<State>);
+
+pub(super) struct State {
     pub(super) mask: Mask,
     pub(super) frame: Frame,
     pub(super) callers: Vec<Frame>,
@@ -15,11 +20,28 @@ pub(super) struct Path {
     pub(super) steps: u64,
 }
 
+impl Deref for Path {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.0
+    }
+}
+
+impl DerefMut for Path {
+    fn deref_mut(&mut self) -> &mut State {
+        &mut self.0
+    }
+}
+
 impl Path {
+    pub(super) fn new(mask: Mask, frame: Frame) -> Self {
+        Self(Box::new(State { mask, frame, callers: Vec::new(), steps: 0 }))
+    }
     /// Moves the lanes in `mask` to a path of their own.
     pub(super) fn split_off(&mut self, mask: Mask) -> Self {
         self.mask &= !mask;
-        Self { mask, callers: self.callers.clone(), ..*self }
+        Self(Box::new(State { mask, callers: self.callers.clone(), ..**self }))
     }
 
     pub(super) fn at(mut self, block: usize) -> Self {
@@ -72,6 +94,9 @@ impl Paths {
     pub(super) fn push(&mut self, path: Path) {
         if path.mask == 0 {
             return;
+        }
+        if self.0.is_empty() {
+            return self.0.push(path);
         }
         match self.0.binary_search_by(|other| path.place_cmp(other)) {
             Ok(index) => {

@@ -6,7 +6,7 @@ use super::block::Shared;
 use super::collective::Exchange;
 use super::grid::Launch;
 use super::paths::{Path, Paths};
-use super::{AsyncCopies, Frame, Position, Registers};
+use super::{AlignedRow, AsyncCopies, Frame, Position, Registers};
 use crate::check::Undefined;
 use crate::fault::{Cause, Fault, Trap};
 use crate::lanes::{LANES, Mask, Row, first_lane, lanes, mask_where};
@@ -23,7 +23,7 @@ pub(super) type Outcome<T = ()> = Result<T, Box<Fault>>;
 pub(super) struct Warp<'l> {
     pub(super) launch: &'l Launch<'l>,
     pub(super) position: Position,
-    pub(super) registers: Vec<Row>,
+    pub(super) registers: Vec<AlignedRow>,
     /// By lane; empty until a function needs a stack.
     pub(super) stacks: Vec<Bytes>,
     /// The lanes that have not exited.
@@ -75,7 +75,7 @@ impl<'l> Warp<'l> {
         self.copies.clear();
         self.undefined.clear();
         self.make_room(frame, self.alive);
-        self.ready.push(Path { mask: self.alive, frame, callers: Vec::new(), steps: 0 });
+        self.ready.push(Path::new(self.alive, frame));
     }
 
     /// The lanes that have a thread: all but some of a block's last warp.

@@ -38,8 +38,16 @@ impl<'v, 'a> Cells<'v, 'a> {
         assert!((element + 1) * size_of::<T>() <= self.access.size as usize);
         let at = |lane: usize| self.at[lane].wrapping_add(element * size_of::<T>());
         match &self.witness {
-            None if self.mask == Mask::MAX => (0..LANES).for_each(|lane| _ = visit(lane, at(lane))),
-            None => lanes(self.mask).for_each(|lane| _ = visit(lane, at(lane))),
+            None if self.mask == Mask::MAX => {
+                for lane in 0..LANES {
+                    visit(lane, at(lane));
+                }
+            }
+            None => {
+                for lane in lanes(self.mask) {
+                    visit(lane, at(lane));
+                }
+            }
             Some((notes, regions)) => {
                 let access = Access { size: size_of::<T>() as u32, ..self.access };
                 for (lane, &region) in lanes(self.mask).zip(regions) {

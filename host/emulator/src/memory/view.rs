@@ -6,8 +6,8 @@ use zigkernel_ptx::Space;
 
 use super::region::{Name, Place, Region};
 use super::{
-    Access, Allocation, Bytes, Cells, GlobalMemory, nearest_region, region_address, space_of,
-    window,
+    Access, Allocation, Bytes, Cells, Effect, GlobalMemory, Word, nearest_region, region_address,
+    space_of, window,
 };
 use crate::check::Note;
 use crate::fault::{Cause, Trap};
@@ -29,7 +29,7 @@ pub(crate) struct View<'a, 'l> {
     /// By lane.
     pub(crate) stacks: &'a [Bytes],
     pub(crate) callers: &'a [Frame],
-    pub(crate) frame: Frame,
+    pub(crate) frame: &'a Frame,
     /// `Some` while the slower checks are on.
     pub(crate) notes: Option<RefCell<Vec<Note<'a>>>>,
 }
@@ -45,30 +45,54 @@ impl<'a> View<'a, '_> {
         access: Access,
         mask: Mask,
     ) -> Result<Cells<'_, 'a>, Box<Trap>> {
-        // Nearly always all lanes are in one region, and can be checked side by side.
-        let region =
-            self.locate(space, base[first_lane(mask)].wrapping_add(offset), first_lane(mask));
-        if let Some(region) = region
-            .filter(|region| region.is_common() && region.permits(access) && self.notes.is_none())
-            && let Some(last) = region.len.checked_sub(access.size.into())
-        {
-            let (shift, low_bits) = (offset.wrapping_sub(region.start), u64::from(access.size - 1));
-            // Regions are far smaller than 2^63, so an offset that is out of bounds sets a top bit.
-            let flaws = |address: u64| {
-                let offset = address.wrapping_add(shift);
-                (offset | last.wrapping_sub(offset)) & 1 << 63 | offset & low_bits
-            };
-            let is_clean = base.iter().fold(0, |all, &address| all | flaws(address)) == 0
-                || mask & mask_where(base, |address| flaws(address) != 0) == 0;
-            if is_clean {
-                let at = std::array::from_fn(|lane| {
-                    region.host.wrapping_add(base[lane].wrapping_add(shift) as usize)
-                });
-                // SAFETY: each lane of the mask is aligned, and within a region that `self` borrows.
-                return Ok(unsafe { Cells::new(at, mask, access, None) });
-            }
+        match self.resolve_together(space, base, offset, access, mask) {
+            Some(cells) => Ok(cells),
+            None => self.resolve_each(space, base, offset, access, mask),
         }
-        self.resolve_each(space, base, offset, access, mask)
+    }
+
+    /// The quick half of `resolve`: nearly always all lanes are in one region, and can be checked side
+    /// by side. `None` leaves the verdict to `resolve_each`.
+    #[inline(always)]
+    pub(crate) fn resolve_together(
+        &self,
+        space: Option<Space>,
+        base: &Row,
+        offset: u64,
+        access: Access,
+        mask: Mask,
+    ) -> Option<Cells<'_, 'a>> {
+        let first = first_lane(mask);
+        let region = self.locate(space, base[first].wrapping_add(offset), first)?;
+        if !region.is_common() || !region.permits(access) || self.notes.is_some() {
+            return None;
+        }
+        let last = region.len.checked_sub(access.size.into())?;
+        let (shift, low_bits) = (offset.wrapping_sub(region.start), u64::from(access.size - 1));
+        // Regions are far smaller than 2^63, so an offset that is out of bounds sets a top bit.
+        let flaws = |address: u64| {
+            let offset = address.wrapping_add(shift);
+            (offset | last.wrapping_sub(offset)) & 1 << 63 | offset & low_bits
+        };
+        let (mut at, mut any_flaws) = ([region.host; LANES], 0);
+        for (at, &address) in at.iter_mut().zip(base) {
+            *at = at.wrapping_add(address.wrapping_add(shift) as usize);
+            any_flaws |= flaws(address);
+        }
+        if any_flaws != 0 && mask & mask_where(base, |address| flaws(address) != 0) != 0 {
+            return None;
+        }
+        // SAFETY: each lane of the mask is aligned, and within a region that `self` borrows.
+        Some(unsafe { Cells::new(at, mask, access, None) })
+    }
+
+    /// One of the kernel's parameters, which is the same in every lane. `None` if it is out of bounds.
+    #[inline(always)]
+    pub(crate) fn parameter<T: Word>(&self, address: u64) -> Option<T> {
+        let access = Access::new(Effect::Read, size_of::<T>() as u32);
+        let at = self.locate(Some(Space::Param), address, 0)?.check(address, access).ok()?;
+        // SAFETY: `check` has passed it, in a region that `self` borrows.
+        Some(unsafe { T::load(at) })
     }
 
     #[inline(never)]
@@ -142,7 +166,7 @@ impl<'a> View<'a, '_> {
     fn stack_region(&self, window: u64, index: usize, lane: usize) -> Option<Region<'a>> {
         let (depth, area) = Frame::area_at(index);
         let frame =
-            if depth == self.callers.len() { &self.frame } else { self.callers.get(depth)? };
+            if depth == self.callers.len() { self.frame } else { self.callers.get(depth)? };
         let function = &self.program.functions[frame.function];
         Region::part(
             window + region_address(index),
