@@ -29,6 +29,20 @@ impl Manifest {
         Ok(Self { path: path.to_owned(), original, document, is_changed: false })
     }
 
+    pub(super) fn check_build_script_is_on(&self) -> Result<()> {
+        let build = self.document.get("package").and_then(|package| package.get("build"));
+        if build.and_then(Item::as_bool) == Some(false) {
+            let message = format!(
+                "`build = false` in {} turns off the build script, which compiles the kernels",
+                self.path
+            );
+            return Err(Diagnostic::error(message)
+                .help("remove that line, and run `init` again")
+                .into());
+        }
+        Ok(())
+    }
+
     /// Leaves those that are there as they are. Returns whether tests will have the emulator.
     pub(super) fn add_dependencies(&mut self, package: &Package, origin: &Origin) -> Result<bool> {
         let named = |name: &'static str| {

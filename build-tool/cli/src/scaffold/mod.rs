@@ -44,6 +44,10 @@ pub(crate) fn init(matches: &ArgMatches, terminal: &Terminal) -> Result<()> {
         match done {
             Done::Created(path) => terminal.status("Created", terminal.short(&path)),
             Done::Updated(path) => terminal.status("Updated", terminal.short(&path)),
+            Done::NoEmulator(path) => terminal.warn(format_args!(
+                "`zigkernel` in {} lacks the `emulator` feature; add it to run kernels without a GPU",
+                terminal.short(&path)
+            )),
             Done::Left(path, todo) => {
                 terminal.warn(format_args!("{} was left as it is; {todo}", terminal.short(&path)))
             }
@@ -57,6 +61,7 @@ enum Done {
     Updated(Utf8PathBuf),
     /// With what the user must do to it.
     Left(Utf8PathBuf, &'static str),
+    NoEmulator(Utf8PathBuf),
 }
 
 fn folder(matches: &ArgMatches) -> Result<Utf8PathBuf> {
@@ -65,6 +70,8 @@ fn folder(matches: &ArgMatches) -> Result<Utf8PathBuf> {
 
 /// Cargo checks the name, starts version control and joins a surrounding workspace.
 fn create(verb: &str, folder: &Utf8Path, matches: &ArgMatches) -> Result<()> {
+    let name = matches.get_one::<String>("name").map(String::as_str).or(folder.file_name());
+    check_name(name.unwrap_or_default(), "choose another with `--name`")?;
     let (main, ignore) = (folder.join("src/main.rs"), folder.join(".gitignore"));
     let (had_main, had_ignore) = (main.exists(), ignore.exists());
     let mut command = cargo::program();
@@ -80,10 +87,37 @@ fn create(verb: &str, folder: &Utf8Path, matches: &ArgMatches) -> Result<()> {
         fs::write(&main, include_str!("../../templates/main.rs.in"))
             .map_err(|error| Diagnostic::io("write", &main, error))?;
     }
-    if !had_ignore && let Ok(mut file) = File::options().append(true).open(&ignore) {
-        writeln!(file, "/.zig-cache").map_err(|error| Diagnostic::io("write", &ignore, error))?;
+    if !had_ignore {
+        ignore_zig_cache(&ignore)?;
     }
     Ok(())
+}
+
+/// Cargo cannot tell a package from a dependency with the same name and version.
+fn check_name(name: &str, help: &str) -> Result<()> {
+    if matches!(
+        name.strip_prefix("zigkernel"),
+        Some("" | "-build" | "-device" | "-emulator" | "-ptx")
+    ) {
+        let message =
+            format!("the package name `{name}` is that of a crate that it would depend on");
+        return Err(Diagnostic::error(message).help(help).into());
+    }
+    Ok(())
+}
+
+/// An editor makes that folder by running `build.zig`. Returns whether a line was added.
+fn ignore_zig_cache(path: &Utf8Path) -> Result<bool> {
+    let Ok(old) = fs::read_to_string(path) else { return Ok(false) };
+    if old.lines().any(|line| !line.starts_with('#') && line.contains(".zig-cache")) {
+        return Ok(false);
+    }
+    let end = if old.contains("\r\n") { "\r\n" } else { "\n" };
+    let start = if old.is_empty() || old.ends_with('\n') { "" } else { end };
+    let file = File::options().append(true).open(path);
+    file.and_then(|mut file| write!(file, "{start}/.zig-cache{end}"))
+        .map_err(|error| Diagnostic::io("write", path, error))?;
+    Ok(true)
 }
 
 fn set_up(folder: &Utf8Path, origin: &Origin, report: &mut Vec<Done>) -> Result<()> {
@@ -97,9 +131,11 @@ fn set_up(folder: &Utf8Path, origin: &Origin, report: &mut Vec<Done>) -> Result<
         Diagnostic::error(format!("{folder} holds a workspace, but no package"))
             .help("run `init` in the folder of one of its members")
     })?;
+    check_name(&package.name, "change `name` in its Cargo.toml")?;
     let config = Config::read(&package.manifest_path)?;
 
     let mut manifest = Manifest::open(&package.manifest_path)?;
+    manifest.check_build_script_is_on()?;
     let has_emulator = manifest.add_dependencies(package, origin)?;
     report.extend(manifest.save()?.map(Done::Updated));
     if has_emulator {
@@ -110,6 +146,12 @@ fn set_up(folder: &Utf8Path, origin: &Origin, report: &mut Vec<Done>) -> Result<
                 .filter(|path| *path != package.manifest_path || report.is_empty())
                 .map(Done::Updated),
         );
+    } else {
+        report.push(Done::NoEmulator(package.manifest_path.clone()));
+    }
+    let ignore = folder.join(".gitignore");
+    if ignore_zig_cache(&ignore)? {
+        report.push(Done::Updated(ignore));
     }
 
     let script = package.targets.iter().find(|target| target.is_custom_build());
@@ -144,7 +186,11 @@ fn set_up(folder: &Utf8Path, origin: &Origin, report: &mut Vec<Done>) -> Result<
         && !ModuleGraph::of(&Cache::of_user()?, &config)?.kernels.is_empty();
     if !has_kernels && !sample.exists() {
         add(sample, include_str!("../../templates/blas.zig"), None)?;
-        add(folder.join("tests/kernels.rs"), include_str!("../../templates/test.rs.in"), None)?;
+        add(
+            folder.join("tests/kernels.rs"),
+            include_str!("../../templates/test.rs.in"),
+            Some(("saxpy", "the sample kernel has no test")),
+        )?;
     }
     Ok(())
 }

@@ -13,7 +13,8 @@ pub(super) enum Origin {
     /// At the tool's own revision, the package and the tool share their cache entries.
     Git {
         url: String,
-        revision: Option<String>,
+        /// `rev`, `branch` or `tag`, with its value.
+        reference: Option<(String, String)>,
     },
     Registry,
 }
@@ -22,8 +23,10 @@ impl Origin {
     pub(super) fn choose(matches: &ArgMatches) -> Result<Self> {
         let help = "pass `--source` with the path of a zigkernel checkout, or its git URL";
         let checkout = match matches.get_one::<String>("source") {
-            Some(url) if url.contains("://") => return Ok(Self::git(url)),
-            Some(path) => absolute(path.as_str().into())?,
+            Some(source) => match as_url(source) {
+                Some(url) => return Self::git(&url),
+                None => absolute(source.as_str().into())?,
+            },
             None => match installed_from().as_deref().and_then(Self::of_source_id) {
                 Some(origin) => return Ok(origin),
                 None => Utf8Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -44,29 +47,57 @@ impl Origin {
     /// `None` for a path, where the folder in which we were compiled says the same.
     fn of_source_id(id: &str) -> Option<Self> {
         match id.split_once('+')? {
-            ("git", url) => Some(Self::git(url)),
+            ("git", url) => Self::git(url).ok(),
             ("registry" | "sparse", _) => Some(Self::Registry),
             _ => None,
         }
     }
 
-    /// `URL`, or `URL?branch=…#REVISION` as Cargo writes it.
-    fn git(text: &str) -> Self {
-        let revision = text.split_once('#').map(|(_, revision)| revision.to_owned());
-        Self::Git { url: text.split(['?', '#']).next().unwrap_or(text).to_owned(), revision }
+    /// `URL`, with `?branch=…`, `?tag=…` or `?rev=…`, and `#REVISION`, as Cargo writes it.
+    fn git(text: &str) -> Result<Self> {
+        let (rest, revision) = text.split_once('#').unwrap_or((text, ""));
+        let (url, query) = rest.split_once('?').unwrap_or((rest, ""));
+        let reference = match query.split_once('=') {
+            _ if !revision.is_empty() => Some(("rev", revision)),
+            _ if query.is_empty() => None,
+            Some((key @ ("branch" | "tag" | "rev"), name))
+                if !name.is_empty() && !name.contains('&') =>
+            {
+                Some((key, name))
+            }
+            _ => {
+                return Err(Diagnostic::error(format!(
+                    "`?{query}` in `--source` names no revision"
+                ))
+                .help("use one of `?branch=NAME`, `?tag=NAME` and `?rev=COMMIT`")
+                .into());
+            }
+        };
+        let reference = reference.map(|(key, name)| (key.to_owned(), name.to_owned()));
+        Ok(Self::Git { url: url.to_owned(), reference })
     }
 
     /// The dependency on the crate that is in `folder` of the repository.
     pub(super) fn dependency(&self, folder: &str) -> InlineTable {
         match self {
             Self::Checkout(root) => InlineTable::from_iter([("path", root.join(folder).as_str())]),
-            Self::Git { url, revision } => [("git", url)]
+            Self::Git { url, reference } => [("git", url)]
                 .into_iter()
-                .chain(revision.iter().map(|revision| ("rev", revision)))
+                .chain(reference.iter().map(|(key, name)| (key.as_str(), name)))
                 .collect(),
             Self::Registry => InlineTable::from_iter([("version", env!("CARGO_PKG_VERSION"))]),
         }
     }
+}
+
+/// `None` for a path. Cargo takes git's `user@host:path` only as an `ssh://` URL.
+fn as_url(source: &str) -> Option<String> {
+    if source.contains("://") {
+        return Some(source.to_owned());
+    }
+    let (host, path) = source.split_once(':')?;
+    (host.contains('@') && !host.contains('/'))
+        .then(|| format!("ssh://{host}/{}", path.trim_start_matches('/')))
 }
 
 /// `cargo install` lists what it has put in `bin` as `"name version (source)" = [programs]`.

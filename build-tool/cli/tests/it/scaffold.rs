@@ -72,6 +72,16 @@ fn the_dependency_is_on_where_the_tool_came_from() {
             format!("{git}, rev = \"0123abc\""),
         ),
         ("c", "path+file:///x", "--source file:///srv/zigkernel", format!("{git}, features")),
+        ("d", "", "--source file:///srv/zigkernel?branch=dev", format!("{git}, branch = \"dev\"")),
+        ("e", "", "--source file:///srv/zigkernel?tag=v1", format!("{git}, tag = \"v1\"")),
+        ("f", "", "--source file:///srv/zigkernel?rev=0123", format!("{git}, rev = \"0123\"")),
+        // Only written down; `new` fetches nothing.
+        (
+            "g",
+            "",
+            "--source git@host.invalid:a/b.git",
+            "git = \"ssh://git@host.invalid/a/b.git\"".into(),
+        ),
     ] {
         let entry = format!("cargo-zigkernel {} ({installed_from})", env!("CARGO_PKG_VERSION"));
         project.write(".crates.toml", format!("[v1]\n\"{entry}\" = [\"cargo-zigkernel\"]\n"));
@@ -148,4 +158,36 @@ fn doctor_says_what_to_do_and_does_none_of_it() {
         "zigkernel new NAME",
     ]);
     assert!(!project.cache().join("tools").exists());
+}
+
+#[test]
+fn what_could_not_work_is_refused_before_anything_is_written() {
+    let project = Project::empty();
+    project.tool("new zigkernel").fails_saying(&["the package name `zigkernel`", "--name"]);
+    project.tool("new app --name zigkernel-build").fails_saying(&["the package name"]);
+    project.tool("new app --source file:///srv/z?brunch=a").fails_saying(&["`?branch=NAME`"]);
+    assert!(Project::files_in(&project.root).is_empty());
+
+    project.add_plain_library(".", "no-script", "");
+    project.write("Cargo.toml", project.read("Cargo.toml").replace("[dep", "build = false\n[dep"));
+    let before = Project::files_in(&project.root);
+    project.tool("init").fails_saying(&["`build = false` in", "remove that line"]);
+    assert_eq!(Project::files_in(&project.root), before);
+}
+
+#[test]
+fn init_says_what_it_leaves_out() {
+    let project = Project::empty();
+    let dependency = format!("zigkernel = {{ path = '{}/host/runtime' }}", repository());
+    project.add_plain_library(".", "half-done", &dependency);
+    project.write("tests/kernels.rs", "// Mine.");
+    project.write(".gitignore", "/target");
+    project.tool("init").succeeds().says(&[
+        "lacks the `emulator` feature",
+        "tests/kernels.rs was left as it is",
+        "Updated .gitignore",
+    ]);
+    project.tool("init").succeeds();
+    assert_eq!(project.read(".gitignore"), "/target\n/.zig-cache\n");
+    assert_eq!(project.read("tests/kernels.rs"), "// Mine.");
 }

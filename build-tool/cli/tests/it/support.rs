@@ -95,6 +95,16 @@ impl Project {
         self.write(&format!("{folder}/kernels/k.zig"), kernel(42));
     }
 
+    /// One without kernels.
+    pub(crate) fn add_plain_library(&self, folder: &str, name: &str, dependencies: &str) {
+        let package = format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'");
+        self.write(
+            &format!("{folder}/Cargo.toml"),
+            format!("{package}\n[dependencies]\n{dependencies}\n"),
+        );
+        self.write(&format!("{folder}/src/lib.rs"), "");
+    }
+
     /// Then Cargo has every dependency already.
     pub(crate) fn lock_as_the_repository(&self) {
         fs::copy(repository().join("Cargo.lock"), self.root.join("Cargo.lock")).unwrap();
