@@ -212,7 +212,9 @@ impl Invocation<'_> {
 
 /// The Cargo that started us, if one did.
 pub(crate) fn program() -> process::Command {
-    process::Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+    crate::cargo_config::undo(process::Command::new(
+        std::env::var_os("CARGO").unwrap_or("cargo".into()),
+    ))
 }
 
 pub(crate) fn with_arguments(

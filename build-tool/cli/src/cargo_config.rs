@@ -2,8 +2,13 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::process::Command;
+use std::sync::OnceLock;
 
 use cargo_config2::Config;
+
+/// The variables that `apply` set, with the values that they had.
+static REPLACED: OnceLock<Vec<(String, Option<OsString>)>> = OnceLock::new();
 
 /// Puts the settings that concern us into the environment, where the rest of the program looks.
 ///
@@ -24,8 +29,22 @@ pub(crate) unsafe fn apply() {
     let cargos = cargos
         .into_iter()
         .filter_map(|(name, value)| Some((name.to_owned(), OsString::from(value?))));
+    let mut replaced = Vec::new();
     for (name, value) in ours.map(|(name, entry)| (name, entry.value)).chain(cargos) {
+        replaced.push((name.clone(), env::var_os(&name)));
         // SAFETY: the caller's promise.
         unsafe { env::set_var(name, value) };
     }
+    _ = REPLACED.set(replaced);
+}
+
+/// Cargo reads its configuration itself. Our copy would override a newer file, and `--config`.
+pub(crate) fn undo(mut cargo: Command) -> Command {
+    for (name, value) in REPLACED.get().into_iter().flatten() {
+        match value {
+            Some(value) => cargo.env(name, value),
+            None => cargo.env_remove(name),
+        };
+    }
+    cargo
 }

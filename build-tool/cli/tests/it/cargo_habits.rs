@@ -122,3 +122,11 @@ fn cargos_configuration_applies() {
         .says(&[".target sm_80"]);
     project.tool("setup").env_remove("CARGO_NET_OFFLINE").fails_saying(&["while offline"]);
 }
+
+#[test]
+fn cargo_gets_its_configuration_from_the_file_and_not_from_us() {
+    let project = Project::package("config-child");
+    project.write(".cargo/config.toml", "env.ZIGKERNEL_ARCH = 'sm_75'");
+    project.tool("run").succeeds().says(&["answer 42"]);
+    project.tool("run --config env.ZIGKERNEL_ARCH='sm_120'").exits(101).says(&["built for sm_120"]);
+}
