@@ -21,6 +21,8 @@ pub(crate) struct Compiled<'w> {
     modules: Vec<KernelModule>,
     errors: Vec<(&'w Package, Vec<Diagnostic>)>,
     warnings: Vec<(&'w Package, Vec<Diagnostic>)>,
+    /// Also counts the packages whose errors are left to Cargo.
+    has_failures: bool,
     pub(crate) inputs: Vec<Input>,
     pub(crate) folders: Vec<Utf8PathBuf>,
     ptxas: Option<Utf8PathBuf>,
@@ -32,9 +34,17 @@ pub(crate) fn compile<'w>(
     invocation: &Invocation<'_>,
     session: &Session<'_>,
 ) -> Result<Compiled<'w>> {
+    let selected = workspace.selected(invocation);
     let packages: Vec<_> =
-        workspace.selected(invocation).into_iter().filter(|package| has_kernels(package)).collect();
+        workspace.possible(invocation).into_iter().filter(|package| has_kernels(package)).collect();
     let is_check = invocation.verb == Verb::Check;
+    // The other verbs leave this to Cargo, which also knows the packages of registries.
+    if is_check && let Some(spec) = workspace.unknown_package(invocation) {
+        let root = &workspace.metadata.workspace_root;
+        let message = format!("there is no package `{spec}` in the workspace at {root}");
+        let help = "name one of its members with `-p`, or another package with `--manifest-path`";
+        return Err(Diagnostic::error(message).help(help).into());
+    }
     if is_check && packages.is_empty() {
         let help = "`cargo zigkernel init` sets a package up for kernels";
         return Err(Diagnostic::error("no package with kernels is selected").help(help).into());
@@ -45,27 +55,36 @@ pub(crate) fn compile<'w>(
         modules: Vec::new(),
         errors: Vec::new(),
         warnings: Vec::new(),
+        has_failures: false,
         inputs: Vec::new(),
         folders: Vec::new(),
         ptxas: if is_check { Nvidia::find_ptxas(session)? } else { None },
         started: Instant::now(),
     };
     for package in packages {
-        if let Err(error) = compiled.add(package, session) {
-            compiled.errors.push((package, error.0));
+        let is_certain = selected.iter().any(|certain| certain.id == package.id);
+        if let Err(error) = compiled.add(package, is_certain, session) {
+            compiled.has_failures = true;
+            // If Cargo does build one of the others, its build script will fail in the same way.
+            if is_certain {
+                compiled.errors.push((package, error.0));
+            }
         }
     }
     Ok(compiled)
 }
 
 impl<'w> Compiled<'w> {
-    fn add(&mut self, package: &'w Package, session: &Session<'_>) -> Result<()> {
+    fn add(&mut self, package: &'w Package, is_certain: bool, session: &Session<'_>) -> Result<()> {
         let config = Config::read(&package.manifest_path)?;
         let built = build_package(session, &config);
         self.folders.push(config.kernels.clone());
         self.inputs.extend_from_slice(&built.inputs);
+        // Where an error does not stop us, Cargo must not go on with the kernels from before it.
+        if built.modules.is_ok() || !is_certain {
+            session.cache.update_trigger(&config.root, &built.inputs, SystemTime::now());
+        }
         let modules = built.modules?;
-        session.cache.update_trigger(&config.root, &built.inputs, SystemTime::now());
         if let Some(ptxas) = &self.ptxas {
             self.warnings.push((package, assemble(session, ptxas, &config, &modules)?));
         }
@@ -74,7 +93,7 @@ impl<'w> Compiled<'w> {
     }
 
     pub(crate) fn is_complete(&self) -> bool {
-        self.errors.is_empty()
+        !self.has_failures
     }
 
     /// Shows the errors, and returns whether there were none.

@@ -1,5 +1,7 @@
 //! Which packages a Cargo command would build, and which of those have kernels.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package};
 use zigkernel_build::tool::{Diagnostic, Result, normalize};
@@ -8,11 +10,45 @@ use crate::cargo::{self, Invocation, Verb};
 
 pub(crate) struct Workspace {
     pub(crate) metadata: Metadata,
+    /// The workspaces of the path dependencies that are not members, by the manifest that led to
+    /// each. Cargo will say what is wrong with one that could not be read.
+    outside: BTreeMap<Utf8PathBuf, Option<Workspace>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    Certain,
+    Possible,
 }
 
 impl Workspace {
     pub(crate) fn find(invocation: &Invocation<'_>) -> Result<Self> {
-        Self::read(&invocation.forward(["manifest-path", "config", "unstable", "offline"]))
+        let mut workspace =
+            Self::read(&invocation.forward(["manifest-path", "config", "unstable", "offline"]))?;
+        while let Some(manifest) = workspace.next_outside(invocation) {
+            let found = Self::of_manifest(&manifest).ok();
+            workspace.outside.insert(manifest, found);
+        }
+        Ok(workspace)
+    }
+
+    /// The manifest of a path dependency that has yet to be read.
+    fn next_outside(&self, invocation: &Invocation<'_>) -> Option<Utf8PathBuf> {
+        let known = self.by_folder();
+        let (packages, roots) = (self.possible(invocation), self.roots(invocation).len());
+        let dependencies = packages.iter().enumerate().flat_map(|(index, package)| {
+            let dependencies = package.dependencies.iter();
+            dependencies.filter(move |dependency| {
+                dependency.kind != DependencyKind::Development || index < roots
+            })
+        });
+        dependencies
+            // Ours have no kernels, and most packages can so do with one `cargo metadata`.
+            .filter(|dependency| !["zigkernel", "zigkernel-build"].contains(&&*dependency.name))
+            .filter_map(|dependency| dependency.path.as_deref())
+            .filter(|folder| !known.contains_key(folder))
+            .map(|folder| folder.join("Cargo.toml"))
+            .find(|manifest| !self.outside.contains_key(manifest))
     }
 
     pub(crate) fn of_manifest(manifest: &Utf8Path) -> Result<Self> {
@@ -27,48 +63,109 @@ impl Workspace {
             metadata: metadata.map_err(|error| {
                 Diagnostic::error(format!("cannot read Cargo's metadata: {error}"))
             })?,
+            outside: BTreeMap::new(),
         })
     }
 
-    /// The root's, and every member's.
-    pub(crate) fn manifests(&self) -> impl Iterator<Item = Utf8PathBuf> {
-        let members = self.metadata.packages.iter().map(|package| package.manifest_path.clone());
-        members.chain([self.metadata.workspace_root.join("Cargo.toml")])
+    fn with_outside(&self) -> impl Iterator<Item = &Metadata> {
+        self.outside.values().flatten().chain([self]).map(|workspace| &workspace.metadata)
     }
 
-    /// The selected members, and the members that they are sure to depend on.
+    fn by_folder(&self) -> BTreeMap<&Utf8Path, &Package> {
+        let packages = self.with_outside().flat_map(|metadata| &metadata.packages);
+        packages.filter_map(|package| Some((package.manifest_path.parent()?, package))).collect()
+    }
+
+    /// Every root's and every member's, here and outside.
+    pub(crate) fn manifests(&self) -> impl Iterator<Item = Utf8PathBuf> {
+        let read = self.with_outside().flat_map(|metadata| {
+            let members = metadata.packages.iter().map(|package| package.manifest_path.clone());
+            members.chain([metadata.workspace_root.join("Cargo.toml")])
+        });
+        read.chain(self.outside.keys().cloned())
+    }
+
+    /// A `-p` that names no member.
+    pub(crate) fn unknown_package(&self, invocation: &Invocation<'_>) -> Option<String> {
+        let is_member =
+            |spec: &str| self.metadata.packages.iter().any(|package| matches(spec, package));
+        invocation.values("package").into_iter().find(|spec| !is_member(spec))
+    }
+
+    /// The binary that `cargo run` would choose by itself.
+    pub(crate) fn default_binary(&self, invocation: &Invocation<'_>) -> Option<&str> {
+        let roots = self.roots(invocation);
+        let defaults: Vec<_> =
+            roots.iter().filter_map(|package| package.default_run.as_deref()).collect();
+        let targets = roots.iter().flat_map(|package| &package.targets);
+        let binaries: Vec<_> =
+            targets.filter(|target| target.is_bin()).map(|target| &*target.name).collect();
+        match (&defaults[..], &binaries[..]) {
+            ([only], _) | (_, [only]) => Some(only),
+            _ => None,
+        }
+    }
+
+    /// The selected members, and the path dependencies that are sure to be built with them.
     ///
     /// A package that is missed here, such as one from a registry, still gets its kernels from its
     /// own build script.
     pub(crate) fn selected(&self, invocation: &Invocation<'_>) -> Vec<&Package> {
-        let members = self.metadata.workspace_packages();
+        self.reach(invocation, Reach::Certain)
+    }
+
+    /// Those, and the ones that a feature, a platform or a kind of target could add.
+    pub(crate) fn possible(&self, invocation: &Invocation<'_>) -> Vec<&Package> {
+        // `check` builds nothing that could bring them in.
+        let is_check = invocation.verb == Verb::Check;
+        self.reach(invocation, if is_check { Reach::Certain } else { Reach::Possible })
+    }
+
+    /// Whether a `build` with the same flags would cover more packages than this does.
+    pub(crate) fn leaves_some_out(&self, invocation: &Invocation<'_>) -> bool {
+        let build = Invocation { verb: Verb::Build, ..*invocation };
+        invocation.verb == Verb::Check
+            && (self.possible(&build).len() > self.possible(invocation).len()
+                || self.next_outside(&build).is_some())
+    }
+
+    fn roots(&self, invocation: &Invocation<'_>) -> Vec<&Package> {
+        let members = self.metadata.workspace_packages().into_iter();
         let named = |flag, package: &Package| {
             invocation.values(flag).iter().any(|spec| matches(spec, package))
         };
-        let mut selected: Vec<_> = if invocation.has("workspace") {
-            members.iter().copied().filter(|package| !named("exclude", package)).collect()
+        if invocation.has("workspace") {
+            members.filter(|package| !named("exclude", package)).collect()
         } else if invocation.values("package").is_empty() {
             self.metadata.workspace_default_packages()
         } else {
-            members.iter().copied().filter(|package| named("package", package)).collect()
-        };
+            members.filter(|package| named("package", package)).collect()
+        }
+    }
 
-        let with_dev = if invocation.verb == Verb::Test { selected.len() } else { 0 };
+    /// The roots come first.
+    fn reach(&self, invocation: &Invocation<'_>, reach: Reach) -> Vec<&Package> {
+        let (known, mut reached) = (self.by_folder(), self.roots(invocation));
+        let mut seen: BTreeSet<_> = reached.iter().map(|package| &package.manifest_path).collect();
+        let takes_all = reach == Reach::Possible;
+        let with_dev = if takes_all || invocation.verb == Verb::Test { reached.len() } else { 0 };
         let mut next = 0;
-        while let Some(&package) = selected.get(next) {
+        while let Some(&package) = reached.get(next) {
             for dependency in &package.dependencies {
                 let is_built = dependency.kind != DependencyKind::Development || next < with_dev;
-                let is_certain = is_built && !dependency.optional && dependency.target.is_none();
-                let member = members
-                    .iter()
-                    .find(|member| dependency.path.as_deref() == member.manifest_path.parent());
-                selected.extend(member.filter(|member| {
-                    is_certain && !selected.iter().any(|known| known.id == member.id)
-                }));
+                let is_certain = !dependency.optional && dependency.target.is_none();
+                if is_built
+                    && (is_certain || takes_all)
+                    && let Some(&found) =
+                        dependency.path.as_deref().and_then(|path| known.get(path))
+                    && seen.insert(&found.manifest_path)
+                {
+                    reached.push(found);
+                }
             }
             next += 1;
         }
-        selected
+        reached
     }
 }
 

@@ -56,6 +56,10 @@ fn compile_kernels(
         return Ok(false);
     }
     compiled.summarize(invocation.verb, terminal);
+    // A build that failed may not have got to all of its inputs, and `check` leaves packages out.
+    if !compiled.is_complete() || workspace.leaves_some_out(invocation) {
+        return Ok(true);
+    }
 
     let files = compiled.inputs.iter().map(|input| &*input.path);
     let in_kernels = |folder: &&camino::Utf8Path| {

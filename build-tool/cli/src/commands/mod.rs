@@ -22,7 +22,7 @@ pub(crate) fn run(name: &str, matches: &ArgMatches, terminal: &Terminal) -> Resu
         return build::run(&Invocation { verb, matches }, &session()?, terminal);
     }
     match name {
-        "watch" => watch::run(matches, terminal)?,
+        "watch" => return watch::run(matches, terminal),
         "ptx" => print::ptx(matches, &session()?, terminal)?,
         "bindings" => print::bindings(matches, &session()?, terminal)?,
         "modules" => print::modules(matches)?,

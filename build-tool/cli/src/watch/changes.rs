@@ -69,6 +69,8 @@ impl<'a> Changes<'a> {
         let sender = signals.0.clone();
         ctrlc::set_handler(move || _ = sender.send(Signal::Quit))
             .map_err(|error| Diagnostic::error(format!("cannot catch Ctrl-C: {error}")))?;
+        #[cfg(unix)]
+        catch_quit();
         let (scope, files, folders) = Default::default();
         Ok(Self {
             scope,
@@ -240,6 +242,17 @@ impl<'a> Changes<'a> {
         }
         Ok(watcher)
     }
+}
+
+/// `ctrlc` leaves out `SIGQUIT`, which would end us and not the program, in its own session.
+#[cfg(unix)]
+fn catch_quit() {
+    extern "C" fn terminate(_: libc::c_int) {
+        // SAFETY: `raise` may be called in a signal handler.
+        unsafe { libc::raise(libc::SIGTERM) };
+    }
+    // SAFETY: the handler has the type that `signal` expects, and does nothing else.
+    unsafe { libc::signal(libc::SIGQUIT, terminate as *const () as libc::sighandler_t) };
 }
 
 impl State {

@@ -5,12 +5,13 @@
 
 mod changes;
 mod group;
+mod repeats;
 mod scope;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{BufReader, Seek};
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitCode, ExitStatus};
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
@@ -18,6 +19,7 @@ use cargo_metadata::Message;
 use changes::{Changes, Interruption, Sensitivity};
 use clap::ArgMatches;
 use group::Group;
+use repeats::Repeats;
 use scope::Scope;
 use zigkernel_build::tool::{Diagnostic, Error, Event, Installs, Result};
 
@@ -59,7 +61,7 @@ struct Watch<'a> {
     is_first: bool,
 }
 
-pub(crate) fn run(matches: &ArgMatches, terminal: &Terminal) -> Result<()> {
+pub(crate) fn run(matches: &ArgMatches, terminal: &Terminal) -> Result<ExitCode> {
     let invocation = match matches
         .subcommand()
         .and_then(|(name, matches)| Some((Verb::from_name(name)?, matches)))
@@ -67,25 +69,63 @@ pub(crate) fn run(matches: &ArgMatches, terminal: &Terminal) -> Result<()> {
         Some((verb, matches)) => Invocation { verb, matches },
         None => Invocation { verb: Verb::Build, matches },
     };
+    if matches.subcommand().is_some()
+        && let Some(error) = misplaced_flags(matches, invocation.verb)
+    {
+        terminal.report(&[error], None);
+        return Ok(ExitCode::from(2));
+    }
     let changes = Changes::new(matches.get_flag("poll"), terminal)?;
     let mut watch = Watch { invocation, terminal, changes, program: None, is_first: true };
     // Without a package there is nothing to watch. Later errors only wait for the next change.
     Workspace::find(&watch.invocation)?;
 
-    let mut changed = BTreeSet::new();
+    let (mut changed, mut repeats) = (BTreeSet::new(), Repeats::default());
     loop {
         let started = Instant::now();
-        let interruption = match watch.rebuild() {
-            Err(Stop::Interrupted(interruption)) => interruption,
+        let (interruption, could_be_ours) = match watch.rebuild() {
+            Err(Stop::Interrupted(interruption)) => {
+                if let Interruption::Changed(paths) = &interruption {
+                    terminal
+                        .status("Restarting", format_args!("the build{}", cause(paths, terminal)));
+                }
+                (interruption, true)
+            }
             outcome => {
                 watch.announce(outcome, &std::mem::take(&mut changed), started);
-                watch.idle()
+                let (has_program, announced) = (watch.program.is_some(), Instant::now());
+                let interruption = watch.idle();
+                (interruption, has_program && announced.elapsed() < repeats::PROMPT)
             }
         };
-        match interruption {
-            Interruption::Changed(paths) => changed.extend(paths),
-            Interruption::Quit => return Ok(()),
+        let Interruption::Changed(paths) = interruption else { return Ok(ExitCode::SUCCESS) };
+        repeats.note(&paths, could_be_ours, terminal);
+        changed.extend(paths);
+    }
+}
+
+/// `watch` takes `build`'s flags for when it has no verb. Before a verb they would be lost.
+fn misplaced_flags(matches: &ArgMatches, verb: Verb) -> Option<Diagnostic> {
+    let build = Verb::Build.command();
+    let names = build.get_arguments().map(|flag| flag.get_id().as_str());
+    let flags = Invocation { verb: Verb::Build, matches }.forward(names).join(" ");
+    let verb = verb.name();
+    (!flags.is_empty()).then(|| {
+        Diagnostic::error(format!("`{flags}` must come after `{verb}`"))
+            .help(format!("write `cargo zigkernel watch {verb} {flags}`"))
+    })
+}
+
+/// The end of a status line.
+fn cause(changed: &BTreeSet<Utf8PathBuf>, terminal: &Terminal) -> String {
+    let names: Vec<_> = changed.iter().map(|path| terminal.short(path).as_str()).collect();
+    match &names[..] {
+        [] => String::new(),
+        [first, second, third, rest @ ..] if !rest.is_empty() => {
+            format!(" after changes to {first}, {second}, {third} and {} more", rest.len())
         }
+        [only] => format!(" after a change to {only}"),
+        _ => format!(" after changes to {}", names.join(", ")),
     }
 }
 
@@ -109,7 +149,14 @@ impl Watch<'_> {
             Verb::Run => {
                 // Windows cannot replace a program that is running.
                 self.program.take_if(|_| cfg!(windows));
-                self.build_program(cargo(self.invocation.arguments_to_build_as_json()))?;
+                let mut build = self.invocation.arguments_to_build_as_json();
+                // `cargo build` would take every binary, and `cargo run` only one.
+                if self.invocation.forward(["bin", "example"]).is_empty()
+                    && let Some(name) = workspace.default_binary(&self.invocation)
+                {
+                    build.push(format!("--bin={name}").into());
+                }
+                self.build_program(cargo(build))?;
                 return Ok(Some(cargo(self.invocation.arguments())));
             }
         }
@@ -175,15 +222,7 @@ impl Watch<'_> {
         changed: &BTreeSet<Utf8PathBuf>,
         started: Instant,
     ) {
-        let names: Vec<_> = changed.iter().map(|path| self.terminal.short(path).as_str()).collect();
-        let cause = match &names[..] {
-            [] => String::new(),
-            [first, second, third, rest @ ..] if !rest.is_empty() => {
-                format!(" after changes to {first}, {second}, {third} and {} more", rest.len())
-            }
-            [only] => format!(" after a change to {only}"),
-            _ => format!(" after changes to {}", names.join(", ")),
-        };
+        let cause = cause(changed, self.terminal);
         let line = format!("in {:.2}s{cause}", started.elapsed().as_secs_f32());
         let verb = match self.invocation.verb {
             Verb::Build | Verb::Run => "Built",

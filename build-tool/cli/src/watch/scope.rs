@@ -13,6 +13,8 @@ use crate::workspace::{Workspace, has_kernels};
 pub(super) struct Scope {
     /// Packages and kernels folders, which are searched for sources.
     trees: BTreeSet<Utf8PathBuf>,
+    /// Elsewhere, a Zig file counts only if it is an input.
+    kernels: BTreeSet<Utf8PathBuf>,
     manifests: BTreeSet<Utf8PathBuf>,
     /// What the kernels have reached, wherever it is and whether or not it exists.
     pub(super) inputs: BTreeSet<Utf8PathBuf>,
@@ -35,11 +37,11 @@ impl Scope {
             target: workspace.metadata.target_directory.clone(),
             ..Self::default()
         };
-        for package in workspace.selected(invocation) {
+        for package in workspace.possible(invocation) {
             scope.trees.extend(package.manifest_path.parent().map(Utf8Path::to_owned));
             if has_kernels(package) {
                 scope
-                    .trees
+                    .kernels
                     .extend(Config::read(&package.manifest_path).map(|config| config.kernels));
             }
             if scope.includes_rust {
@@ -48,6 +50,7 @@ impl Scope {
                 );
             }
         }
+        scope.trees.extend(scope.kernels.iter().cloned());
         scope
     }
 
@@ -56,6 +59,11 @@ impl Scope {
         let name = path.file_name().unwrap_or_default();
         let is_code = name.ends_with(".zig") || self.includes_rust && name.ends_with(".rs");
         name == "Cargo.toml" || is_code && !name.starts_with('.')
+    }
+
+    fn is_stray_zig(&self, path: &Utf8Path) -> bool {
+        path.extension() == Some("zig")
+            && !self.kernels.iter().any(|folder| path.starts_with(folder))
     }
 
     pub(super) fn list(&self) -> Listing {
@@ -78,7 +86,9 @@ impl Scope {
             for entry in walk.flatten() {
                 match Utf8PathBuf::from_path_buf(entry.path().to_owned()) {
                     Ok(path) if entry.file_type().is_dir() => _ = listing.folders.insert(path),
-                    Ok(path) if self.is_source(&path) => _ = listing.files.insert(path),
+                    Ok(path) if self.is_source(&path) && !self.is_stray_zig(&path) => {
+                        _ = listing.files.insert(path)
+                    }
                     _ => {}
                 }
             }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::process::{Command, Stdio};
 use std::time::{Duration, SystemTime};
 
-use crate::support::{Expect, Project, Ran, is_running, kernel, wait_until, zig};
+use crate::support::{Expect, MAIN, Project, Ran, is_running, kernel, wait_until, zig};
 
 /// The stems of the kernel files that a command compiled, in order of name.
 fn compiled(ran: Ran) -> String {
@@ -280,4 +280,36 @@ fn a_build_script_falls_back_from_a_cache_that_it_cannot_write_but_not_from_a_ba
     let mut cargo = project.cargo("run");
     cargo.env_remove("ZIGKERNEL_CACHE").env("XDG_CACHE_HOME", project.root.with_file_name("home"));
     cargo.succeeds().says(&["answer 42"]);
+}
+
+#[test]
+fn path_dependencies_are_never_stale_however_they_are_reached() {
+    let project = Project::package("reach");
+    project.append("Cargo.toml", "[dependencies.reach-b]\npath = '../b'\noptional = true");
+    project.write("src/main.rs", "fn main() { #[cfg(feature = \"reach-b\")] reach_b::main(); }");
+    project.add_plain_library("../b", "reach-b", "reach-c = { path = '../c' }");
+    project.write("../b/src/lib.rs", "pub use reach_c::main;");
+    project.add_package("../c", "reach-c");
+    fs::remove_file(project.root.join("../c/src/main.rs")).unwrap();
+    project.write("../c/src/lib.rs", MAIN.replace("fn main", "pub fn main"));
+    project.write("../c/kernels/k.zig", kernel("@import(\"../../n.zig\").n"));
+    let put_back = |value: &str| {
+        let older = project.write("../n.zig", format!("pub const n = {value};"));
+        File::open(older)
+            .unwrap()
+            .set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1))
+            .unwrap();
+    };
+    put_back("1");
+    // It does not look at optional dependencies, so it must not vouch for them.
+    project.tool("check").succeeds();
+    project.tool("run -F reach-b").succeeds().says(&["answer 1 "]);
+    put_back("22");
+    project.tool("run -F reach-b").succeeds().says(&["answer 22 "]);
+
+    put_back("broken");
+    project.tool("run").succeeds().does_not_say("undeclared identifier");
+    project.tool("run -F reach-b").exits(101).says(&["undeclared identifier"]);
+    project.write("Cargo.toml", project.read("Cargo.toml").replace("optional = true", ""));
+    project.tool("check").fails_saying(&["n.zig:1:15: error"]);
 }

@@ -31,7 +31,13 @@ fn packages_of_a_workspace_are_selected_as_cargo_selects_them() {
             .filter(|name| ran.stderr.contains(&format!("{name}/kernels/k.zig:2")));
         assert_eq!(failed.collect::<Vec<_>>().join(" "), expected, "{flags} in {folder}");
     }
-    project.tool("check -p absent").fails_saying(&["no package with kernels is selected"]);
+    project
+        .tool("check -p absent")
+        .fails_saying(&["there is no package `absent`"])
+        .does_not_say("init");
+    project
+        .tool("check --workspace --exclude *")
+        .fails_saying(&["no package with kernels is selected"]);
 }
 
 /// A script stands in for all of Cargo but `metadata`: each of these flags would rebuild everything.

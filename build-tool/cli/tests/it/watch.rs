@@ -97,6 +97,7 @@ fn follows_files_and_folders(flags: &str) {
     for name in [".k.zig.swp", "k.zig~", "#k.zig#", ".#k.zig", "4913", ".zig-cache/x.zig"] {
         project.write(&format!("kernels/{name}"), kernel("broken"));
     }
+    project.write("build.zig", "// No kernel imports this.");
     project.save("kernels/k.zig", kernel(1));
     project.save("kernels/new.zig", kernel("@import(\"../../shared/n.zig\").n"));
     watch.checks("a change to kernels/new.zig");
@@ -221,6 +222,7 @@ fn an_edit_cancels_a_compile_that_would_never_end() {
 
     let compiler = stuck();
     project.save("kernels/k.zig", kernel(2));
+    assert_eq!(watch.until("").trim(), "Restarting the build after a change to kernels/k.zig");
     watch.checks("a change to kernels/k.zig");
     assert!(!is_running(&compiler));
 
@@ -244,7 +246,7 @@ fn a_signal_leaves_no_child_behind_however_stubborn() {
     let project = Project::package("watch-signals");
     let script = "trap '' INT TERM HUP; sleep 900 & echo ids $PPID $$ $!; wait";
     project.write("src/main.rs", format!("fn main() {{ _ = std::process::Command::new(\"sh\").args([\"-c\", {script:?}]).status(); }}"));
-    for signal in ["INT", "TERM", "HUP"] {
+    for signal in ["INT", "TERM", "HUP", "QUIT"] {
         let mut watch = Watch::start(&mut project.tool("watch run"));
         let output = watch.until("ids ");
         let ids: Vec<_> = output.lines().last().unwrap().split(' ').skip(1).collect();
@@ -276,4 +278,71 @@ fn build_and_test_are_run_again() {
     assert!(watch.until("Failed in").contains("1 failed"));
     project.save("kernels/k.zig", kernel(42));
     assert!(watch.until("Tested in").contains("1 passed"));
+}
+
+#[test]
+fn flags_before_the_verb_are_refused() {
+    let project = Project::package("watch");
+    project.tool("watch --release run").exits(2).says(&["`cargo zigkernel watch run --release`"]);
+    project
+        .tool("watch -p nope check")
+        .exits(2)
+        .says(&["`--package=nope` must come after `check`"]);
+    Watch::start(&mut project.tool("watch --poll --offline check")).until("Checked in");
+}
+
+#[test]
+fn run_builds_only_its_binary_and_follows_path_dependencies_all_the_way() {
+    let project = Project::empty();
+    project.add_plain_library(".", "watch-far", "far-b = { path = '../b' }");
+    project.write(
+        "Cargo.toml",
+        project.read("Cargo.toml").replace("[dep", "default-run = 'watch-far'\n[dep"),
+    );
+    project.write("src/main.rs", "fn main() { println!(\"n is {}\", far_b::N) }");
+    project.write("src/bin/other.rs", "broken");
+    project.add_plain_library("../b", "far-b", "far-c = { path = '../c' }");
+    project.write("../b/src/lib.rs", "pub use far_c::N;");
+    project.add_plain_library("../c", "far-c", "");
+    project.write("../c/src/lib.rs", "pub const N: u32 = 1;");
+    let watch = Watch::start(&mut project.tool("watch run"));
+    watch.until("n is 1");
+    project.save("../c/src/lib.rs", "pub const N: u32 = 2;");
+    watch.until("n is 2");
+}
+
+#[test]
+fn a_build_that_restarts_itself_is_pointed_out() {
+    let project = Project::package("watch");
+    let zig = project.logging_zig("echo \"// $$\" >> work/kernels/k.zig");
+    let watch = Watch::start(project.tool("watch check").env("ZIGKERNEL_ZIG", zig));
+    let output = watch.until("kernels/k.zig has caused 5 restarts in a row");
+    assert!(output.contains("Restarting the build after a change to kernels/k.zig"), "{output}");
+}
+
+#[test]
+fn so_is_a_program_that_does() {
+    let project = Project::empty();
+    project.add_plain_library(".", "watch-itself", "");
+    let main = "fn main() { _ = std::fs::write(\"src/id.rs\", std::process::id().to_string()) }";
+    project.write("src/main.rs", main);
+    // Its own, so that waiting for another test's Cargo does not delay the program.
+    let target = project.root.join("target");
+    Watch::start(project.tool("watch run").env("CARGO_TARGET_DIR", target))
+        .until("src/id.rs has caused 5 restarts");
+}
+
+#[test]
+fn the_imports_of_an_optional_dependency_are_watched_though_it_is_broken() {
+    let project = Project::empty();
+    project.add_plain_library(".", "watch-optional", "gpu = { path = '../gpu', optional = true }");
+    project.lock_as_the_repository();
+    project.add_package("../gpu", "gpu");
+    project.write("../gpu/src/lib.rs", "");
+    project.write("../gpu/kernels/k.zig", kernel("@import(\"../../n.zig\").n"));
+    project.write("../n.zig", "pub const n = broken;");
+    let watch = Watch::start(&mut project.tool("watch"));
+    watch.until("Built in");
+    project.save("../n.zig", "pub const n = 1;");
+    assert!(watch.until("Built in").ends_with("/n.zig\n"));
 }
