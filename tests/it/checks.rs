@@ -90,7 +90,8 @@ fn what_orders_two_accesses_and_what_does_not() -> Outcome {
         ("st.global.u32 [data], %tid_x;".to_owned(), true),
         ("red.global.add.u32 [data], 1; ld.global.u32 %r0, [data];".to_owned(), true),
         ("ld.global.u32 %r1, [data]; atom.global.cas.b32 %r0, [data], %r1, %id;".to_owned(), false),
-        (publish("membar.gl;"), false),
+        ("@%p1 st.global.u32 [data], 1; vote.sync.any.pred %p5, %p1, -1; @%p2 ld.global.u32 %r0, [data];".to_owned(), true),
+(publish("membar.gl;"), false),
         (publish(""), true),
     ];
     let bodies = cases.each_ref().map(|(body, _)| format!("{first} {body}"));

@@ -265,3 +265,22 @@ fn a_failed_assertion_fails_the_launch() -> Outcome {
     assert_eq!(format!("{:?}", run(source, (1, 2), &[1, 0]).unwrap_err().0), "CUDA_ERROR_ASSERT");
     Ok(())
 }
+
+#[test]
+fn an_early_exit_whose_store_is_merged_with_a_later_one() -> Outcome {
+    let source = "extern \"C\" __global__ void k(unsigned *v) { __shared__ unsigned s[64]; unsigned t = threadIdx.x;
+        if (t >= 40) { v[t] = 0; return; } s[t] = t; __syncthreads(); v[t] = s[39 - t]; }";
+    let expected = Vec::from_iter((0..64).map(|t| 39u32.saturating_sub(t)));
+    assert_eq!(run(source, (1, 64), &[7u32; 64])?, expected);
+    Ok(())
+}
+
+#[test]
+fn endless_printing_is_stopped() {
+    let Some(printed) = in_own_process(&[]) else {
+        let source = "#include <stdio.h>
+            extern \"C\" __global__ void k(int *v) { while (*(volatile int *) v) printf(\"%1000d\\n\", 1); }";
+        return assert!(run(source, (1, 32), &[1]).is_err());
+    };
+    assert!((15 << 20..17 << 20).contains(&printed.len()), "{} bytes", printed.len());
+}

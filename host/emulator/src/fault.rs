@@ -40,6 +40,10 @@ pub(crate) enum Cause {
     Race { access: Access, place: Place, other: Box<Rival> },
     #[error("{access} to {region}, which kernels can only read")]
     ReadOnly { access: Access, region: String },
+    #[error(
+        "the launch has printed more than {0} MiB; print from fewer threads, or in several launches"
+    )]
+    TooMuchOutput(usize),
     #[error("the kernel trapped")]
     Trap,
     #[error("the assertion {0} failed")]

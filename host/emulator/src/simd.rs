@@ -40,8 +40,8 @@ pub(crate) fn widest_op(action: impl Action) -> Op {
     #[cfg(target_arch = "x86_64")]
     if has_avx2() {
         #[target_feature(enable = "avx2,fma")]
-        #[expect(clippy::redundant_closure, reason = "a closure takes on its function's features")]
         fn with_avx2(action: impl Action) -> Op {
+            // A closure takes on the features of the function that it is written in.
             Box::new(move |machine, mask| action(machine, mask))
         }
 

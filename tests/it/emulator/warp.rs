@@ -146,7 +146,9 @@ fn threads_that_cannot_go_on_are_reported() -> Outcome {
         ("call endless;".to_owned(), "stack overflow"),
         ("trap;".to_owned(), "trapped"),
     ];
-    let kernels = Kernels::new(FUNCTIONS, &cases.each_ref().map(|(body, _)| body));
+    // With lines, as Zig's PTX has: going round a barrier cannot be told from an early exit without.
+    let bodies = cases.each_ref().map(|(body, _)| format!("\n.loc 1 1 1\n{body}"));
+    let kernels = Kernels::new(&format!(".file 1 \"k.zig\"\n{FUNCTIONS}"), &bodies);
     emulator_only!(kernels.device);
     for (index, (_, expected)) in cases.iter().enumerate() {
         assert_mentions(kernels.block(index, 64).unwrap_err(), &[expected]);

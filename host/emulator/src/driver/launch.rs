@@ -46,6 +46,7 @@ pub(super) fn launch(
     stream::enqueue(stream, move || {
         let (global, settings) = (GlobalMemory::snapshot(), settings::get());
         let launch = Launch {
+            printed: 0.into(),
             program: &kernel.program,
             kernel: kernel.index,
             shape,

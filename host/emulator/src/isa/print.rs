@@ -1,6 +1,7 @@
 //! The functions that a driver links into a module: `vprintf`, and the failure of C's `assert`.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 use zigkernel_ptx::Space;
 
@@ -14,6 +15,9 @@ use crate::program::{DecodeError, Decoded, Exit};
 
 /// CUDA's own buffer holds a megabyte.
 const LONGEST_STRING: u64 = 1 << 20;
+
+/// What one launch may print. A test harness keeps it all in memory.
+const MOST_MIB: usize = 16;
 
 /// One lane's memory, as the function sees it.
 struct Thread<'m, 'a, 'l> {
@@ -76,6 +80,9 @@ pub(super) fn call(
                 thread.next = thread.slot::<u64>(&arguments[1])?;
                 let (text, count) =
                     format(&thread.string(thread.slot::<u64>(&arguments[0])?, None)?, &mut thread)?;
+                if machine.printed.fetch_add(text.len(), Relaxed) + text.len() > MOST_MIB << 20 {
+                    return Err(Cause::TooMuchOutput(MOST_MIB).in_lane(lane));
+                }
                 // Through Rust's macro, so that a test's output is captured with the rest.
                 print!("{text}");
                 counts[lane] = count;

@@ -55,7 +55,10 @@ impl Warp<'_> {
         let program = self.launch.program;
         while let Some((meeting, group)) = self.complete_group() {
             let results = meeting.hold(group, &self.exchange.operands);
-            if let Some(races) = &mut shared.races {
+            // Of these, only `bar.warp.sync` promises to order memory.
+            if let Some(races) = &mut shared.races
+                && meeting == Meeting::Barrier
+            {
                 races.meet(&Vec::from_iter(self.threads(group)), false);
             }
             let exited = self.exchange.members[first_lane(group)] as Mask & !group;

@@ -39,6 +39,7 @@ impl Warp<'_> {
             },
             copies: &mut self.copies,
             position: &self.position,
+            printed: &launch.printed,
             clock: path.steps,
         };
         let result = if is_watched {

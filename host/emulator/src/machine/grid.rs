@@ -1,7 +1,7 @@
 //! A launch, with its blocks spread over the host's cores.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::{panic, thread};
 
 use super::block::BlockRunner;
@@ -50,6 +50,7 @@ pub(crate) struct Launch<'a> {
     pub(crate) params: &'a Bytes,
     pub(crate) global: GlobalMemory,
     pub(crate) settings: &'a Settings,
+    pub(crate) printed: AtomicUsize,
 }
 
 impl Launch<'_> {

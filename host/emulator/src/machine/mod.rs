@@ -16,6 +16,8 @@ pub(crate) use copies::{AsyncCopies, AsyncCopy};
 pub(crate) use frame::{Area, Frame};
 pub(crate) use grid::{Launch, Shape};
 
+use std::sync::atomic::AtomicUsize;
+
 use crate::lanes::{Mask, Row, blend, mask_where};
 use crate::memory::View;
 use crate::program::{Predicate, Register, Source};
@@ -26,6 +28,8 @@ pub(crate) struct Machine<'a, 'l> {
     pub(crate) memory: View<'a, 'l>,
     pub(crate) copies: &'a mut AsyncCopies,
     pub(crate) position: &'a Position,
+    /// The bytes that the launch has printed.
+    pub(crate) printed: &'a AtomicUsize,
     /// The instructions that these lanes have executed.
     pub(crate) clock: u64,
 }

@@ -27,8 +27,8 @@ pub(super) struct Builder<'l, 'a> {
     locals: Layout,
     call_area: Layout,
     location: Option<Location>,
-    /// Whether the compiler has given the code here no line, as it does when it merges two.
-    pub(super) is_merged: bool,
+    /// Whether the compiler has given the code here a line, which it does not when it merges two.
+    pub(super) has_own_line: bool,
     /// The addresses that `atom.cas` is used on.
     pub(super) compared_and_swapped: Vec<Operand<'a>>,
 }
@@ -55,7 +55,7 @@ pub(super) fn build<'a>(
         locals: Layout::new(device::MAX_STACK),
         call_area: Layout::new(device::MAX_STACK),
         location: None,
-        is_merged: false,
+        has_own_line: false,
         compared_and_swapped: Vec::new(),
     };
     builder.survey(body);
@@ -155,9 +155,9 @@ impl<'a> Builder<'_, 'a> {
                 Statement::Instruction(instruction) => self.instruction(instruction)?,
                 Statement::Scope(inner) => self.scope(inner)?,
                 // Line 0 marks code that the compiler moved; the line before is the best guess.
-                Statement::Location(Location { line: 0, .. }) => self.is_merged = true,
+                Statement::Location(Location { line: 0, .. }) => self.has_own_line = false,
                 Statement::Location(location) => {
-                    (self.location, self.is_merged) = (Some(*location), false)
+                    (self.location, self.has_own_line) = (Some(*location), true)
                 }
             }
         }

@@ -114,9 +114,10 @@ impl<'d, 'l, 'a> Decoder<'d, 'l, 'a> {
         }
     }
 
-    /// Notes that this instruction changes memory that other threads can see.
+    /// Notes that this instruction changes memory that other threads can see. Compilers merge an early
+    /// exit's store with one after a barrier, so it counts only if the line information rules that out.
     pub(crate) fn stores(&mut self) {
-        self.builder.function.blocks[self.builder.current].stores |= !self.builder.is_merged;
+        self.builder.function.blocks[self.builder.current].stores |= self.builder.has_own_line;
     }
 
     pub(crate) fn emit(&mut self, op: Op) {

@@ -151,7 +151,7 @@ fn flatten<'v, 'a>(
     }
 }
 
-/// LLVM writes the dots of a qualified name as `_$_`.
+/// LLVM writes the dots of a qualified name as `_$_`, and numbers the parts of a variable it splits.
 pub(super) fn readable(symbol: &str) -> String {
-    symbol.rsplit("_$_").next().unwrap_or(symbol).to_owned()
+    symbol.rsplit("_$_").find(|part| part.parse::<u32>().is_err()).unwrap_or(symbol).to_owned()
 }
