@@ -86,7 +86,7 @@ impl Project {
 
 fn follows_files_and_folders(flags: &str) {
     let project = Project::package("watch");
-    project.write("../shared/n.zig", "pub const n = 1;");
+    project.write("../common/n.zig", "pub const n = 1;");
     let watch = Watch::start(&mut project.tool(&format!("watch {flags}")));
     watch.until("Checked in");
 
@@ -99,15 +99,15 @@ fn follows_files_and_folders(flags: &str) {
     }
     project.write("build.zig", "// No kernel imports this.");
     project.save("kernels/k.zig", kernel(1));
-    project.save("kernels/new.zig", kernel("@import(\"../../shared/n.zig\").n"));
+    project.save("kernels/new.zig", kernel("@import(\"../../common/n.zig\").n"));
     watch.checks("a change to kernels/new.zig");
 
-    let outside = format!("a change to {}", project.root.with_file_name("shared/n.zig"));
-    project.save("../shared/n.zig", "pub const n = 2;");
+    let outside = format!("a change to {}", project.root.with_file_name("common/n.zig"));
+    project.save("../common/n.zig", "pub const n = 2;");
     watch.checks(&outside);
-    project.rename("../shared", "../moved");
+    project.rename("../common", "../moved");
     assert!(watch.until("Failed in").contains("unable to load"));
-    project.rename("../moved", "../shared");
+    project.rename("../moved", "../common");
     watch.checks(&outside);
 
     project.rename("kernels/new.zig", "kernels/renamed.zig");
