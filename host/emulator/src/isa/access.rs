@@ -8,7 +8,7 @@ use super::D;
 use crate::check::Rule;
 use crate::fault::Trap;
 use crate::lanes::Mask;
-use crate::machine::Machine;
+use crate::machine::{Machine, Registers};
 use crate::memory::{Access, Cells, Effect, Word};
 use crate::program::{Address, DecodeError, Decoded, Register, Source};
 use crate::simd::widest_op;
@@ -78,19 +78,23 @@ fn emit_load<T: Word>(d: D, address: Address, access: Access, targets: Vec<Regis
             }
             // Through `resolve`, the quick half's addresses would be copied on the way.
             let base = registers.read(&base);
-            if let &[to] = &targets[..]
-                && let Some(cells) = memory.resolve_together(space, base, offset, access, mask)
-            {
-                cells.load::<T>(0, registers.row_mut(to));
-                return Ok(());
-            }
-            let cells = memory.resolve(space, base, offset, access, mask)?;
-            for (element, &to) in targets.iter().enumerate() {
-                cells.load::<T>(element, registers.row_mut(to));
+            match memory.resolve_together(space, base, offset, access, mask) {
+                Some(cells) => load_all::<T>(&cells, &targets, registers),
+                None => {
+                    let cells = memory.resolve_each(space, base, offset, access, mask)?;
+                    load_all::<T>(&cells, &targets, registers);
+                }
             }
             Ok(())
         },
     ));
+}
+
+#[inline(always)]
+fn load_all<T: Word>(cells: &Cells<'_, '_>, targets: &[Register], registers: &mut Registers<'_>) {
+    for (element, &to) in targets.iter().enumerate() {
+        cells.load::<T>(element, registers.row_mut(to));
+    }
 }
 
 pub(super) fn store(d: D) -> Decoded {
@@ -110,31 +114,35 @@ pub(super) fn store(d: D) -> Decoded {
         d.stores();
     }
     by_memory_type!(ty, T, {
-        d.emit(widest_op(
-            #[inline(always)]
-            move |machine, mask| {
-                let Machine { registers, memory, .. } = &*machine;
-                if let [value] = &values[..]
-                    && let Some(cells) = memory.resolve_together(
-                        address.space,
-                        registers.read(&address.base),
-                        address.offset,
-                        access,
-                        mask,
-                    )
-                {
-                    cells.store::<T>(0, registers.read(value));
-                    return Ok(());
-                }
-                let cells = address.resolve(machine, access, mask)?;
-                for (element, value) in values.iter().enumerate() {
-                    cells.store::<T>(element, machine.registers.read(value));
-                }
-                Ok(())
-            },
-        ));
+        emit_store::<T>(d, address, access, values);
         Ok(())
     })
+}
+
+fn emit_store<T: Word>(d: D, address: Address, access: Access, values: Vec<Source>) {
+    let Address { space, base, offset } = address;
+    d.emit(widest_op(
+        #[inline(always)]
+        move |Machine { registers, memory, .. }, mask| {
+            // In two halves, as in `emit_load`.
+            let base = registers.read(&base);
+            match memory.resolve_together(space, base, offset, access, mask) {
+                Some(cells) => store_all::<T>(&cells, &values, registers),
+                None => {
+                    let cells = memory.resolve_each(space, base, offset, access, mask)?;
+                    store_all::<T>(&cells, &values, registers);
+                }
+            }
+            Ok(())
+        },
+    ));
+}
+
+#[inline(always)]
+fn store_all<T: Word>(cells: &Cells<'_, '_>, values: &[Source], registers: &Registers<'_>) {
+    for (element, value) in values.iter().enumerate() {
+        cells.store::<T>(element, registers.read(value));
+    }
 }
 
 /// It changes no result, and may name any address.

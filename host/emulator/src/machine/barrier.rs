@@ -119,7 +119,7 @@ fn check_absentees(warps: &[Warp<'_>], barrier: &Pending) -> Outcome {
         .iter()
         .find_map(|warp| Some((warp, warp.went_past(warp.launched() & !warp.alive, path)?)));
     skipper.map_or(Ok(()), |(warp, lane)| {
-        let thread = warp.position.thread.each_ref().map(|row| row[lane] as u32).into();
+        let thread = warp.position.thread_in(lane).into();
         Err(waiter.path_fault(Cause::SkippedBarrier { thread }, path))
     })
 }

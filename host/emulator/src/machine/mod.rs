@@ -43,6 +43,12 @@ pub(crate) struct Position {
     pub(crate) thread: [Row; 3],
 }
 
+impl Position {
+    fn thread_in(&self, lane: usize) -> [u32; 3] {
+        self.thread.each_ref().map(|row| row[lane] as u32)
+    }
+}
+
 /// The registers of one call.
 pub(crate) struct Registers<'a>(&'a mut [AlignedRow]);
 

@@ -203,7 +203,7 @@ impl<'l> Warp<'l> {
             kernel: functions[self.launch.kernel].name.clone(),
             cause: trap.cause,
             origin: Origin { source, ..Origin::clone(origin) },
-            thread: self.position.thread.each_ref().map(|row| row[trap.lane] as u32),
+            thread: self.position.thread_in(trap.lane),
             block: self.position.block,
         })
     }

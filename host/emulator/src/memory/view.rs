@@ -95,8 +95,9 @@ impl<'a> View<'a, '_> {
         Some(unsafe { T::load(at) })
     }
 
+    /// The slow half of `resolve`: lane by lane, with notes for the slower checks.
     #[inline(never)]
-    fn resolve_each(
+    pub(crate) fn resolve_each(
         &self,
         space: Option<Space>,
         base: &Row,
@@ -127,10 +128,7 @@ impl<'a> View<'a, '_> {
     /// The region that `address` is in, or has strayed from.
     #[inline(always)]
     fn locate(&self, space: Option<Space>, address: u64, lane: usize) -> Option<Region<'a>> {
-        let (space, window) = match space {
-            Some(space) => (space, 0),
-            None => (space_of(address), window(space_of(address))),
-        };
+        let (space, window) = space_and_window(space, address);
         let index = nearest_region(address.wrapping_sub(window));
         match space {
             Space::Shared => {
@@ -178,8 +176,8 @@ impl<'a> View<'a, '_> {
 
     #[cold]
     fn unmapped(&self, space: Option<Space>, address: u64, access: Access) -> Cause {
-        let window = if space.is_none() { window(space_of(address)) } else { 0 };
-        match (space.unwrap_or(space_of(address)), GlobalMemory::freed(address)) {
+        let (space, window) = space_and_window(space, address);
+        match (space, GlobalMemory::freed(address)) {
             (Space::Local, _)
                 if nearest_region(address.wrapping_sub(window)) < super::MAX_REGIONS =>
             {
@@ -192,5 +190,14 @@ impl<'a> View<'a, '_> {
             }
             _ => Cause::Unmapped { access, address, space: "device" },
         }
+    }
+}
+
+/// The space that `address` is in, and where that space starts among such addresses.
+#[inline(always)]
+fn space_and_window(space: Option<Space>, address: u64) -> (Space, u64) {
+    match space {
+        Some(space) => (space, 0),
+        None => (space_of(address), window(space_of(address))),
     }
 }
