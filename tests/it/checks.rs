@@ -16,8 +16,8 @@ macro_rules! with_checks {
 
 #[test]
 fn every_correct_kernel_passes_all_checks() {
-    let suites = "control_flow:: cuda_cpp:: driver_api:: emulator::matrix emulator::memory emulator::warp faults:: imports:: \
-                  launchers:: library:: repairs:: runtime:: workloads::all --skip misuse --skip printf";
+    let suites = "contracts:: control_flow:: cuda_cpp:: driver_api:: emulator::matrix emulator::memory emulator::warp faults:: imports:: \
+                  launchers:: library:: repairs:: runtime:: shapes:: types:: globals:: workloads::all --skip misuse --skip printf";
     run_tests(&Vec::from_iter(suites.split(' ')), &[("ZIGKERNEL_CHECK", "all")]);
 }
 

@@ -6,6 +6,7 @@ use std::fs;
 use std::process::Command;
 
 use tempfile::TempDir;
+use zigkernel_tests::mock_drivers;
 
 use crate::support::assert_mentions;
 
@@ -31,19 +32,14 @@ fn launch_once(folder: &TempDir, variables: &[(&str, &str)]) -> (Option<i32>, St
     (output.status.code(), String::from_utf8([output.stderr, output.stdout].concat()).unwrap())
 }
 
-fn mock_driver(init: u32, version: u32) -> TempDir {
+fn mock(source: &str, defines: &[(&str, u32)]) -> TempDir {
     let folder = TempDir::new().unwrap();
-    let mut command = Command::new("cc");
-    command.args([
-        "-shared",
-        "-fPIC",
-        &format!("-DINIT={init}"),
-        &format!("-DVERSION={version}"),
-        "mock-drivers/libcuda.c",
-        "-o",
-    ]);
-    assert!(command.arg(folder.path().join("libcuda.so.1")).status().unwrap().success());
+    mock_drivers::build(source, defines, folder.path()).unwrap();
     folder
+}
+
+fn mock_driver(init: u32, version: u32) -> TempDir {
+    mock("broken.c", &[("INIT", init), ("VERSION", version)])
 }
 
 #[track_caller]
@@ -93,6 +89,14 @@ fn the_best_architecture_for_the_device_is_loaded() {
     assert_mentions(launch_once(&folder, &on("sm_89")).1, &["for sm_75"]);
     assert_mentions(launch_once(&folder, &on("sm_120")).1, &["for sm_90"]);
     assert_fails(&folder, &on("sm_70"), &["built for sm_75 and sm_90, but this device is sm_70"]);
+}
+
+/// PTX for sm_90 is of version 7.8, which came with CUDA 11.8.
+#[test]
+fn an_old_driver_gets_the_ptx_that_it_can_read() {
+    for (version, expected) in [(11_070, "for sm_75"), (11_080, "for sm_90")] {
+        assert_mentions(launch_once(&mock("idle.c", &[("VERSION", version)]), &[]).1, &[expected]);
+    }
 }
 
 #[test]

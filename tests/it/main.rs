@@ -9,16 +9,21 @@
 mod support;
 
 mod checks;
+mod contracts;
 mod control_flow;
 mod cuda_cpp;
 mod driver_api;
 mod drivers;
 mod emulator;
 mod faults;
+mod globals;
+mod heap;
 mod imports;
 mod launchers;
 mod library;
 mod nvidia;
 mod repairs;
 mod runtime;
+mod shapes;
+mod types;
 mod workloads;

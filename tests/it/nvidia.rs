@@ -21,8 +21,10 @@ fn ptxas_accepts_every_kernel_in_the_repository() {
     for package in examples.chain([repository.join("tests")]) {
         let config = Config::read(&package.join("Cargo.toml")).unwrap();
         let modules = build_package(&session, &config).modules.unwrap();
-        let warnings = assemble(&session, &nvidia().ptxas, &config, &modules);
-        assert_eq!(warnings.unwrap_or_else(|error| panic!("{error}")), []);
+        let images = assemble(&session, &nvidia().ptxas, &config, &modules);
+        for image in images.unwrap_or_else(|error| panic!("{error}")) {
+            assert_eq!(image.warnings, []);
+        }
 
         for image in modules.iter().flat_map(|module| &module.images) {
             assert!(

@@ -66,8 +66,12 @@ fn one_module_serves_several_threads_and_streams() -> Outcome {
 fn rejected_ptx_comes_with_the_jit_log() {
     const PTX: &str =
         ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry k() {\nmov.b32 %r9, 1;\n}";
-    static CODE: Code =
-        Code { file: "bad.zig", kernels: &["k"], images: &[Image { arch: "sm_75", ptx: PTX }] };
+    static CODE: Code = Code {
+        file: "bad.zig",
+        kernels: &[("k", 1024)],
+        globals: &[],
+        images: &[Image { arch: "sm_75", ptx: PTX }],
+    };
     let error = Loaded::new(&Device::new().ctx, &CODE).unwrap_err();
     assert!(matches!(error, Error::PtxRejected { .. }));
     assert_mentions(
@@ -77,21 +81,33 @@ fn rejected_ptx_comes_with_the_jit_log() {
 }
 
 #[test]
-fn ptx_that_is_too_new_says_to_update() {
-    const PTX: &str = ".version 99.0\n.target sm_75\n.address_size 64\n";
-    static CODE: Code =
-        Code { file: "new.zig", kernels: &[], images: &[Image { arch: "sm_75", ptx: PTX }] };
+fn ptx_that_is_too_new_names_both_versions() {
+    const PTX: &str = ".version 19.1\n.target sm_75\n.address_size 64\n";
+    static CODE: Code = Code {
+        file: "new.zig",
+        kernels: &[],
+        globals: &[],
+        images: &[Image { arch: "sm_75", ptx: PTX }],
+    };
     assert_mentions(
         Loaded::new(&Device::new().ctx, &CODE).unwrap_err(),
-        &["99.0", "update the driver"],
+        &[
+            "version 19.1 and needs a driver for CUDA 23.1",
+            "this one is for CUDA 1",
+            "update the driver",
+        ],
     );
 }
 
 #[test]
 fn an_instruction_that_is_newer_than_its_module_is_rejected() {
     const PTX: &str = ".version 6.3\n.target sm_75\n.address_size 64\n.entry k() { .reg .f32 x; tanh.approx.f32 x, x; }";
-    static CODE: Code =
-        Code { file: "old.zig", kernels: &[], images: &[Image { arch: "sm_75", ptx: PTX }] };
+    static CODE: Code = Code {
+        file: "old.zig",
+        kernels: &[],
+        globals: &[],
+        images: &[Image { arch: "sm_75", ptx: PTX }],
+    };
     assert_mentions(Loaded::new(&Device::new().ctx, &CODE).unwrap_err(), &["tanh", ".version 7.0"]);
 }
 

@@ -78,11 +78,7 @@ pub(crate) fn assert_mentions(text: impl ToString, parts: &[&str]) {
 /// Runs the tests that match `arguments` in a new process, since the emulator reads its settings once.
 pub(crate) fn run_tests(arguments: &[&str], variables: &[(&str, &str)]) -> String {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command
-        .args(arguments)
-        .env(IS_CHILD, "1")
-        .env("ZIGKERNEL_DEVICE", "emulator")
-        .env_remove("ZIGKERNEL_CHECK");
+    command.args(arguments).env("ZIGKERNEL_DEVICE", "emulator").env_remove("ZIGKERNEL_CHECK");
     let output = command.envs(variables.iter().copied()).output().unwrap();
     let stdout = String::from_utf8(output.stdout).unwrap();
     assert!(
@@ -99,7 +95,13 @@ const IS_CHILD: &str = "ZIGKERNEL_TESTS_CHILD";
 /// gives `None`, and the test goes on.
 pub(crate) fn in_own_process(variables: &[(&str, &str)]) -> Option<String> {
     let thread = std::thread::current();
-    std::env::var_os(IS_CHILD)
-        .is_none()
-        .then(|| run_tests(&[thread.name().unwrap(), "--exact", "--nocapture"], variables))
+    std::env::var_os(IS_CHILD).is_none().then(|| {
+        run_tests(
+            &[thread.name().unwrap(), "--exact", "--nocapture"],
+            &[variables, &[(IS_CHILD, "1")]].concat(),
+        )
+    })
 }
+
+/// For [`in_own_process`]: an emulator with two GPUs.
+pub(crate) const TWO_DEVICES: &[(&str, &str)] = &[("ZIGKERNEL_EMULATOR_ARCH", "sm_86,sm_90")];

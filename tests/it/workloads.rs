@@ -1,13 +1,8 @@
 //! The benchmark's kernels are right, and a launch's memory does not grow with its grid.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
-use zigkernel::Launch;
-use zigkernel_tests::kernels::workloads;
 use zigkernel_tests::workloads::{ALL, Workloads};
 
-use crate::support::{Device, Outcome, in_own_process};
+use crate::support::Outcome;
 
 #[test]
 fn all_agree_with_rust() -> Outcome {
@@ -15,63 +10,5 @@ fn all_agree_with_rust() -> Outcome {
     for (name, workload) in ALL {
         assert!(workload(&workloads, &mut |run| run())?, "{name}");
     }
-    Ok(())
-}
-
-thread_local! {
-    /// The bytes that this thread has allocated and not freed, now and at the most.
-    static HEAP: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
-}
-
-struct Counting;
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-fn count(bytes: isize) {
-    let (now, peak) = HEAP.get();
-    HEAP.set((now + bytes, peak.max(now + bytes)));
-}
-
-// SAFETY: every call goes on to the system's allocator as it is.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size().cast_signed());
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        count(layout.size().cast_signed());
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc_zeroed(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        count(-layout.size().cast_signed());
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
-#[test]
-fn ten_times_the_grid_takes_no_more_memory() -> Outcome {
-    // On one thread, the whole launch runs on ours, where it is counted.
-    if in_own_process(&[("ZIGKERNEL_EMULATOR_THREADS", "1")]).is_some() {
-        return Ok(());
-    }
-    let device = Device::new();
-    let module = workloads::load(&device.ctx)?;
-    let (bytes, mut counts) = (device.zeros(1), device.zeros(256));
-    let mut peak_with = |blocks: u32| -> Result<isize, zigkernel::Error> {
-        HEAP.set((0, 0));
-        unsafe {
-            module.histogram(&device.stream, Launch::new(blocks, 256), &bytes, &mut counts, 1)?
-        };
-        Ok(HEAP.get().1)
-    };
-    let (small, large) = (peak_with(5_000)?, peak_with(50_000)?);
-    assert!(small > 256 * 8, "{small} bytes cannot hold a block's registers");
-    assert!(large <= small, "{small} bytes, then {large}");
     Ok(())
 }

@@ -44,12 +44,12 @@ pub fn build() {
 pub mod tool {
     pub use crate::bindings::generate as bindings;
     pub use crate::cache::{Cache, Key, Stamp};
-    pub use crate::config::{Config, Float, Optimize, Overrides, parse_arch};
+    pub use crate::config::{Config, Float, Optimize, Overrides, Target, parse_arch};
     pub use crate::diagnostic::{Diagnostic, Error, Location, Result, Severity};
     pub use crate::editor::ModuleGraph;
     pub use crate::files::{normalize, relative, write_atomically};
     pub use crate::package::{Built, Input, KernelModule, build_file, build_package};
-    pub use crate::ptxas::assemble;
+    pub use crate::ptxas::{Assembled, Resources, assemble};
     pub use crate::session::{Event, Installs, Session};
     pub use crate::toolchain::{Nvidia, Zig};
 }

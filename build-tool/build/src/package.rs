@@ -1,18 +1,18 @@
 //! Builds all the kernel files of a package, from the cache where it can.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use crate::bindings::module_path;
+use crate::bindings::{module_path, rust_signatures};
 use crate::cache::{Cache, Key};
 use crate::compile::{Compiler, Image};
-use crate::config::{Config, Settings};
+use crate::config::{Config, native};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::files::{normalize, relative};
-use crate::interface::Interface;
+use crate::interface::{Interface, Types};
 use crate::jobs;
 use crate::session::{Event, Session};
 use crate::source::{Reader, SourceFile, Sources, kernel_files};
@@ -58,6 +58,14 @@ impl KernelModule {
         self.interface.kernels.len()
     }
 
+    /// Each kernel's symbol, its Zig signature and that of its launcher.
+    pub fn signatures(&self) -> Vec<[String; 3]> {
+        let kernels = self.interface.kernels.iter().zip(rust_signatures(self));
+        kernels
+            .map(|(kernel, rust)| [kernel.symbol.clone(), kernel.zig_signature(), rust])
+            .collect()
+    }
+
     /// The name of the file from which the bindings include `image`.
     pub(crate) fn image_file(&self, image: &Image) -> String {
         format!("{}.{}.ptx", self.rust_path.join("."), image.arch)
@@ -87,7 +95,8 @@ pub fn build_package(session: &Session<'_>, config: &Config) -> Built {
             .help(HOW_TO_DECLARE)
             .into());
         }
-        check_names(&modules).map(|()| modules)
+        check_names(&modules)?;
+        shared_types(&modules).map(|_| modules)
     });
     Built { modules, inputs: reader.inputs() }
 }
@@ -119,8 +128,10 @@ fn build_files(
     }
     session.tell(Event::Planned(files.len()));
     let results = jobs::map(session, files, |file| {
-        let compiler = Compiler { session, config, settings: &config.settings(&file.path), reader };
-        let result = build(&compiler, file);
+        let settings = &config.settings(&file.path);
+        let result = native::resolve(&settings.arch).and_then(|archs| {
+            build(&Compiler { session, config, settings, archs: &archs, reader }, file)
+        });
         session.tell(Event::Finished(&file.path));
         result
     });
@@ -138,12 +149,12 @@ fn build_files(
 }
 
 fn build(compiler: &Compiler<'_>, file: &Arc<SourceFile>) -> Result<Option<KernelModule>> {
-    let Compiler { session, config, settings, reader } = *compiler;
+    let Compiler { session, config, settings, reader, .. } = *compiler;
     let mut sources = Sources::gather(file, settings, reader)?;
     if !sources.may_export_kernels(&config.kernels) {
         return Ok(None);
     }
-    let key = key(&session.zig()?.version, config, settings, &sources);
+    let key = key(&session.zig()?.version, compiler, &sources);
     let is_unchanged = |(path, key): &(String, Key)| matches!(reader.read(&normalize(&config.root.join(path))), Ok(Some(file)) if file.key == *key);
 
     let cached =
@@ -175,7 +186,8 @@ fn build(compiler: &Compiler<'_>, file: &Arc<SourceFile>) -> Result<Option<Kerne
 }
 
 /// Covers all that can change the output, and no absolute path, so a moved package still hits.
-fn key(zig_version: &str, config: &Config, settings: &Settings, sources: &Sources) -> Key {
+fn key(zig_version: &str, compiler: &Compiler<'_>, sources: &Sources) -> Key {
+    let Compiler { config, settings, archs, .. } = *compiler;
     let name = |path: &Utf8Path| relative(path, &config.root);
     let files: Vec<_> = sources.files.values().map(|file| (name(&file.path), file.key)).collect();
     let modules: Vec<_> =
@@ -189,7 +201,7 @@ fn key(zig_version: &str, config: &Config, settings: &Settings, sources: &Source
     Key::of((
         Key::of_tool(),
         zig_version,
-        &settings.arch,
+        archs,
         settings.optimize,
         settings.float,
         layout,
@@ -211,4 +223,29 @@ fn check_names(modules: &[KernelModule]) -> Result<()> {
         Some(Err(Diagnostic::error(message).help("rename one of them").into()))
     });
     Error::gather::<()>(collisions).map(drop)
+}
+
+/// The types of all the modules. One that several of them use must be the same in each.
+pub(crate) fn shared_types(modules: &[KernelModule]) -> Result<Types> {
+    let mut seen = BTreeMap::new();
+    let uses = modules
+        .iter()
+        .flat_map(|module| module.interface.types.0.iter().map(move |used| (used, &module.path)));
+    Error::gather(uses.map(|((path, definition), file)| {
+        let (first, first_file) = *seen.entry(path).or_insert((definition, file));
+        if first == definition {
+            return Ok(());
+        }
+        let message = format!(
+            "`{}` would be two types in Rust: `{}` of {} bytes for {first_file}, and `{}` of {} bytes for {file}",
+            path.as_str(), first.zig_name, first.size, definition.zig_name, definition.size
+        );
+        let help = "if it is one Zig type, give both files the same `options`; otherwise rename one";
+        Err(Diagnostic::error(message).help(help).into())
+    }))?;
+    Ok(Types(
+        seen.into_iter()
+            .map(|(path, (definition, _))| (path.clone(), definition.clone()))
+            .collect(),
+    ))
 }

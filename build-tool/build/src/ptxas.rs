@@ -1,8 +1,9 @@
 //! Has NVIDIA's assembler check PTX, as the driver will when it loads it.
 
+use std::collections::BTreeMap;
 use std::process::Command;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use zigkernel_ptx::Arch;
 
 use crate::config::Config;
@@ -17,14 +18,41 @@ const INPUT: &str = "kernel.ptx";
 /// The oldest GPU that ptxas 13 assembles for. It takes older PTX all the same.
 const OLDEST: Arch = Arch::new(7, 5);
 
-/// Assembles every image, and gives the warnings. A complaint about an instruction is put at the Zig
-/// line that caused it.
+/// What ptxas made of one image.
+#[derive(Clone, Debug)]
+pub struct Assembled {
+    /// The Zig file.
+    pub path: Utf8PathBuf,
+    /// The image's architecture.
+    pub arch: String,
+    /// What it warned of.
+    pub warnings: Vec<Diagnostic>,
+    /// What each kernel takes, by its symbol.
+    pub kernels: BTreeMap<String, Resources>,
+}
+
+/// What a kernel takes of a multiprocessor. All but the registers are in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Resources {
+    /// For each thread.
+    pub registers: u64,
+    /// Static shared memory, for each block.
+    pub shared: u64,
+    /// Local memory, for each thread.
+    pub stack: u64,
+    /// What is written to the stack for want of registers.
+    pub spill_stores: u64,
+    /// What is read back from there.
+    pub spill_loads: u64,
+}
+
+/// Assembles every image. A complaint about an instruction is put at the Zig line that caused it.
 pub fn assemble(
     session: &Session<'_>,
     ptxas: &Utf8Path,
     config: &Config,
     modules: &[KernelModule],
-) -> Result<Vec<Diagnostic>> {
+) -> Result<Vec<Assembled>> {
     let images: Vec<_> = modules
         .iter()
         .flat_map(|module| module.images.iter().map(move |image| (module, image)))
@@ -34,7 +62,13 @@ pub fn assemble(
         write_atomically(&folder.join(INPUT), image.ptx.as_bytes())?;
         let arch = image.arch.parse().unwrap_or(OLDEST).max(OLDEST);
         let mut command = Command::new(ptxas);
-        command.current_dir(&folder).args([&format!("-arch={arch}"), INPUT, "-o", "kernel.cubin"]);
+        command.current_dir(&folder).args([
+            &format!("-arch={arch}"),
+            "-v",
+            INPUT,
+            "-o",
+            "kernel.cubin",
+        ]);
         let output = session.run(command)?;
         let stderr = String::from_utf8_lossy(&output.stderr);
         let heading = format!("ptxas, on {} for {}", module.name, image.arch);
@@ -43,7 +77,8 @@ pub fn assemble(
             .filter_map(|line| complaint(line, &heading, &image.ptx, config))
             .collect();
         if output.status.success() {
-            return Ok(complaints);
+            let (path, arch) = (module.path.clone(), image.arch.clone());
+            return Ok(Assembled { path, arch, warnings: complaints, kernels: resources(&stderr) });
         }
         if complaints.iter().all(|complaint| complaint.severity != Severity::Error) {
             complaints
@@ -51,13 +86,40 @@ pub fn assemble(
         }
         Err(Error(complaints))
     });
-    Ok(Error::gather(results)?.concat())
+    Error::gather(results)
+}
+
+/// Reads the lines of `ptxas -v`, such as `Used 8 registers, 1024 bytes smem`.
+fn resources(report: &str) -> BTreeMap<String, Resources> {
+    let kernel = |section: &str| {
+        let (symbol, rest) = section.split_once('\'')?;
+        // A function that the kernel calls has lines of the same form.
+        let own = rest.split_once(&format!("Function properties for {symbol}"))?.1;
+        let own = own.split("Function properties").next()?;
+        let before = |unit: &str| {
+            let number =
+                own.split_once(unit).and_then(|(before, _)| before.split_whitespace().next_back());
+            number.and_then(|number| number.parse().ok()).unwrap_or(0)
+        };
+        Some((
+            symbol.to_owned(),
+            Resources {
+                registers: before(" registers"),
+                shared: before(" bytes smem"),
+                stack: before(" bytes stack frame").max(before(" bytes cumulative stack size")),
+                spill_stores: before(" bytes spill stores"),
+                spill_loads: before(" bytes spill loads"),
+            },
+        ))
+    };
+    report.split("Compiling entry function '").skip(1).filter_map(kernel).collect()
 }
 
 /// Reads `ptxas kernel.ptx, line 12; error   : message`, in which the place is optional.
 fn complaint(text: &str, heading: &str, ptx: &str, config: &Config) -> Option<Diagnostic> {
-    let (prefix, message) =
-        text.split_once(" : ").filter(|(_, message)| !message.contains("assembly aborted"))?;
+    let (prefix, message) = text.split_once(" : ").filter(|(prefix, message)| {
+        !prefix.contains("info") && !message.contains("assembly aborted")
+    })?;
     let severity = if prefix.contains("warning") { Severity::Warning } else { Severity::Error };
     let complaint = Diagnostic::new(severity, format!("{heading}: {message}"));
     let line =

@@ -48,7 +48,8 @@ fn build(out: &Utf8Path) -> Result<()> {
     {
         directive("rerun-if-changed=", path)?;
     }
-    for name in [toolchain::ZIG_VARIABLE, crate::config::ARCH_VARIABLE] {
+    let devices = crate::config::native::was_asked().then_some("CUDA_VISIBLE_DEVICES");
+    for name in [toolchain::ZIG_VARIABLE, crate::config::ARCH_VARIABLE].into_iter().chain(devices) {
         println!("cargo::rerun-if-env-changed={name}");
     }
     directive("rustc-env=ZIGKERNEL_BINDINGS=", &out.join(BINDINGS))

@@ -28,6 +28,18 @@ pub(crate) fn command() -> Command {
         .subcommand(one_file("ptx", "Print the PTX of one kernel file"))
         .subcommand(one_file("bindings", "Print the Rust launchers of one kernel file"))
         .subcommand(
+            one_file(
+                "inspect",
+                "Show each kernel's signatures, registers, shared memory and spills",
+            )
+            .mut_arg("file", |file| {
+                file.required(false).help("One kernel file; by default the package's")
+            })
+            .mut_args(|flag| if flag.is_positional() { flag } else { flag.requires("file") })
+            .args(cargo::selection_flags().map(|flag| flag.conflicts_with("file")))
+            .arg(switch("workspace", "Every package in the workspace").conflicts_with("file")),
+        )
+        .subcommand(
             Command::new("setup")
                 .about("Install the pinned Zig in the user's cache folder")
                 .arg(switch("nvidia", "Also install NVIDIA's ptxas, for `check`, and nvcc")),
@@ -113,7 +125,7 @@ fn one_file(name: &'static str, about: &'static str) -> Command {
                 .value_parser(value_parser!(Utf8PathBuf)),
         )
         .arg(
-            option("arch", "ARCH", "The GPU architecture, such as sm_80")
+            option("arch", "ARCH", "The GPU architecture, such as sm_80, or native")
                 .value_parser(with_help(parse_arch)),
         )
         .arg(

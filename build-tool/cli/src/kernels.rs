@@ -9,7 +9,8 @@ use std::time::{Instant, SystemTime};
 use camino::Utf8PathBuf;
 use cargo_metadata::Package;
 use zigkernel_build::tool::{
-    Config, Diagnostic, Input, KernelModule, Nvidia, Result, Session, assemble, build_package,
+    Assembled, Config, Diagnostic, Input, KernelModule, Nvidia, Result, Session, assemble,
+    build_package,
 };
 
 use crate::cargo::{Invocation, Verb};
@@ -18,7 +19,9 @@ use crate::workspace::{Workspace, has_kernels};
 
 pub(crate) struct Compiled<'w> {
     workspace: &'w Workspace,
-    modules: Vec<KernelModule>,
+    pub(crate) modules: Vec<KernelModule>,
+    /// Empty unless ptxas has run.
+    pub(crate) assembled: Vec<Assembled>,
     errors: Vec<(&'w Package, Vec<Diagnostic>)>,
     warnings: Vec<(&'w Package, Vec<Diagnostic>)>,
     /// Also counts the packages whose errors are left to Cargo.
@@ -53,6 +56,7 @@ pub(crate) fn compile<'w>(
     let mut compiled = Compiled {
         workspace,
         modules: Vec::new(),
+        assembled: Vec::new(),
         errors: Vec::new(),
         warnings: Vec::new(),
         has_failures: false,
@@ -86,7 +90,10 @@ impl<'w> Compiled<'w> {
         }
         let modules = built.modules?;
         if let Some(ptxas) = &self.ptxas {
-            self.warnings.push((package, assemble(session, ptxas, &config, &modules)?));
+            let images = assemble(session, ptxas, &config, &modules)?;
+            self.warnings
+                .push((package, images.iter().flat_map(|image| image.warnings.clone()).collect()));
+            self.assembled.extend(images);
         }
         self.modules.extend(modules);
         Ok(())

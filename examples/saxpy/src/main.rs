@@ -13,8 +13,7 @@ fn main() -> Result<(), zigkernel::Error> {
 
     let x = stream.clone_htod(&[1.0f32, 2.0])?;
     let mut y = stream.clone_htod(&[10.0f32, 20.0])?;
-    // SAFETY: both buffers hold the 2 elements that the kernel is told of.
-    unsafe { blas.saxpy(&stream, Launch::for_elements(2), 2.0, &x, &mut y, 2)? };
+    blas.saxpy(&stream, Launch::for_elements(2), 2.0, &x, &mut y, 2)?;
 
     let y = stream.clone_dtoh(&y)?;
     assert_eq!(y, [12.0, 24.0]);

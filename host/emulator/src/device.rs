@@ -1,4 +1,6 @@
-//! The GPU that the emulator presents.
+//! The GPUs that the emulator presents.
+
+use zigkernel_ptx::Arch;
 
 use crate::settings;
 
@@ -28,8 +30,8 @@ pub(crate) struct Multiprocessor {
     pub(crate) reserved_shared: u32,
 }
 
-pub(crate) fn multiprocessor() -> Multiprocessor {
-    let capability = settings::get().arch.capability();
+pub(crate) fn multiprocessor(device: Arch) -> Multiprocessor {
+    let capability = device.capability();
     let (threads, blocks, kibibytes) = match capability {
         (7, 5) => (1024, 16, 64),
         (7, _) => (2048, 32, 96),
@@ -49,8 +51,8 @@ pub(crate) fn multiprocessor() -> Multiprocessor {
 }
 
 /// The shared memory that a block can opt in to.
-pub(crate) fn max_shared() -> u32 {
-    multiprocessor().shared - multiprocessor().reserved_shared
+pub(crate) fn max_shared(device: Arch) -> u32 {
+    multiprocessor(device).shared - multiprocessor(device).reserved_shared
 }
 
 /// The host's cores stand for multiprocessors.

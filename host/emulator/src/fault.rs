@@ -1,6 +1,6 @@
 //! What went wrong in a kernel, and how the report gets past a driver API that returns only codes.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -143,26 +143,32 @@ fn thread_name([tx, ty, tz]: [u32; 3], [bx, by, bz]: [u32; 3]) -> String {
 impl std::error::Error for Fault {}
 
 thread_local! {
-    /// `Some` while `catch_fault` runs on this thread.
-    static CAUGHT: RefCell<Option<Option<Fault>>> = const { RefCell::new(None) };
+    /// Whether `catch_fault` runs on this thread. Launches on a GPU pay for this, so it is small.
+    static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
+    static CAUGHT: Cell<Option<Box<Fault>>> = const { Cell::new(None) };
 }
 
-/// Runs `launch`, and gives the fault of a kernel that it launched.
+/// Runs `launch`, and adds to its error the fault of a kernel that it launched.
 ///
 /// Outside this function a fault is printed on stderr, since the driver can return only a code.
-pub fn catch_fault<T>(launch: impl FnOnce() -> T) -> (T, Option<Fault>) {
-    let outer = CAUGHT.replace(Some(None));
+#[inline]
+pub fn catch_fault<E>(
+    launch: impl FnOnce() -> Result<(), E>,
+) -> Result<(), (E, Option<Box<Fault>>)> {
+    let outer = IS_CATCHING.replace(true);
     let result = launch();
-    (result, CAUGHT.replace(outer).flatten())
+    IS_CATCHING.set(outer);
+    result.map_err(|error| (error, CAUGHT.take()))
 }
 
 impl Fault {
     pub(crate) fn report(self) -> Status {
         let status = self.cause.status();
-        CAUGHT.with_borrow_mut(|caught| match caught {
-            Some(slot) => *slot = Some(self),
-            None => eprintln!("zigkernel emulator: {self}"),
-        });
+        if IS_CATCHING.get() {
+            CAUGHT.set(Some(Box::new(self)));
+        } else {
+            eprintln!("zigkernel emulator: {self}");
+        }
         status
     }
 }

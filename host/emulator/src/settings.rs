@@ -1,5 +1,6 @@
 //! What the environment asks of the emulator, read once when it is installed.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use zigkernel_ptx::Arch;
@@ -7,8 +8,8 @@ use zigkernel_ptx::Arch;
 use crate::InstallError;
 
 pub(crate) struct Settings {
-    /// The GPU that the emulator presents.
-    pub(crate) arch: Arch,
+    /// The GPUs that the emulator presents.
+    pub(crate) devices: Cow<'static, [Arch]>,
     /// The instructions after which a thread counts as endless.
     pub(crate) steps: u64,
     /// The host threads over which a launch's blocks are spread; `None` for one on each core.
@@ -17,8 +18,8 @@ pub(crate) struct Settings {
     pub(crate) checks_init: bool,
 }
 
-const DEFAULT: Settings = Settings {
-    arch: Arch::new(9, 0),
+static DEFAULT: Settings = Settings {
+    devices: Cow::Borrowed(&[Arch::new(9, 0)]),
     steps: 100_000_000,
     threads: None,
     checks_races: false,
@@ -32,9 +33,13 @@ pub(crate) fn get() -> &'static Settings {
 }
 
 pub(crate) fn read() -> Result<(), InstallError> {
-    let arch = variable("ZIGKERNEL_EMULATOR_ARCH", "sm_70 or a later architecture", |text| {
-        let (major, minor) = text.parse::<Arch>().ok()?.capability();
-        (major >= 7).then_some(Arch::new(major, minor))
+    let expected = "sm_70 or a later architecture, or to several with commas between them";
+    let devices = variable("ZIGKERNEL_EMULATOR_ARCH", expected, |text| {
+        let device = |name: &str| {
+            let (major, minor) = name.trim().parse::<Arch>().ok()?.capability();
+            (major >= 7).then_some(Arch::new(major, minor))
+        };
+        text.split(',').map(device).collect()
     })?;
     let steps = variable("ZIGKERNEL_EMULATOR_STEPS", "a number of instructions above 0", |text| {
         text.replace('_', "").parse().ok().filter(|&steps| steps > 0)
@@ -51,8 +56,9 @@ pub(crate) fn read() -> Result<(), InstallError> {
         })
     })?;
     let (checks_races, checks_init) = checks.unwrap_or_default();
-    let (arch, steps) = (arch.unwrap_or(DEFAULT.arch), steps.unwrap_or(DEFAULT.steps));
-    SETTINGS.get_or_init(|| Settings { arch, steps, threads, checks_races, checks_init });
+    let (devices, steps) =
+        (devices.unwrap_or(DEFAULT.devices.clone()), steps.unwrap_or(DEFAULT.steps));
+    SETTINGS.get_or_init(|| Settings { devices, steps, threads, checks_races, checks_init });
     Ok(())
 }
 

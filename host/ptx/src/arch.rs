@@ -30,6 +30,11 @@ impl Arch {
         (self.number / 10, self.number % 10)
     }
 
+    /// Whether it has the suffix `a` or `f`.
+    pub fn is_specific(self) -> bool {
+        self.reach != Reach::AllLater
+    }
+
     /// Whether a driver compiles PTX of this architecture for `device`.
     pub fn runs_on(self, device: Self) -> bool {
         let not_newer = self.number <= device.number;

@@ -2,11 +2,12 @@
 
 use cudarc::driver::sys::CUdeviceptr;
 use cudarc::driver::{
-    CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop,
-    UnifiedSlice, UnifiedView, UnifiedViewMut,
+    CudaContext, CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut,
+    DeviceSlice, SyncOnDrop, UnifiedSlice, UnifiedView, UnifiedViewMut,
 };
 
-/// Device memory that holds `T`s: a `CudaSlice`, a `UnifiedSlice`, or a view of either.
+/// Device memory that holds `T`s: a `CudaSlice`, a `UnifiedSlice`, a view of either, or a
+/// [`RawBuffer`](crate::RawBuffer).
 ///
 /// The trait is sealed. cudarc's `DevicePtr` is not, so anyone could make it give any address.
 #[diagnostic::on_unimplemented(
@@ -25,22 +26,41 @@ pub trait Buffer<T>: sealed::Read<T> {}
 pub trait BufferMut<T>: Buffer<T> + sealed::Write<T> {}
 
 pub(crate) mod sealed {
-    use super::{CUdeviceptr, CudaStream, SyncOnDrop};
+    use std::sync::Arc;
 
-    /// A buffer in use on a stream. Dropping it tells cudarc that the work has been queued.
-    pub struct Lease<'a> {
-        pub(crate) address: CUdeviceptr,
+    use super::{CUdeviceptr, CudaContext, CudaStream, SyncOnDrop};
+
+    pub struct Extent<'a> {
         pub(crate) len: usize,
-        pub(crate) guard: SyncOnDrop<'a>,
+        /// The one that it belongs to, if that is known.
+        pub(crate) context: Option<&'a Arc<CudaContext>>,
     }
 
+    /// Asking for the address makes `stream` wait for what must come first. Dropping the guard
+    /// tells cudarc that the work has been queued.
     pub trait Read<T> {
-        fn lease<'a>(&'a self, stream: &'a CudaStream) -> Lease<'a>;
+        fn extent(&self) -> Extent<'_>;
+        fn address<'a>(&'a self, stream: &'a CudaStream) -> (CUdeviceptr, Option<SyncOnDrop<'a>>);
     }
 
     pub trait Write<T> {
-        fn lease_mut<'a>(&'a mut self, stream: &'a CudaStream) -> Lease<'a>;
+        fn address_mut<'a>(
+            &'a mut self,
+            stream: &'a CudaStream,
+        ) -> (CUdeviceptr, Option<SyncOnDrop<'a>>);
     }
+}
+
+/// With one stream the guard does nothing, and moving it about is a good part of a launch's cost.
+#[inline(always)]
+fn keep_if_tracked<'a>(guard: SyncOnDrop<'a>, stream: &CudaStream) -> Option<SyncOnDrop<'a>> {
+    if matches!(guard, SyncOnDrop::Record(_))
+        && !stream.context().is_managing_stream_synchronization()
+    {
+        std::mem::forget(guard);
+        return None;
+    }
+    Some(guard)
 }
 
 macro_rules! readable {
@@ -49,9 +69,15 @@ macro_rules! readable {
         impl<T> Buffer<T> for $buffer {}
 
         impl<T> sealed::Read<T> for $buffer {
-            fn lease<'a>(&'a self, stream: &'a CudaStream) -> sealed::Lease<'a> {
+            #[inline(always)]
+            fn extent(&self) -> sealed::Extent<'_> {
+                sealed::Extent { len: DeviceSlice::len(self), context: Some(DeviceSlice::stream(self).context()) }
+            }
+
+            #[inline(always)]
+            fn address<'a>(&'a self, stream: &'a CudaStream) -> (CUdeviceptr, Option<SyncOnDrop<'a>>) {
                 let (address, guard) = self.device_ptr(stream);
-                sealed::Lease { address, len: DeviceSlice::len(self), guard }
+                (address, keep_if_tracked(guard, stream))
             }
         }
     )*};
@@ -65,10 +91,10 @@ macro_rules! writable {
         impl<T> BufferMut<T> for $buffer {}
 
         impl<T> sealed::Write<T> for $buffer {
-            fn lease_mut<'a>(&'a mut self, stream: &'a CudaStream) -> sealed::Lease<'a> {
-                let len = DeviceSlice::len(self);
+            #[inline(always)]
+            fn address_mut<'a>(&'a mut self, stream: &'a CudaStream) -> (CUdeviceptr, Option<SyncOnDrop<'a>>) {
                 let (address, guard) = self.device_ptr_mut(stream);
-                sealed::Lease { address, len, guard }
+                (address, keep_if_tracked(guard, stream))
             }
         }
     )*};

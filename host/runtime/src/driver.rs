@@ -17,7 +17,8 @@ const OLDEST_VERSION: c_int = 11_040;
 const NEEDED: &str = "cuCtxGetCurrent cuCtxSetCurrent cuDeviceGet cuDeviceGetAttribute \
     cuDeviceGetCount cuDeviceGetName cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxRetain \
     cuFuncGetAttribute cuGetErrorString cuLaunchKernel cuModuleGetFunction cuModuleLoadData \
-    cuModuleLoadDataEx cuModuleUnload";
+    cuModuleLoadDataEx cuModuleUnload cuModuleGetGlobal_v2 cuFuncSetAttribute \
+    cuOccupancyMaxPotentialBlockSize cuStreamIsCapturing";
 
 const UPDATE: &str = "update it";
 const REINSTALL: &str = "reinstall it";

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use cudarc::driver::DriverError;
+use cudarc::driver::sys::CUresult;
 
 /// Why a context, a module or a launch failed. Its `Debug` is its message, since `main` prints that.
 #[derive(thiserror::Error)]
@@ -69,6 +70,24 @@ pub enum Error {
         device: String,
     },
 
+    /// The device could run the kernels, but its driver cannot read their PTX.
+    #[error(
+        "the {arch} PTX of {file} has version {ptx} and needs a driver for CUDA {needed}, but this one is for CUDA {installed}\n  help: update the driver, or add an older architecture to `arch`"
+    )]
+    #[non_exhaustive]
+    DriverTooOld {
+        /// The kernel file.
+        file: &'static str,
+        /// The architecture whose PTX asks the least.
+        arch: &'static str,
+        /// The version of that PTX.
+        ptx: String,
+        /// The first release of CUDA that reads it.
+        needed: String,
+        /// The release of the driver.
+        installed: String,
+    },
+
     /// The driver would not compile the PTX.
     #[error("the driver rejected the {arch} PTX of {file}: {:?}\n{}  help: {}", .cause.0, indented(.log), rejection_fix(*.cause))]
     #[non_exhaustive]
@@ -117,6 +136,92 @@ pub enum Error {
         kernel: &'static str,
     },
 
+    /// A buffer does not belong to the stream's context.
+    #[error(
+        "cannot launch `{kernel}`: the buffer for `{parameter}` is of another context; copy it with `stream.clone_dtod`"
+    )]
+    #[non_exhaustive]
+    ForeignBuffer {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The parameter's.
+        parameter: &'static str,
+    },
+
+    /// An empty buffer was given for a pointer to one value.
+    #[error("cannot launch `{kernel}`: `{parameter}` points to one value, but its buffer is empty")]
+    #[non_exhaustive]
+    EmptyBuffer {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The parameter's.
+        parameter: &'static str,
+    },
+
+    /// A buffer is not aligned as the kernel's pointer says.
+    #[error(
+        "cannot launch `{kernel}`: `{parameter}` must be aligned to {align} bytes, but its buffer starts at {address:#x}; start the view at a multiple of {align} bytes"
+    )]
+    #[non_exhaustive]
+    Misaligned {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The parameter's.
+        parameter: &'static str,
+        /// Where the buffer starts.
+        address: u64,
+        /// What that must be a multiple of.
+        align: u64,
+    },
+
+    /// A `@requires` does not hold.
+    #[error("cannot launch `{kernel}`: it requires `{condition}`, but {values}")]
+    #[non_exhaustive]
+    BrokenContract {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The part of its contract, as it is written.
+        condition: &'static str,
+        /// What was compared, as in "x.len is 2 and n is 3".
+        values: String,
+    },
+
+    /// A `@safe` kernel was launched along an axis that its contract does not mention.
+    #[error(
+        "cannot launch `{kernel}` with {threads} threads along {axis}: it is `@safe`, and no `@requires` mentions grid.{axis} or block.{axis}, so both must be 1"
+    )]
+    #[non_exhaustive]
+    UnusedAxis {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// `y` or `z`.
+        axis: char,
+        /// The size of the grid times that of a block.
+        threads: u64,
+    },
+
+    /// A global cannot be read or written on this stream.
+    #[error("cannot reach the global `{global}`: {problem}")]
+    #[non_exhaustive]
+    GlobalUnreachable {
+        /// Its name.
+        global: &'static str,
+        /// Why not, and what to do.
+        problem: &'static str,
+    },
+
+    /// A number is too large for a field of a packed struct.
+    #[error("{value} does not fit the {bits} bits of `{field}`")]
+    #[non_exhaustive]
+    TooWide {
+        /// The struct and the field.
+        field: &'static str,
+        /// The number.
+        value: String,
+        /// The field's width.
+        bits: u32,
+    },
+
     /// The emulator caught the kernel doing something illegal.
     #[error("{report}")]
     #[non_exhaustive]
@@ -157,7 +262,7 @@ fn indented(log: &str) -> String {
 }
 
 fn rejection_fix(cause: DriverError) -> &'static str {
-    use cudarc::driver::sys::CUresult::*;
+    use CUresult::*;
     match cause.0 {
         CUDA_ERROR_UNSUPPORTED_PTX_VERSION => "update the driver, or build for an older `arch`",
         CUDA_ERROR_JIT_COMPILER_NOT_FOUND => {
@@ -169,8 +274,14 @@ fn rejection_fix(cause: DriverError) -> &'static str {
 }
 
 fn describe(error: DriverError) -> String {
+    let help = match error.0 {
+        CUresult::CUDA_ERROR_STREAM_CAPTURE_ISOLATION => {
+            "\n  help: cudarc waits for each buffer's earlier uses; call `ctx.disable_event_tracking()` before capturing"
+        }
+        _ => "",
+    };
     match error.error_string() {
-        Ok(text) => format!("{:?}: {}", error.0, text.to_string_lossy()),
-        Err(_) => format!("{:?}", error.0),
+        Ok(text) => format!("{:?}: {}{help}", error.0, text.to_string_lossy()),
+        Err(_) => format!("{:?}{help}", error.0),
     }
 }

@@ -32,6 +32,7 @@ impl From<(u32, u32, u32)> for Dim3 {
 }
 
 impl Dim3 {
+    #[inline]
     pub(crate) fn axes(self) -> [u32; 3] {
         [self.x, self.y, self.z]
     }
@@ -43,26 +44,36 @@ impl Dim3 {
 /// use zigkernel::Launch;
 ///
 /// let one_thread_each = Launch::for_elements(1_000_000);
+/// let pixels = Launch::for_elements_2d(1920, 1080).block((16, 16));
 /// let tiles = Launch::new((64, 64), (16, 16)).shared_bytes(1024);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Launch {
-    pub(crate) threads: Threads,
+    pub(crate) grid: Grid,
+    pub(crate) block: Block,
     pub(crate) shared_bytes: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Threads {
-    Exactly { grid: Dim3, block: Dim3 },
-    AtLeast(usize),
+pub(crate) enum Grid {
+    Blocks(Dim3),
+    Covering { elements: [usize; 3], axes: u8 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Block {
+    Exactly(Dim3),
+    Default,
+    ByOccupancy,
 }
 
 impl Launch {
     /// A `grid` of blocks, each with `block` threads. A grid with no blocks launches nothing.
     pub fn new(grid: impl Into<Dim3>, block: impl Into<Dim3>) -> Self {
         Self {
-            threads: Threads::Exactly { grid: grid.into(), block: block.into() },
+            grid: Grid::Blocks(grid.into()),
+            block: Block::Exactly(block.into()),
             shared_bytes: 0,
         }
     }
@@ -71,13 +82,57 @@ impl Launch {
     ///
     /// The last block may have threads to spare, so the kernel must check its index. Zero elements
     /// launches nothing; more than a `u32` can index is an error at the launch.
+    #[inline]
     pub fn for_elements(n: usize) -> Self {
-        Self { threads: Threads::AtLeast(n), shared_bytes: 0 }
+        Self::covering([n, 1, 1], 1)
     }
 
-    /// Gives each block this much dynamic shared memory.
+    /// As [`for_elements`](Self::for_elements), along x and y.
+    #[inline]
+    pub fn for_elements_2d(width: usize, height: usize) -> Self {
+        Self::covering([width, height, 1], 2)
+    }
+
+    /// As [`for_elements`](Self::for_elements), along x, y and z.
+    #[inline]
+    pub fn for_elements_3d(width: usize, height: usize, depth: usize) -> Self {
+        Self::covering([width, height, depth], 3)
+    }
+
+    #[inline]
+    fn covering(elements: [usize; 3], axes: u8) -> Self {
+        Self { grid: Grid::Covering { elements, axes }, block: Block::Default, shared_bytes: 0 }
+    }
+
+    /// Uses blocks of this size. A launch for a number of elements still covers them all.
+    pub fn block(self, block: impl Into<Dim3>) -> Self {
+        Self { block: Block::Exactly(block.into()), ..self }
+    }
+
+    /// Uses the block size with which the driver's occupancy API says that the most threads of the
+    /// kernel are resident, given its registers, its launch bounds and the shared memory.
+    #[inline]
+    pub fn block_by_occupancy(self) -> Self {
+        Self { block: Block::ByOccupancy, ..self }
+    }
+
+    /// Gives each block this much dynamic shared memory, up to all that the device has.
+    #[inline]
     pub fn shared_bytes(self, shared_bytes: u32) -> Self {
         Self { shared_bytes, ..self }
+    }
+}
+
+impl Grid {
+    /// A block of at most `threads`, with a whole warp along x so that its accesses coalesce.
+    #[inline]
+    pub(crate) fn arrange(self, threads: u32) -> [u32; 3] {
+        let (width, rows) = (threads.min(32), (threads / 32).max(1));
+        match self {
+            Self::Covering { axes: 3, .. } if rows.is_multiple_of(2) => [width, rows / 2, 2],
+            Self::Covering { axes: 2.., .. } => [width, rows, 1],
+            _ => [threads, 1, 1],
+        }
     }
 }
 

@@ -4,21 +4,30 @@
 //! brings in a launcher for each. This crate is what they run on. Contexts, streams and buffers are
 //! [`cudarc`]'s own, so the launchers fit into any program that uses it.
 
-mod argument;
+mod bit_field;
 mod boolean;
 mod buffer;
+mod call;
 mod context;
+mod contract;
 mod driver;
 mod error;
+mod global;
+mod image;
+mod kernel;
 mod launch;
-mod limits;
 mod module;
+mod padding;
+mod raw;
 
 pub use boolean::Bool;
 pub use buffer::{Buffer, BufferMut};
 pub use context::{context, is_emulated};
 pub use error::Error;
+pub use global::Global;
 pub use launch::{Dim3, Launch};
+pub use padding::Padding;
+pub use raw::{RawBuffer, RawPointer, RawSlice};
 pub use {cudarc, half};
 
 /// Declares a module of launchers for each of the package's kernel files.
@@ -35,9 +44,25 @@ macro_rules! include_kernels {
     };
 }
 
+/// `unsafe` for generated code, whose reasons are the generator's. Written here, it does not count
+/// against a program's `#![forbid(unsafe_code)]`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __trusted {
+    ($Marker:ident for $Type:ident) => {
+        unsafe impl $crate::cudarc::driver::$Marker for $Type {}
+    };
+    ($call:expr) => {
+        unsafe { $call }
+    };
+}
+
 /// What generated code calls. It changes with the generator, and is not for programs.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::argument::Argument;
-    pub use crate::module::{Code, Image, Loaded};
+    pub use crate::bit_field::{BitField, extract, fits, insert, require_fit};
+    pub use crate::call::{Call, Lease, by_value};
+    pub use crate::contract::{Int, int};
+    pub use crate::image::Image;
+    pub use crate::module::{Code, Loaded};
 }

@@ -5,7 +5,7 @@
 
 use std::process::Command;
 
-use zigkernel::__private::{Argument, Code, Image, Loaded};
+use zigkernel::__private::{Code, Image, Loaded};
 use zigkernel::{Error, Launch};
 
 use crate::support::{Device, nvidia, random};
@@ -43,12 +43,15 @@ impl Kernels {
         assemble(&ptx);
 
         let kernels =
-            Vec::from_iter((0..bodies.len()).map(|index| &*format!("k{index}").leak())).leak();
+            Vec::from_iter((0..bodies.len()).map(|index| (&*format!("k{index}").leak(), 1024)))
+                .leak();
         let images = vec![Image { arch: "sm_90", ptx: ptx.leak() }].leak();
         let device = Device::new();
-        let loaded =
-            Loaded::new(&device.ctx, Box::leak(Box::new(Code { file: "test", kernels, images })))
-                .unwrap();
+        let loaded = Loaded::new(
+            &device.ctx,
+            Box::leak(Box::new(Code { file: "test", kernels, globals: &[], images })),
+        )
+        .unwrap();
         Self { device, loaded }
     }
 
@@ -63,7 +66,8 @@ impl Kernels {
         rows: &[Words],
     ) -> Result<Vec<Words>, Error> {
         let (stream, mut rows) = (&self.device.stream, self.device.upload(rows));
-        unsafe { self.loaded.launch(index, stream, launch, [Argument::write(&mut rows, stream)])? };
+        let call = self.loaded.call(index, stream, launch)?;
+        unsafe { call.launch(&mut [call.write(&mut rows, "rows", 8, false)?.argument()])? };
         Ok(self.device.read(&rows))
     }
 

@@ -24,6 +24,11 @@ pub(super) fn attributes(paragraphs: &[&str]) -> TokenStream {
     }
 }
 
+/// The `#[doc]`s for `doc`, or if it is empty for `fallback`.
+pub(super) fn or_else(doc: &str, fallback: &str) -> TokenStream {
+    attributes(&[if doc.trim().is_empty() { fallback } else { doc }])
+}
+
 /// A code block that is left open would swallow the sections that follow.
 fn with_fences_closed(text: &str) -> String {
     let mut open: Option<&str> = None;

@@ -1,12 +1,12 @@
-//! Rust names for Zig's files, kernels and parameters.
+//! Rust names for Zig's files, kernels, types, fields and parameters.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use camino::Utf8Path;
-use heck::ToSnakeCase;
+use heck::{ToShoutySnakeCase, ToSnakeCase};
 use proc_macro2::{Ident, Span};
 
-use crate::interface::Param;
+use crate::interface::{Kernel, Param};
 
 /// Those of edition 2024, and reserved words.
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum \
@@ -14,25 +14,46 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
     return static struct trait true try type typeof unsafe unsized use virtual where while yield";
 
 /// Keywords that not even `r#` makes into names.
-const NEVER_RAW: [&str; 3] = ["crate", "self", "super"];
+const NEVER_RAW: [&str; 4] = ["crate", "self", "Self", "super"];
+
+/// What a generated module declares or uses itself.
+const OWN_ITEMS: [&str; 6] = ["CODE", "Globals", "Module", "None", "Ok", "Some"];
 
 /// The module for a file, from its path within the kernels folder.
 pub(crate) fn module_path(file: &Utf8Path) -> Vec<String> {
     file.with_extension("").iter().map(snake_case).collect()
 }
 
-pub(crate) fn method_name(symbol: &str) -> String {
-    match snake_case(symbol) {
-        // Kept free for the module's own use.
-        name if name == "globals" => name + "_",
-        name => name,
+/// `Pair(u8,4)` is `PairU8_4`, and `Outer.inner` is `OuterInner`.
+pub(crate) fn type_name(zig_name: &str) -> String {
+    let mut name = String::new();
+    for word in zig_name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+        if name.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
+            name.push('_');
+        }
+        let mut letters = word.chars();
+        name.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
     }
+    let name = identifier(&name);
+    if OWN_ITEMS.contains(&&*name) { name + "_" } else { name }
+}
+
+/// The methods of a `Module`, which keeps `globals` for itself.
+pub(super) fn kernels(kernels: &[Kernel]) -> Vec<Ident> {
+    Scope::without(&["globals"]).members(kernels.iter().map(|kernel| &*kernel.symbol), snake_case)
+}
+
+pub(super) fn constant_case(name: &str) -> String {
+    identifier(&name.to_shouty_snake_case())
 }
 
 /// A name that is already in snake case stays exactly as it is.
-fn snake_case(name: &str) -> String {
+pub(super) fn snake_case(name: &str) -> String {
     let is_snake = name.chars().all(|c| c == '_' || c.is_ascii_lowercase() || c.is_ascii_digit());
-    let name = if is_snake { name.to_owned() } else { name.to_snake_case() };
+    if is_snake { identifier(name) } else { identifier(&name.to_snake_case()) }
+}
+
+fn identifier(name: &str) -> String {
     let name = name.replace(|c| !unicode_ident::is_xid_continue(c), "_");
     if name.chars().all(|c| c == '_') {
         "unnamed".to_owned()
@@ -55,26 +76,52 @@ pub(super) fn ident(name: &str) -> Ident {
     }
 }
 
-/// The names in one signature.
+/// The names in one signature, or in one type.
 #[derive(Default)]
 pub(super) struct Scope(HashSet<String>);
 
 impl Scope {
+    pub(super) fn without(reserved: &[&str]) -> Self {
+        Self(reserved.iter().map(|&name| name.to_owned()).collect())
+    }
+
+    /// Names that `convert` would make the same keep Zig's spelling, so that which is which never
+    /// depends on their order.
+    pub(super) fn members<'a>(
+        &mut self,
+        names: impl Iterator<Item = &'a str>,
+        convert: fn(&str) -> String,
+    ) -> Vec<Ident> {
+        let names: Vec<_> =
+            names.enumerate().map(|(index, name)| ascii(Some(name), "field", index)).collect();
+        let mut uses = HashMap::new();
+        names.iter().for_each(|name| *uses.entry(convert(name)).or_insert(0) += 1);
+        let choose =
+            |name: &String| if uses[&convert(name)] > 1 { identifier(name) } else { convert(name) };
+        names.iter().map(choose).map(|name| self.claim(name)).collect()
+    }
     pub(super) fn parameters(&mut self, params: &[Param]) -> Vec<Ident> {
-        // rustc's warnings about other scripts can be turned off only for a whole crate.
-        let own = |param: &Param| param.name.clone().filter(|name| name.is_ascii());
-        let name = |(index, param)| own(param).unwrap_or_else(|| format!("arg{index}"));
+        let name = |(index, param): (_, &Param)| ascii(param.name.as_deref(), "arg", index);
         params.iter().enumerate().map(name).map(|name| self.unique(&name)).collect()
     }
 
     /// `N` and `n` are both `n` in snake case; the later one gets an underscore.
     pub(super) fn unique(&mut self, name: &str) -> Ident {
-        let mut name = snake_case(name);
+        self.claim(snake_case(name))
+    }
+
+    pub(super) fn claim(&mut self, mut name: String) -> Ident {
         while !self.0.insert(name.clone()) {
             name.push('_');
         }
         ident(&name)
     }
+}
+
+/// rustc's warnings about other scripts can be turned off only for a whole crate.
+fn ascii(name: Option<&str>, otherwise: &str, position: usize) -> String {
+    name.filter(|name| name.is_ascii())
+        .map_or_else(|| format!("{otherwise}{position}"), String::from)
 }
 
 #[test]

@@ -36,6 +36,8 @@ pub(crate) struct Compiler<'a> {
     pub(crate) session: &'a Session<'a>,
     pub(crate) config: &'a Config,
     pub(crate) settings: &'a Settings,
+    /// Sorted, and never empty.
+    pub(crate) archs: &'a [Arch],
     pub(crate) reader: &'a Reader,
 }
 
@@ -44,14 +46,13 @@ impl Compiler<'_> {
     /// out to have no kernels has no images.
     pub(crate) fn compile(&self, sources: &mut Sources) -> Result<(Interface, Vec<Image>)> {
         let (mut interfaces, mut images) = (Vec::new(), Vec::new());
-        for &arch in &self.settings.arch {
+        for &arch in self.archs {
             let (interface, ptx) = self.compile_for(sources, arch)?;
             images.extend(ptx.map(|ptx| Image { arch: arch.to_string(), ptx }));
             interfaces.push(interface);
         }
         if let Some(index) = interfaces.iter().position(|interface| *interface != interfaces[0]) {
-            let (file, first, other) =
-                (&sources.main.path, self.settings.arch[0], self.settings.arch[index]);
+            let (file, first, other) = (&sources.main.path, self.archs[0], self.archs[index]);
             let error = Diagnostic::error(format!(
                 "{file} has other kernels or parameters for {other} than for {first}"
             ));
@@ -92,7 +93,7 @@ impl Compiler<'_> {
     ) -> Result<(Interface, Option<String>)> {
         let mut module = ir::Module::parse(ir)?;
         let reports = probe::take_reports(&mut module)?;
-        let interface = interface::read(&reports, &module, stage)?;
+        let interface = interface::read(&reports, &module, stage, self.config)?;
         if interface.kernels.is_empty() {
             return Ok((interface, None));
         }
@@ -102,7 +103,7 @@ impl Compiler<'_> {
             Some((file, relative(&original.path, &self.config.root)))
         });
         let user_files = UserFiles(user_files.collect());
-        repair(&mut module, self.settings, &user_files);
+        repair(&mut module, &interface, self.settings, &user_files);
 
         let ptx = llvm::emit_ptx(self, stage, &module, arch)?;
         interface::verify(&interface, &ptx, &stage.sources.main.path)?;
@@ -128,13 +129,23 @@ impl Compiler<'_> {
         with_probes: Error,
     ) -> Result<Error> {
         let stage = self.stage(sources, Probes::Without)?;
-        Ok(zig::build_ir(self, &stage, arch)?.err().unwrap_or_else(|| {
-            let bug = Diagnostic::bug(format_args!(
+        if let Err(errors) = zig::build_ir(self, &stage, arch)? {
+            return Ok(errors);
+        }
+        let is_users = |error: &Diagnostic| {
+            error.location.as_ref().is_some_and(|place| sources.files.contains_key(&place.path))
+        };
+        let mut errors = with_probes.0;
+        if errors.iter().all(is_users) {
+            let note = "the host can change an `export const` in constant memory, so its value is not known at compile time";
+            errors = errors.into_iter().map(|error| error.note(note)).collect();
+        } else {
+            errors.push(Diagnostic::bug(format_args!(
                 "cannot find out the signatures in {}",
                 sources.main.path
-            ));
-            Error(with_probes.0.into_iter().chain([bug]).collect())
-        }))
+            )));
+        }
+        Ok(Error(errors))
     }
 }
 

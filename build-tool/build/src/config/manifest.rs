@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Config, OptionValue, Overrides, parse_arch};
+use super::{Config, OptionValue, Overrides, Target, parse_arch};
 use crate::diagnostic::{Diagnostic, Error, Location, Result, suggest};
 use crate::files::normalize;
 use crate::stage::RESERVED_MODULES;
@@ -110,7 +110,7 @@ impl Reader<'_> {
         overrides
     }
 
-    fn arch(&mut self, value: &Value<'_>) -> Option<Vec<zigkernel_ptx::Arch>> {
+    fn arch(&mut self, value: &Value<'_>) -> Option<Vec<Target>> {
         let names = value.get_ref().as_array().map_or(std::slice::from_ref(value), |names| names);
         if names.is_empty() {
             self.report(

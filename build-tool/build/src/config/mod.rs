@@ -1,13 +1,14 @@
 //! `[package.metadata.zigkernel]`
 
 mod manifest;
+pub(crate) mod native;
 mod values;
 
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 pub(crate) use values::OptionValue;
-pub use values::{Float, Optimize, parse_arch};
+pub use values::{Float, Optimize, Target, parse_arch};
 use zigkernel_ptx::Arch;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -32,7 +33,7 @@ pub struct Config {
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     /// `arch`
-    pub arch: Option<Vec<Arch>>,
+    pub arch: Option<Vec<Target>>,
     /// `optimize`
     pub optimize: Option<Optimize>,
     /// `float`
@@ -44,8 +45,8 @@ pub struct Overrides {
 /// How one kernel file is built.
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
-    /// Sorted, and never empty.
-    pub(crate) arch: Vec<Arch>,
+    /// Never empty.
+    pub(crate) arch: Vec<Target>,
     pub(crate) optimize: Optimize,
     pub(crate) float: Float,
     pub(crate) modules: BTreeMap<String, Utf8PathBuf>,
@@ -86,12 +87,9 @@ impl Config {
     pub(crate) fn settings(&self, file: &Utf8Path) -> Settings {
         let layers =
             || [&self.package].into_iter().chain(self.files.get(file)).chain([&self.forced]);
-        let mut arch =
-            layers().rev().find_map(|layer| layer.arch.clone()).unwrap_or(vec![Arch::new(7, 5)]);
-        arch.sort();
-        arch.dedup();
+        let arch = layers().rev().find_map(|layer| layer.arch.clone());
         Settings {
-            arch,
+            arch: arch.unwrap_or(vec![Target::Named(Arch::new(7, 5))]),
             optimize: layers().rev().find_map(|layer| layer.optimize).unwrap_or(Optimize::Fast),
             float: layers().rev().find_map(|layer| layer.float).unwrap_or(Float::Fused),
             modules: layers().flat_map(|layer| layer.modules.clone()).collect(),

@@ -6,6 +6,15 @@ use zigkernel_ptx::Arch;
 
 use crate::diagnostic::{Diagnostic, suggest};
 
+/// An entry of `arch`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// One architecture.
+    Named(Arch),
+    /// Those of the GPUs in the machine that builds.
+    Native,
+}
+
 /// What the compiler optimises for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Optimize {
@@ -68,16 +77,23 @@ const ARCHITECTURES: &str = "sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_
     sm_88 sm_89 sm_90 sm_90a sm_100 sm_100a sm_100f sm_103 sm_103a sm_103f sm_110 sm_110a sm_110f \
     sm_120 sm_120a sm_120f sm_121 sm_121a sm_121f";
 
-/// Reads `sm_80`, or one of the other ways to write it: `sm80`, `compute_80`, `80`, `8.0`.
-pub fn parse_arch(text: &str) -> Result<Arch, Diagnostic> {
+pub(super) fn known_architectures() -> impl Iterator<Item = Arch> {
+    ARCHITECTURES.split(' ').flat_map(str::parse)
+}
+
+/// Reads `native`, `sm_80`, or one of the other ways to write that: `sm80`, `compute_80`, `80`, `8.0`.
+pub fn parse_arch(text: &str) -> Result<Target, Diagnostic> {
     let lower = text.trim().to_ascii_lowercase();
+    if lower == "native" {
+        return Ok(Target::Native);
+    }
     let number =
         lower.strip_prefix("sm").or_else(|| lower.strip_prefix("compute")).unwrap_or(&lower);
     let name = format!("sm_{}", number.trim_start_matches(['_', '-']).replacen('.', "", 1));
-    name.parse().ok().filter(|_| ARCHITECTURES.split(' ').any(|known| known == name)).ok_or_else(
+    known_architectures().find(|known| known.to_string() == name).map(Target::Named).ok_or_else(
         || {
             Diagnostic::error(format!("`{text}` is not an architecture that Zig can build for"))
-                .help(format!("use one of {}", ARCHITECTURES.replace(' ', ", ")))
+                .help(format!("use `native` or one of {}", ARCHITECTURES.replace(' ', ", ")))
         },
     )
 }

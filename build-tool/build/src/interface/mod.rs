@@ -1,24 +1,37 @@
 //! What the host needs to know of a kernel file. It is plain data, and all that the generator sees.
 
+mod contract;
+mod data;
+mod directives;
+mod expression;
+mod globals;
+mod lower;
+mod origin;
 mod read;
-mod types;
 mod verify;
 
+pub(crate) use contract::{Condition, Contract, Term, Test};
+pub(crate) use data::{Data, Definition, Field, Shape, Tag, TypePath, Types, Value};
 pub(crate) use read::read;
 use serde::{Deserialize, Serialize};
 pub(crate) use verify::verify;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Interface {
     pub(crate) doc: String,
     pub(crate) kernels: Vec<Kernel>,
+    pub(crate) globals: Vec<Global>,
+    /// Every named type that the kernels and the globals reach.
+    pub(crate) types: Types,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Kernel {
     pub(crate) symbol: String,
+    /// Without the directives.
     pub(crate) doc: String,
     pub(crate) params: Vec<Param>,
+    pub(crate) contract: Contract,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,7 +47,18 @@ pub(crate) struct Param {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Passing {
     Value(Data),
-    Buffer { element: Data, extent: Extent, writable: bool, optional: bool },
+    Buffer(Buffer),
+}
+
+/// A pointer or a slice, for which a launcher takes device memory.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Buffer {
+    pub(crate) element: Data,
+    pub(crate) extent: Extent,
+    pub(crate) align: u64,
+    pub(crate) writable: bool,
+    pub(crate) optional: bool,
+    pub(crate) has_sentinel: bool,
 }
 
 /// How many elements a pointer is to.
@@ -46,46 +70,44 @@ pub(crate) enum Extent {
     Counted,
 }
 
-/// A type that has the same bytes in Zig and in Rust.
+/// A variable that the host can read and write.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Data {
-    Bool,
-    Int {
-        signed: bool,
-        bits: u32,
-    },
-    /// `usize` or `isize`.
-    Size {
-        signed: bool,
-    },
-    Float {
-        bits: u32,
-    },
-    Array {
-        len: u64,
-        element: Box<Data>,
-    },
+pub(crate) struct Global {
+    pub(crate) symbol: String,
+    pub(crate) doc: String,
+    pub(crate) data: Data,
+    pub(crate) align: u64,
+    pub(crate) is_constant_memory: bool,
 }
 
-impl Data {
-    /// The size of the Rust type, in bytes.
-    fn size(&self) -> u64 {
-        match self {
-            Self::Bool => 1,
-            Self::Int { bits, .. } | Self::Float { bits } => u64::from(bits / 8),
-            Self::Size { .. } => 8,
-            Self::Array { len, element } => len * element.size(),
-        }
+impl Kernel {
+    /// As in `saxpy(a: f32, x: [*]const f32)`.
+    pub(crate) fn zig_signature(&self) -> String {
+        let declared = |param: &Param| format!("{}: {}", param.label(), param.zig_type);
+        let params: Vec<_> = self.params.iter().map(declared).collect();
+        format!("{}({})", self.symbol, params.join(", "))
+    }
+}
+
+impl Param {
+    pub(crate) fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or("_")
     }
 }
 
 impl Passing {
+    /// The value, or an element of the buffer.
+    fn data(&self) -> &Data {
+        let (Self::Value(data) | Self::Buffer(Buffer { element: data, .. })) = self;
+        data
+    }
+
     /// The bytes that the launcher hands to the driver.
-    fn size(&self) -> u64 {
+    fn size(&self, types: &Types) -> u64 {
         match self {
-            Self::Value(data) => data.size(),
-            Self::Buffer { extent: Extent::Counted, .. } => 16,
-            Self::Buffer { .. } => 8,
+            Self::Value(data) => types.size(data),
+            Self::Buffer(Buffer { extent: Extent::Counted, .. }) => 16,
+            Self::Buffer(_) => 8,
         }
     }
 }

@@ -3,13 +3,15 @@
 
 use std::collections::HashMap;
 
-use super::types::{Refusal, passing};
-use super::{Interface, Kernel, Param};
-use crate::bindings::method_name;
+use super::directives::{self, Reach};
+use super::lower::{Lowering, Refusal};
+use super::origin::Origins;
+use super::{Interface, Kernel, Param, globals};
+use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Error, Location, Result};
 use crate::ir::{Id, Metadata, Module};
-use crate::probe::Report;
-use crate::source::{FunctionSite, SourceFile};
+use crate::probe::{Item, Report};
+use crate::source::{Doc, FunctionSite, SourceFile};
 use crate::stage::Stage;
 
 /// Where a kernel's function is written.
@@ -19,11 +21,17 @@ struct Declaration<'a> {
     site: &'a FunctionSite,
 }
 
-pub(crate) fn read(reports: &[Report], module: &Module, stage: &Stage<'_>) -> Result<Interface> {
+pub(crate) fn read(
+    reports: &[Report],
+    module: &Module,
+    stage: &Stage<'_>,
+    config: &Config,
+) -> Result<Interface> {
     let main = &stage.sources.main;
     let subprograms: HashMap<_, _> =
         module.functions.iter().filter_map(|f| Some((f.name(), f.debug?))).collect();
-    let declared = reports.iter().map(|report| {
+    let kernels = reports.iter().filter(|report| matches!(report.item, Item::Kernel { .. }));
+    let declared = kernels.map(|report| {
         let declaration = subprograms
             .get(&report.symbol)
             .and_then(|&id| declaration(id, &module.metadata, stage));
@@ -34,14 +42,18 @@ pub(crate) fn read(reports: &[Report], module: &Module, stage: &Stage<'_>) -> Re
         (&declaration.file.path, declaration.site.name_span.start, &report.symbol)
     });
 
-    let names = parameter_names(&module.metadata);
-    let mut methods = HashMap::new();
-    let kernels = declared.iter().map(|(report, declaration)| {
-        check_name(&report.symbol, &mut methods)
-            .map_err(|error| error.at(declaration.location()))?;
-        kernel(report, declaration, &names, stage)
-    });
-    Ok(Interface { doc: main.scan.doc.clone(), kernels: Error::gather(kernels)? })
+    let mut interface = Interface { doc: main.scan.doc.clone(), ..Interface::default() };
+    if declared.is_empty() {
+        return Ok(interface);
+    }
+
+    let (names, origins) = (parameter_names(&module.metadata), Origins::new(stage, config));
+    interface.globals = globals::read(reports, module, stage, &origins, &mut interface.types)?;
+    let kernels = declared
+        .iter()
+        .map(|(report, declaration)| kernel(report, declaration, &names, &origins, &mut interface));
+    interface.kernels = Error::gather(kernels)?;
+    Ok(interface)
 }
 
 fn declaration<'a>(
@@ -81,62 +93,57 @@ fn parameter_names(metadata: &Metadata) -> HashMap<(Id, usize), String> {
     metadata.of_kind("DILocalVariable").into_iter().filter_map(named).collect()
 }
 
-fn check_name<'a>(
-    symbol: &'a str,
-    methods: &mut HashMap<String, &'a str>,
-) -> std::result::Result<(), Diagnostic> {
+/// `what` is "kernel" or "global".
+pub(super) fn check_symbol(what: &str, symbol: &str) -> std::result::Result<(), Diagnostic> {
     let is_identifier = symbol.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && !symbol.starts_with(|c: char| c.is_ascii_digit())
         && !matches!(symbol, "" | "_" | "WARP_SZ");
-    if !is_identifier {
-        return Err(Diagnostic::error(format!(
-            "PTX does not allow a kernel to be called `{symbol}`"
-        ))
-        .help("use ASCII letters, digits and `_`, start with a letter, and avoid `WARP_SZ`"));
+    if is_identifier {
+        return Ok(());
     }
-    match methods.insert(method_name(symbol), symbol) {
-        Some(other) => {
-            let message = format!(
-                "the kernels `{other}` and `{symbol}` would both be `{}` in Rust",
-                method_name(symbol)
-            );
-            Err(Diagnostic::error(message).help("rename one of them"))
-        }
-        None => Ok(()),
-    }
+    Err(Diagnostic::error(format!("PTX does not allow a {what} to be called `{symbol}`"))
+        .help("use ASCII letters, digits and `_`, start with a letter, and avoid `WARP_SZ`"))
 }
 
+/// Adds the types that the kernel takes to `interface`.
 fn kernel(
     report: &Report,
     declaration: &Declaration<'_>,
     names: &HashMap<(Id, usize), String>,
-    stage: &Stage<'_>,
+    origins: &Origins<'_>,
+    interface: &mut Interface,
 ) -> Result<Kernel> {
-    let Declaration { subprogram, file, site } = *declaration;
-    if report.returns_value {
-        let error = Diagnostic::error(format!("the kernel `{}` returns a value", report.symbol));
-        return Err(error
+    let (Declaration { subprogram, file, site }, symbol) = (declaration, &report.symbol);
+    check_symbol("kernel", symbol).map_err(|error| error.at(declaration.location()))?;
+    let Item::Kernel { returns_value: false, params } = &report.item else {
+        return Err(Diagnostic::error(format!("the kernel `{symbol}` returns a value"))
             .at(declaration.location())
             .help("return `void`, and write the result through a pointer")
             .into());
-    }
-    let params = report.params.iter().enumerate().map(|(index, ty)| {
+    };
+
+    let place = origins.declaration(&file.scan, symbol);
+    let mut lowering = Lowering::new(&report.types, origins, &mut interface.types);
+    let params = params.iter().enumerate().map(|(index, &ty)| {
         let (doc, span) =
-            site.params.get(index).cloned().unwrap_or((String::new(), site.name_span.clone()));
-        let passing = passing(ty).map_err(|Refusal { cause, fix }| {
-            let message = format!(
-                "`{}` cannot take this parameter: {}",
-                report.symbol,
-                stage.unstaged(&cause)
-            );
+            site.params.get(index).cloned().unwrap_or((Doc::default(), site.name_span.clone()));
+        let name = names.get(&(*subprogram, index + 1)).cloned();
+        let place = place.member(name.as_deref().unwrap_or(&format!("arg{index}")));
+        let passing = lowering.parameter(ty, &place).map_err(|Refusal { cause, fix }| {
+            let message = format!("`{symbol}` cannot take this parameter: {cause}");
             Diagnostic::error(message).at(file.location(span)).help(fix)
         })?;
-        let name = names.get(&(subprogram, index + 1)).cloned();
-        Ok(Param { name, doc, zig_type: stage.unstaged(&ty.name), passing })
+        Ok(Param {
+            name,
+            doc: directives::prose(&doc),
+            zig_type: origins.plain(&report.types[ty].name),
+            passing,
+        })
     });
-    Ok(Kernel {
-        symbol: report.symbol.clone(),
-        doc: site.doc.clone(),
-        params: Error::gather(params)?,
-    })
+    let params = Error::gather(params)?;
+
+    let docs = [&site.doc].into_iter().chain(site.params.iter().map(|(doc, _)| doc));
+    let reach = Reach { params: &params, globals: &interface.globals, types: &interface.types };
+    let contract = directives::contract(docs, file, reach)?;
+    Ok(Kernel { symbol: symbol.clone(), doc: directives::prose(&site.doc), params, contract })
 }

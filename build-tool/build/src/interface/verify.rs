@@ -4,9 +4,9 @@
 //! that disagreed with it would read past its arguments.
 
 use camino::Utf8Path;
-use zigkernel_ptx::{Function, Linkage, Variable};
+use zigkernel_ptx::{Function, Linkage, Space, Variable};
 
-use super::{Data, Interface, Kernel, Passing};
+use super::{Data, Interface, Kernel, Passing, Types};
 use crate::diagnostic::{Diagnostic, Error, Result};
 
 /// The functions that the driver links in.
@@ -28,19 +28,47 @@ pub(crate) fn verify(interface: &Interface, ptx: &str, file: &Utf8Path) -> Resul
         Err(Diagnostic::error(format!("{file} calls `{}`, which nothing defines", function.name))
             .help("check its spelling; an `extern fn` must be an LLVM intrinsic or one that the driver supplies"))
     });
+    let unlinked = module
+        .variables
+        .iter()
+        .filter(|v| v.linkage == Linkage::Extern && v.space != Space::Shared);
+    let unlinked = unlinked.map(|variable| {
+        Err(Diagnostic::error(format!(
+            "{file} uses the variable `{}`, which nothing defines",
+            variable.name
+        ))
+        .help("declare it as `export var`, or as `extern const` with `addrspace(.constant)`"))
+    });
     let kernels = interface.kernels.iter().map(|kernel| {
         let entry = module.functions.iter().find(|f| f.is_kernel && f.name == kernel.symbol);
-        mismatch(kernel, entry).map_or(Ok(()), |problem| {
+        mismatch(kernel, entry, &interface.types).map_or(Ok(()), |problem| {
             Err(Diagnostic::bug(format_args!(
                 "the PTX of `{}` in {file} does not match its signature: {problem}",
                 kernel.symbol
             )))
         })
     });
-    Error::gather(undefined.chain(kernels).map(|result| result.map_err(Error::from))).map(drop)
+    let globals = interface.globals.iter().map(|global| {
+        let variable = module.variables.iter().find(|variable| variable.name == global.symbol);
+        if variable.and_then(Variable::size) == Some(interface.types.size(&global.data)) {
+            return Ok(());
+        }
+        Err(Diagnostic::bug(format_args!(
+            "the PTX of {file} has no `{}` of the right size",
+            global.symbol
+        )))
+    });
+    Error::gather(
+        undefined
+            .chain(unlinked)
+            .chain(kernels)
+            .chain(globals)
+            .map(|result| result.map_err(Error::from)),
+    )
+    .map(drop)
 }
 
-fn mismatch(kernel: &Kernel, entry: Option<&Function<'_>>) -> Option<String> {
+fn mismatch(kernel: &Kernel, entry: Option<&Function<'_>>, types: &Types) -> Option<String> {
     let Some(entry) = entry else { return Some("it has no entry".to_owned()) };
     if entry.params.len() != kernel.params.len() {
         return Some(format!(
@@ -53,20 +81,20 @@ fn mismatch(kernel: &Kernel, entry: Option<&Function<'_>>) -> Option<String> {
         .params
         .iter()
         .zip(&entry.params)
-        .find(|(ours, theirs)| !agree(&ours.passing, theirs))?;
-    Some(format!("`{}` has another size or kind there", param.name.as_deref().unwrap_or("_")))
+        .find(|(ours, theirs)| !agree(&ours.passing, theirs, types))?;
+    Some(format!("`{}` has another size or kind there", param.label()))
 }
 
-fn agree(ours: &Passing, theirs: &Variable<'_>) -> bool {
+fn agree(ours: &Passing, theirs: &Variable<'_>, types: &Types) -> bool {
     let is_float = matches!(ours, Passing::Value(Data::Float { .. }));
     // An array of bytes stands for any type that PTX has no name for.
-    theirs.size() == Some(ours.size())
+    theirs.size() == Some(ours.size(types))
         && (!theirs.dimensions.is_empty() || theirs.ty.is_float() == is_float)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Extent, Param};
+    use super::super::{Buffer, Extent, Param};
     use super::*;
 
     #[test]
@@ -77,16 +105,18 @@ mod tests {
             zig_type: String::new(),
             passing,
         };
-        let slice = Passing::Buffer {
+        let slice = Passing::Buffer(Buffer {
             element: Data::Bool,
             extent: Extent::Counted,
+            align: 1,
             writable: true,
             optional: false,
-        };
+            has_sentinel: false,
+        });
         let params = vec![param("a", Passing::Value(Data::Float { bits: 32 })), param("x", slice)];
         let interface = Interface {
-            doc: String::new(),
-            kernels: vec![Kernel { symbol: "k".into(), doc: String::new(), params }],
+            kernels: vec![Kernel { symbol: "k".into(), params, ..Kernel::default() }],
+            ..Interface::default()
         };
         let check = |entry: &str| {
             let ptx = format!(

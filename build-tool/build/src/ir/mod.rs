@@ -3,11 +3,13 @@
 //! It is parsed only as far as the passes need. What they do not look into stays text, and is
 //! printed back as it was.
 
+mod edit;
 mod metadata;
 mod parse;
 mod print;
 mod text;
 
+pub(crate) use edit::replace_token;
 pub(crate) use metadata::{Id, Metadata};
 pub(crate) use text::quote;
 
@@ -79,6 +81,10 @@ impl Global {
 impl Function {
     pub(crate) fn name(&self) -> String {
         text::unquote(&self.symbol)
+    }
+
+    pub(crate) fn is_kernel(&self) -> bool {
+        self.prefix.iter().any(|word| word == "ptx_kernel")
     }
 
     pub(crate) fn is_intrinsic(&self) -> bool {

@@ -72,7 +72,7 @@ fn body<'a>(lines: &mut impl Iterator<Item = &'a str>) -> Option<Vec<Line>> {
     }
 }
 
-fn instruction(text: &str) -> Option<Instruction> {
+pub(super) fn instruction(text: &str) -> Option<Instruction> {
     let (text, debug) = take_debug(text);
     let mut words = split(&text, b' ').map(str::to_owned).peekable();
     let result = words.next_if(|word| word.starts_with('%'));

@@ -3,13 +3,19 @@
 //! Zig's own PTX miscompiles barriers and never fuses a multiply with an add. Each pass is in its
 //! own file, and the kernel that shows its need is among the repository's test kernels.
 
+mod constant_memory;
 mod contraction;
 mod convergent;
+mod launch_bounds;
 mod line_info;
+mod odd_parameters;
 
 use std::collections::HashMap;
 
+pub(crate) use constant_memory::initial_value_symbol;
+
 use crate::config::{Float, Settings};
+use crate::interface::Interface;
 use crate::ir::{Id, Metadata, Module};
 
 /// The `DIFile`s that are the user's, each with its path in the package.
@@ -22,7 +28,15 @@ impl UserFiles {
     }
 }
 
-pub(crate) fn repair(module: &mut Module, settings: &Settings, user_files: &UserFiles) {
+pub(crate) fn repair(
+    module: &mut Module,
+    interface: &Interface,
+    settings: &Settings,
+    user_files: &UserFiles,
+) {
+    constant_memory::run(module, interface);
+    launch_bounds::run(module, interface);
+    odd_parameters::run(module);
     convergent::run(module);
     if settings.float == Float::Fused {
         contraction::run(module, user_files);

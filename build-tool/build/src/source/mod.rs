@@ -5,8 +5,10 @@
 
 mod closure;
 mod discover;
+mod outline;
 mod scan;
 mod token;
+mod tokens;
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -16,8 +18,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use camino::{Utf8Path, Utf8PathBuf};
 pub(crate) use closure::Sources;
 pub(crate) use discover::kernel_files;
-pub(crate) use scan::{Export, FunctionSite, Scan};
+pub(crate) use outline::Scope;
+pub(crate) use scan::{Export, FunctionSite, LinkedVariable, Scan};
 pub(crate) use token::unescape;
+pub(crate) use tokens::Doc;
 
 use crate::cache::Key;
 use crate::diagnostic::{Diagnostic, Location, Result};

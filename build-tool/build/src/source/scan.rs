@@ -1,9 +1,10 @@
 //! What we read from Zig source: imports, exports and doc comments. Types come from the compiler.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use super::token::{Kind, Token, tokenize, unescape};
+use super::outline::Outline;
+use super::token::Kind;
+use super::tokens::{Doc, Tokens, unquote};
 
 #[derive(Debug, Default)]
 pub(crate) struct Scan {
@@ -13,6 +14,8 @@ pub(crate) struct Scan {
     pub(crate) references: Vec<String>,
     pub(crate) functions: Vec<FunctionSite>,
     pub(crate) exports: Vec<Export>,
+    pub(crate) variables: Vec<LinkedVariable>,
+    pub(crate) outline: Outline,
     /// Whether it says `export` or `callconv`. This holds even in a file too broken to find its
     /// exports in, which must get its syntax error and not just lose its module.
     pub(crate) mentions_kernels: bool,
@@ -24,9 +27,9 @@ pub(crate) struct Scan {
 pub(crate) struct FunctionSite {
     pub(crate) name: String,
     pub(crate) name_span: Range<usize>,
-    pub(crate) doc: String,
+    pub(crate) doc: Doc,
     /// Each parameter's doc comment and place.
-    pub(crate) params: Vec<(String, Range<usize>)>,
+    pub(crate) params: Vec<(Doc, Range<usize>)>,
     /// From `{` to `}`.
     pub(crate) body: Range<usize>,
 }
@@ -39,6 +42,19 @@ pub(crate) enum Export {
     Builtin(Range<usize>),
 }
 
+/// A `const` or a `var` that is `export` or `extern`.
+#[derive(Debug)]
+pub(crate) struct LinkedVariable {
+    pub(crate) name: String,
+    pub(crate) name_span: Range<usize>,
+    /// `None` if it is `extern`.
+    pub(crate) export: Option<Range<usize>>,
+    /// Whether it says `addrspace(.constant)`.
+    pub(crate) says_constant: bool,
+    /// Just after its `;`.
+    pub(crate) end: usize,
+}
+
 impl Export {
     pub(crate) fn span(&self) -> &Range<usize> {
         let (Self::Function { keyword: span, .. } | Self::Builtin(span)) = self;
@@ -47,11 +63,11 @@ impl Export {
 }
 
 impl Scan {
-    pub(super) fn of(source: &[u8]) -> Self {
+    pub(crate) fn of(source: &[u8]) -> Self {
         let tokens = Tokens::new(source);
-        let mut scan = Self::default();
+        let mut scan = Self { outline: Outline::of(&tokens), ..Self::default() };
         let file_doc = tokens.list.iter().take_while(|token| token.kind == Kind::FileDoc).count();
-        scan.doc = tokens.doc(0..file_doc);
+        scan.doc = tokens.doc(0..file_doc).text();
 
         for index in 0..tokens.list.len() {
             match tokens.bytes(index) {
@@ -66,6 +82,7 @@ impl Scan {
                     scan.has_comptime_block |= !scan.is_in_function(tokens.list[index].span.start);
                 }
                 b"fn" => _ = scan.add_function(&tokens, index),
+                b"const" | b"var" => scan.variables.extend(linked_variable(&tokens, index)),
                 _ => {}
             }
         }
@@ -91,10 +108,7 @@ impl Scan {
         let body = signature.find(is_body)?;
         let body_end = tokens.partner(body)?;
 
-        let is_modifier = |&index: &usize| {
-            matches!(tokens.bytes(index), b"pub" | b"export" | b"inline" | b"noinline")
-        };
-        let first = (0..keyword).rev().take_while(is_modifier).last().unwrap_or(keyword);
+        let first = tokens.first_modifier(keyword);
         if let Some(export) = (first..keyword).find(|&index| tokens.bytes(index) == b"export") {
             let says_kernel = (close..body)
                 .any(|index| matches!(tokens.bytes(index), b"kernel" | b"nvptx_kernel"));
@@ -116,88 +130,21 @@ impl Scan {
     }
 }
 
-/// The value of `"text"`, `@"name"` or `name`.
-fn unquote(text: &str) -> String {
-    let inside = text.trim_start_matches('@').strip_prefix('"');
-    inside.map_or_else(
-        || text.to_owned(),
-        |inside| unescape(inside.strip_suffix('"').unwrap_or(inside)),
-    )
-}
-
-struct Tokens<'a> {
-    source: &'a [u8],
-    list: Vec<Token>,
-    /// For an opening bracket, the one that closes it.
-    partners: Vec<Option<usize>>,
-}
-
-impl<'a> Tokens<'a> {
-    fn new(source: &'a [u8]) -> Self {
-        let list = tokenize(source);
-        let (mut partners, mut open) = (vec![None; list.len()], Vec::new());
-        for (index, token) in list.iter().enumerate() {
-            match &source[token.span.clone()] {
-                b"(" | b"[" | b"{" => open.push(index),
-                b")" | b"]" | b"}" => _ = open.pop().map(|opening| partners[opening] = Some(index)),
-                _ => {}
-            }
-        }
-        Self { source, list, partners }
-    }
-
-    fn kind(&self, index: usize) -> Option<Kind> {
-        self.list.get(index).map(|token| token.kind)
-    }
-
-    fn bytes(&self, index: usize) -> &'a [u8] {
-        self.list.get(index).map_or(&[], |token| &self.source[token.span.clone()])
-    }
-
-    fn text(&self, index: usize) -> Cow<'a, str> {
-        String::from_utf8_lossy(self.bytes(index))
-    }
-
-    fn partner(&self, index: usize) -> Option<usize> {
-        *self.partners.get(index)?
-    }
-
-    /// The tokens from `start` on, stepping over whatever is in brackets.
-    fn siblings(&self, start: usize) -> impl Iterator<Item = usize> {
-        let next = |&index: &usize| Some(self.partner(index).unwrap_or(index) + 1);
-        std::iter::successors(Some(start), next).take_while(|&index| index < self.list.len())
-    }
-
-    fn parameters(&self, open: usize, close: usize) -> Vec<(String, Range<usize>)> {
-        let commas = self
-            .siblings(open + 1)
-            .take_while(|&index| index < close)
-            .filter(|&index| self.bytes(index) == b",");
-        let bounds: Vec<_> = [open].into_iter().chain(commas).chain([close]).collect();
-        let parameter = |bounds: &[usize]| {
-            let first =
-                (bounds[0] + 1..bounds[1]).find(|&index| self.kind(index) != Some(Kind::Doc))?;
-            Some((
-                self.doc_before(first),
-                self.list[first].span.start..self.list[bounds[1] - 1].span.end,
-            ))
-        };
-        bounds.windows(2).filter_map(parameter).collect()
-    }
-
-    fn doc_before(&self, index: usize) -> String {
-        let lines =
-            (0..index).rev().take_while(|&before| self.kind(before) == Some(Kind::Doc)).count();
-        self.doc(index - lines..index)
-    }
-
-    fn doc(&self, lines: Range<usize>) -> String {
-        let line = |index| {
-            let text = String::from_utf8_lossy(&self.bytes(index)[3..]);
-            text.strip_prefix(' ').unwrap_or(&text).trim_end().to_owned()
-        };
-        lines.map(line).collect::<Vec<_>>().join("\n")
-    }
+fn linked_variable(tokens: &Tokens<'_>, keyword: usize) -> Option<LinkedVariable> {
+    let linkage = (tokens.first_modifier(keyword)..keyword)
+        .find(|&index| matches!(tokens.bytes(index), b"export" | b"extern"))?;
+    let end = tokens.siblings(keyword).find(|&index| tokens.bytes(index) == b";")?;
+    let mut header =
+        tokens.siblings(keyword).take_while(|&index| index < end && tokens.bytes(index) != b"=");
+    Some(LinkedVariable {
+        name: unquote(&tokens.text(keyword + 1)),
+        name_span: tokens.list[keyword + 1].span.clone(),
+        export: (tokens.bytes(linkage) == b"export").then(|| tokens.list[linkage].span.clone()),
+        says_constant: header.any(|index| {
+            tokens.bytes(index) == b"addrspace" && tokens.bytes(index + 3) == b"constant"
+        }),
+        end: tokens.list[end].span.end,
+    })
 }
 
 #[cfg(test)]
@@ -232,10 +179,13 @@ export fn other() callconv(.c) extern struct { a: u8 } { return undefined; }
         assert_eq!(scan.references, ["a.zig", "data.bin"]);
 
         let [kernel, other] = &scan.functions[..] else { panic!("{scan:?}") };
-        assert_eq!((&*kernel.name, &*kernel.doc), ("my kernel", "First.\n  Second."));
+        assert_eq!((&*kernel.name, &*kernel.doc.text()), ("my kernel", "First.\n  Second."));
         let params: Vec<_> =
-            kernel.params.iter().map(|(doc, span)| (&**doc, &SOURCE[span.clone()])).collect();
-        assert_eq!(params, [("The input.", "x: [*]const Pair(u8, u8)"), ("", "n: u32")]);
+            kernel.params.iter().map(|(doc, span)| (doc.text(), &SOURCE[span.clone()])).collect();
+        assert_eq!(
+            params,
+            [("The input.".into(), "x: [*]const Pair(u8, u8)"), (String::new(), "n: u32")]
+        );
         assert_eq!(&SOURCE[other.body.clone()], "{ return undefined; }");
         assert!(matches!(
             scan.exports[..],

@@ -106,12 +106,17 @@ impl<'a> Stage<'a> {
         self.sources.files.get(&self.original_path(reported)).map(|file| &**file)
     }
 
+    /// What Zig puts before the names of the types in a file of the root module.
+    pub(crate) fn namespace(&self, file: &Utf8Path) -> String {
+        self.staged(&file.with_extension("")).replace('/', ".")
+    }
+
     /// `message` without the stage's folder, in paths and in the names of types.
     pub(crate) fn unstaged(&self, message: &str) -> String {
         let mut message =
             message.replace(self.folder.join(SOURCES).as_str(), self.sources.top.as_str());
         for file in self.sources.files.keys() {
-            let namespace = self.staged(&file.with_extension("")).replace('/', ".");
+            let namespace = self.namespace(file);
             for name in [format!("{namespace}."), format!("{namespace}'")] {
                 message = message.replace(&name, &name[SOURCES.len() + 1..]);
             }

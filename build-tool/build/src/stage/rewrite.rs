@@ -1,11 +1,13 @@
 //! The edits to a staged Zig file. None adds or removes a line.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::Probes;
 use super::options::zig_string;
 use crate::probe;
-use crate::source::{Export, SourceFile};
+use crate::repair::initial_value_symbol;
+use crate::source::{Export, LinkedVariable, SourceFile};
 
 /// A kernel that `is_foreign` stays in its own file's module: it is not exported here.
 pub(super) fn rewrite(
@@ -13,8 +15,6 @@ pub(super) fn rewrite(
     is_foreign: impl Fn(&Export) -> bool,
     probes: Probes,
 ) -> Cow<'_, [u8]> {
-    let call = |function: &str| format!("@import(\"{}\").{function}", probe::MODULE);
-
     let mut edits = Vec::new();
     for export in &file.scan.exports {
         match export {
@@ -32,7 +32,7 @@ pub(super) fn rewrite(
                 edits.push((
                     end..end,
                     format!(
-                        " comptime {{ {}({name}, @TypeOf(@This().@{name})); }}",
+                        " comptime {{ {}({name}, @TypeOf(&@This().@{name})); }}",
                         call("report")
                     ),
                 ));
@@ -40,10 +40,48 @@ pub(super) fn rewrite(
         }
     }
 
-    edits.sort_by_key(|(span, _)| span.start);
+    if probes == Probes::With {
+        edits.extend(file.scan.variables.iter().flat_map(variable_edits));
+    }
+
+    edits.sort_by_key(|(span, _)| (span.start, span.end));
     let mut bytes = Cow::Borrowed(&file.bytes[..]);
     for (span, replacement) in edits.into_iter().rev() {
         bytes.to_mut().splice(span, replacement.into_bytes());
     }
     bytes
+}
+
+fn call(function: &str) -> String {
+    format!("@import(\"{}\").{function}", probe::MODULE)
+}
+
+fn variable_edits(variable: &LinkedVariable) -> Vec<(Range<usize>, String)> {
+    let (name, end) = (zig_string(&variable.name), variable.end..variable.end);
+    let pointer = format!("@TypeOf(&@This().@{name})");
+    let report_extern =
+        format!(" comptime {{ {}({name}, {pointer}, @This()); }}", call("reportExtern"));
+    match &variable.export {
+        None if !variable.says_constant => Vec::new(),
+        None => vec![(end, report_extern)],
+        // Zig folds the reads of a `const`, which the host could then not change. So the value moves
+        // to a constant of its own, and the code reads an `extern` one. A repair joins them again.
+        Some(keyword) if variable.says_constant => {
+            let symbol = zig_string(&initial_value_symbol(&variable.name));
+            let initial = format!("@{symbol}");
+            let align = format!(
+                "@typeInfo(@TypeOf(&{initial})).pointer.attrs.@\"align\" orelse @alignOf(@TypeOf({initial}))"
+            );
+            let rest = format!(
+                " pub extern const @{name}: @TypeOf({initial}) align({align}) addrspace(.constant); \
+                 comptime {{ @export(&{initial}, .{{ .name = {symbol} }}); }}{report_extern}"
+            );
+            vec![
+                (keyword.clone(), " ".repeat(keyword.len())),
+                (variable.name_span.clone(), initial),
+                (end, rest),
+            ]
+        }
+        Some(_) => vec![(end, format!(" comptime {{ {}({name}, {pointer}); }}", call("report")))],
+    }
 }

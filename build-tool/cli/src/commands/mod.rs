@@ -3,6 +3,8 @@
 mod build;
 mod completions;
 mod doctor;
+mod inspect;
+mod one_file;
 mod print;
 mod setup;
 
@@ -25,6 +27,7 @@ pub(crate) fn run(name: &str, matches: &ArgMatches, terminal: &Terminal) -> Resu
         "watch" => return watch::run(matches, terminal),
         "ptx" => print::ptx(matches, &session()?, terminal)?,
         "bindings" => print::bindings(matches, &session()?, terminal)?,
+        "inspect" => return inspect::run(matches, &session()?, terminal),
         "modules" => print::modules(matches)?,
         "new" => scaffold::new(matches, terminal)?,
         "init" => scaffold::init(matches, terminal)?,

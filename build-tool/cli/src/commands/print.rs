@@ -1,16 +1,14 @@
 //! `ptx`, `bindings` and `modules`, which print what the build makes or uses.
 
-use camino::{Utf8Path, Utf8PathBuf};
 use clap::ArgMatches;
-use zigkernel_build::tool::{
-    self, Cache, Config, KernelModule, ModuleGraph, Result, Session, build_file,
-};
+use zigkernel_build::tool::{self, Cache, Config, ModuleGraph, Result, Session};
 
+use super::one_file::compile;
 use crate::terminal::{Terminal, print};
 use crate::workspace::absolute;
 
 pub(super) fn ptx(matches: &ArgMatches, session: &Session<'_>, terminal: &Terminal) -> Result<()> {
-    let images = compile(matches, session, terminal)?.images;
+    let images = compile(matches, session, terminal)?.0.images;
     if images.len() > 1 {
         terminal
             .note(format_args!("this is the PTX for {}; `--arch` chooses another", images[0].arch));
@@ -23,7 +21,7 @@ pub(super) fn bindings(
     session: &Session<'_>,
     terminal: &Terminal,
 ) -> Result<()> {
-    print(&tool::bindings(&[compile(matches, session, terminal)?])?)
+    print(&tool::bindings(&[compile(matches, session, terminal)?.0])?)
 }
 
 /// The `build.zig` that `new` writes reads this, so the format must not change.
@@ -38,34 +36,4 @@ pub(super) fn modules(matches: &ArgMatches) -> Result<()> {
     print(
         &imports.chain(graph.kernels.iter().map(|path| format!("\t{path}\n"))).collect::<String>(),
     )
-}
-
-fn compile(
-    matches: &ArgMatches,
-    session: &Session<'_>,
-    terminal: &Terminal,
-) -> Result<KernelModule> {
-    let given = matches.get_one::<Utf8PathBuf>("file").cloned().unwrap_or_default();
-    let file = absolute(&given)?;
-    let mut config = config_for(&file)?;
-    let forced = &mut config.forced;
-    forced.arch = matches.get_one("arch").map(|&arch| vec![arch]).or(forced.arch.take());
-    forced.optimize = matches.get_one("optimize").copied();
-    forced.float = matches.get_one("float").copied();
-
-    let module = build_file(session, &config, &file);
-    terminal.end_progress();
-    module
-}
-
-/// The settings of the package whose kernels folder holds `file`, or else the defaults.
-fn config_for(file: &Utf8Path) -> Result<Config> {
-    let manifest = file
-        .ancestors()
-        .map(|folder| folder.join("Cargo.toml"))
-        .find(|manifest| manifest.is_file());
-    match manifest.map(|manifest| Config::read(&manifest)).transpose()? {
-        Some(config) if file.starts_with(&config.kernels) => Ok(config),
-        _ => Config::standalone(file.parent().unwrap_or(file)),
-    }
 }

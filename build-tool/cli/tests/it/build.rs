@@ -101,10 +101,8 @@ fn check_has_ptxas_point_at_the_zig_line() {
     project.write("kernels/k.zig", kernel("1;\n    asm volatile (\"mov.b32 %%nothing, 1;\")"));
     check()
         .fails_saying(&["kernels/k.zig:3:5: error: ptxas, on kernels/k.zig for sm_75", "%nothing"]);
-    project.write("kernels/k.zig", format!("extern var absent: u32;\n{}", kernel("absent")));
-    check()
-        .succeeds()
-        .says(&["warning: ptxas, on kernels/k.zig for sm_75: Unresolved extern variable 'absent'"]);
+    project.write("kernels/k.zig", format!("/// @launch_bounds 1024, 8\n{}", kernel(1)));
+    check().succeeds().says(&["warning: ptxas, on kernels/k.zig for sm_75", "minnctapersm"]);
 }
 
 #[test]

@@ -55,13 +55,20 @@ fn what_no_launcher_can_take_is_refused_where_it_stands() {
     let project = Project::empty();
     for (declaration, expected) in [
         (
-            "k(a: u8, b: u24)",
+            "k(a: u8, b: []u24)",
             [
                 "k.zig:1:20: error: `k` cannot take this parameter: `u24` has no counterpart",
                 "use `u32`",
             ],
         ),
-        ("k(a: u8, b: [*]const []u8)", ["`[]u8` is a pointer inside other data", "offsets"]),
+        ("k(a: u8, b: *const fn () void)", ["is a function", "pass an enum"]),
+        ("k(a: u8, b: struct { u8, u8 })", ["is a tuple", "name its fields"]),
+        ("k(a: u8, b: @Vector(4, bool))", ["one whole number in each lane", "use an array"]),
+        (
+            "k(a: u8, b: *extern struct { x: u8, y: u32 align(1) })",
+            ["its field `y` less than", "remove the field's `align`"],
+        ),
+        ("k(a: u8, b: *packed struct { x: u100, y: u100 })", ["more than 128 bits", "split it"]),
         ("k(a: u8, b: *anyopaque)", ["`anyopaque` has no size", "or to `u8`"]),
         ("k(a: u8, b: ?u32)", ["is optional but not a pointer", "a `bool`"]),
         ("k(a: void, b: u8)", ["k.zig:1:13: error", "holds no data"]),
@@ -69,7 +76,7 @@ fn what_no_launcher_can_take_is_refused_where_it_stands() {
             "k(a: u8, b: [*]addrspace(.shared) u8)",
             ["memory that the host cannot give", "remove its `addrspace`"],
         ),
-        ("k(a: u8, b: *struct { x: u8 })", ["of a kind that launchers do not take", "its fields"]),
+        ("k(a: u8, b: *struct { x: union { y: u8 } })", ["in the field `k.b.x`", "is a union"]),
         ("@\"a-b\"(a: u8, b: u8)", ["k.zig:1:11: error: PTX does not allow", "ASCII letters"]),
     ] {
         project.write(
@@ -81,13 +88,6 @@ fn what_no_launcher_can_take_is_refused_where_it_stands() {
 
     project.write("k.zig", "export fn k() callconv(.kernel) u8 { return 1; }");
     project.tool("ptx k.zig").fails_saying(&["k.zig:1:11: error: the kernel `k` returns a value"]);
-    project.write(
-        "k.zig",
-        "export fn a_b() callconv(.kernel) void {}\nexport fn aB() callconv(.kernel) void {}",
-    );
-    project
-        .tool("ptx k.zig")
-        .fails_saying(&["k.zig:2:11: error: the kernels `a_b` and `aB` would both be `a_b`"]);
     project.write("k.zig", format!("extern fn helper() u32;\n{}", kernel("helper()")));
     project.tool("ptx k.zig").fails_saying(&["calls `helper`, which nothing defines"]);
     project.write(

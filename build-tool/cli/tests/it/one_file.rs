@@ -56,7 +56,12 @@ fn the_folder_changes_no_byte() {
 #[test]
 fn the_shape_of_the_bindings() {
     let project = Project::empty();
-    for (name, file) in [("parameters", "parameters.zig"), ("odd_names", "Odd Names/2d-tile.zig")] {
+    for (name, file) in [
+        ("parameters", "parameters.zig"),
+        ("contracts", "contracts.zig"),
+        ("types", "types/shapes.zig"),
+        ("odd_names", "Odd Names/2d-tile.zig"),
+    ] {
         let file = repository().join("zig-kernels/test-kernels").join(file);
         let bindings = project.tool("bindings").arg(file).succeeds().stdout;
         insta::assert_binary_snapshot!(&format!("{name}.rs"), bindings.into_bytes());

@@ -3,22 +3,30 @@
 use std::cell::Cell;
 use std::sync::LazyLock;
 
+use zigkernel_ptx::Arch;
+
 use super::abi::Pointer;
 use super::handles::Handles;
 use super::{Result, Status, device};
+use crate::settings;
 
-/// Settings that are kept only to be read back.
+/// All but the device are kept only to be read back.
 #[derive(Clone)]
 struct Context {
+    device: Arch,
     /// By `CUlimit`: the stack, the `printf` buffer and the heap come first.
     limits: [usize; 7],
     cache_config: u32,
 }
 
-const NEW: Context = Context { limits: [1024, 1 << 20, 8 << 20, 2, 2048, 64, 0], cache_config: 0 };
-
 static CONTEXTS: Handles<Context> = Handles::new();
-static PRIMARY: LazyLock<usize> = LazyLock::new(|| CONTEXTS.insert(NEW));
+static PRIMARY: LazyLock<Vec<usize>> =
+    LazyLock::new(|| settings::get().devices.iter().copied().map(new).collect());
+
+fn new(device: Arch) -> usize {
+    let limits = [1024, 1 << 20, 8 << 20, 2, 2048, 64, 0];
+    CONTEXTS.insert(Context { device, limits, cache_config: 0 })
+}
 
 thread_local! {
     static CURRENT: Cell<usize> = const { Cell::new(0) };
@@ -26,12 +34,11 @@ thread_local! {
 
 pub(super) fn retain_primary(out: Pointer<usize>, ordinal: i32) -> Result {
     device::check(ordinal)?;
-    out.set(*PRIMARY)
+    out.set(PRIMARY[ordinal as usize])
 }
 
 pub(super) fn create(out: Pointer<usize>, ordinal: i32) -> Result {
-    device::check(ordinal)?;
-    CURRENT.set(CONTEXTS.insert(NEW));
+    CURRENT.set(new(device::arch(ordinal)?));
     out.set(CURRENT.get())
 }
 
@@ -55,6 +62,14 @@ pub(super) fn set_current(context: usize) -> Result {
 /// Fails as a GPU's driver does where a thread has forgotten to bind its context.
 pub(super) fn require() -> Result {
     if CURRENT.get() == 0 { Err(Status::InvalidContext) } else { Ok(()) }
+}
+
+pub(super) fn current() -> usize {
+    CURRENT.get()
+}
+
+pub(super) fn current_device() -> Result<Arch> {
+    with_current(|context| context.device)
 }
 
 fn with_current<R>(change: impl FnOnce(&mut Context) -> R) -> Result<R> {

@@ -1,5 +1,7 @@
 //! Questions about the device.
 
+use zigkernel_ptx::Arch;
+
 use super::abi::{Pointer, write_text};
 use super::{Result, Status};
 use crate::{device, settings};
@@ -9,11 +11,15 @@ pub(super) fn driver_version(out: Pointer<i32>) -> Result {
 }
 
 pub(super) fn count(out: Pointer<i32>) -> Result {
-    out.set(1)
+    out.set(settings::get().devices.len() as i32)
+}
+
+pub(super) fn arch(ordinal: i32) -> Result<Arch> {
+    settings::get().devices.get(ordinal as usize).copied().ok_or(Status::InvalidDevice)
 }
 
 pub(super) fn check(ordinal: i32) -> Result {
-    if ordinal == 0 { Ok(()) } else { Err(Status::InvalidDevice) }
+    arch(ordinal).map(drop)
 }
 
 pub(super) fn get(out: Pointer<i32>, ordinal: i32) -> Result {
@@ -30,7 +36,9 @@ pub(super) fn name(buffer: Pointer<u8>, capacity: i32, ordinal: i32) -> Result {
 
 pub(super) fn uuid(out: Pointer<[u8; 16]>, ordinal: i32) -> Result {
     check(ordinal)?;
-    out.set(*b"zigkernel-emul-0")
+    let mut uuid = *b"zigkernel-emul-0";
+    uuid[15] = uuid[15].wrapping_add(ordinal as u8);
+    out.set(uuid)
 }
 
 pub(super) fn total_memory(out: Pointer<u64>, ordinal: i32) -> Result {
@@ -40,8 +48,8 @@ pub(super) fn total_memory(out: Pointer<u64>, ordinal: i32) -> Result {
 
 /// `attribute` is a `CU_DEVICE_ATTRIBUTE_…`, named in the comments.
 pub(super) fn attribute(out: Pointer<u32>, attribute: u32, ordinal: i32) -> Result {
-    check(ordinal)?;
-    let (major, minor) = settings::get().arch.capability();
+    let arch = arch(ordinal)?;
+    let (major, minor) = arch.capability();
     out.set(match attribute as usize {
         1 => device::MAX_THREADS,
         axis @ 2..=4 => device::MAX_BLOCK[axis - 2],
@@ -55,16 +63,16 @@ pub(super) fn attribute(out: Pointer<u32>, attribute: u32, ordinal: i32) -> Resu
         16 => device::multiprocessors(),
         37 => 64,      // GLOBAL_MEMORY_BUS_WIDTH
         38 => 1 << 20, // L2_CACHE_SIZE
-        39 => device::multiprocessor().threads,
+        39 => device::multiprocessor(arch).threads,
         // CAN_MAP_HOST_MEMORY, UNIFIED_ADDRESSING, MANAGED_MEMORY, CONCURRENT_MANAGED_ACCESS,
         // MEMORY_POOLS_SUPPORTED
         19 | 41 | 83 | 89 | 115 => 1,
         75 => major,
         76 => minor,
-        81 => device::multiprocessor().shared,
-        97 => device::max_shared(),
-        106 => device::multiprocessor().blocks,
-        111 => device::multiprocessor().reserved_shared,
+        81 => device::multiprocessor(arch).shared,
+        97 => device::max_shared(arch),
+        106 => device::multiprocessor(arch).blocks,
+        111 => device::multiprocessor(arch).reserved_shared,
         // The others are features that this device lacks, and their limits.
         14..=160 => 0,
         _ => return Err(Status::InvalidValue),

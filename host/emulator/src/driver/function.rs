@@ -5,7 +5,7 @@
 use super::abi::Pointer;
 use super::module::{KERNELS, Kernel};
 use super::{Result, Status};
-use crate::{device, settings};
+use crate::device;
 
 const MAX_DYNAMIC_SHARED_SIZE_BYTES: u32 = 8;
 const PREFERRED_SHARED_MEMORY_CARVEOUT: u32 = 9;
@@ -21,7 +21,7 @@ pub(super) fn attribute(out: Pointer<u32>, attribute: u32, kernel: usize) -> Res
         3 => kernel.function().locals_size,
         4 | 7 => 0, // NUM_REGS, CACHE_MODE_CA
         5 => number(kernel.program.capability),
-        6 => number(settings::get().arch.capability()),
+        6 => number(kernel.device.capability()),
         MAX_DYNAMIC_SHARED_SIZE_BYTES => kernel.max_dynamic_shared,
         PREFERRED_SHARED_MEMORY_CARVEOUT => u32::MAX,
         _ => return Err(Status::NotSupported),
@@ -30,7 +30,9 @@ pub(super) fn attribute(out: Pointer<u32>, attribute: u32, kernel: usize) -> Res
 
 pub(super) fn set_attribute(kernel: usize, attribute: u32, value: u32) -> Result {
     KERNELS.update(kernel, |kernel| match attribute {
-        MAX_DYNAMIC_SHARED_SIZE_BYTES if value > device::max_shared() - kernel.static_shared() => {
+        MAX_DYNAMIC_SHARED_SIZE_BYTES
+            if value > device::max_shared(kernel.device) - kernel.static_shared() =>
+        {
             Err(Status::InvalidValue)
         }
         MAX_DYNAMIC_SHARED_SIZE_BYTES => {
@@ -54,7 +56,7 @@ impl Kernel {
         {
             return 0;
         }
-        let multiprocessor = device::multiprocessor();
+        let multiprocessor = device::multiprocessor(self.device);
         let shared = self.static_shared() + dynamic_shared as u32 + multiprocessor.reserved_shared;
         let by_shared = multiprocessor.shared.checked_div(shared).unwrap_or(u32::MAX);
         (multiprocessor.threads / threads.next_multiple_of(32))
@@ -73,7 +75,8 @@ pub(super) fn active_blocks(
 }
 
 pub(super) fn available_shared(out: Pointer<usize>, kernel: usize, blocks: u32) -> Result {
-    let (kernel, multiprocessor) = (KERNELS.get(kernel)?, device::multiprocessor());
+    let kernel = KERNELS.get(kernel)?;
+    let multiprocessor = device::multiprocessor(kernel.device);
     let share = multiprocessor.shared.checked_div(blocks).ok_or(Status::InvalidValue)?;
     out.set(
         share
@@ -92,6 +95,7 @@ pub(super) fn best_block(
     limit: u32,
 ) -> Result {
     let kernel = KERNELS.get(kernel)?;
+    kernel.require_context()?;
     // SAFETY: the driver API gives the function this type.
     let shared_for = shared_for.get().ok().map(|function| unsafe {
         std::mem::transmute::<*mut (), extern "C" fn(u32) -> usize>(function)

@@ -26,6 +26,7 @@ pub(super) fn launch(
         return Err(Status::NotSupported);
     }
     let kernel = KERNELS.get(kernel)?;
+    kernel.require_context()?;
     let shape = Shape {
         grid: [grid_x, grid_y, grid_z],
         block: [block_x, block_y, block_z],

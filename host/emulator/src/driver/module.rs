@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use zigkernel_ptx::Arch;
+
 use super::abi::{Pointer, Text, write_text};
 use super::handles::Handles;
 use super::{Result, Status, context};
@@ -13,18 +15,34 @@ pub(super) struct Kernel {
     pub(super) program: Arc<Program>,
     pub(super) index: usize,
     pub(super) max_dynamic_shared: u32,
+    /// The one in which it was loaded, and its device.
+    pub(super) context: usize,
+    pub(super) device: Arch,
 }
 
 impl Kernel {
-    fn new(program: &Arc<Program>, index: usize) -> Self {
+    fn new(program: &Arc<Program>, index: usize, device: Arch) -> Self {
         let max_dynamic_shared =
             device::DEFAULT_SHARED - program.static_shared(&program.functions[index]);
-        Self { program: Arc::clone(program), index, max_dynamic_shared }
+        Self {
+            program: Arc::clone(program),
+            index,
+            max_dynamic_shared,
+            context: context::current(),
+            device,
+        }
     }
 
     pub(super) fn static_shared(&self) -> u32 {
         self.program.static_shared(self.function())
     }
+
+    /// A driver knows a kernel only in its own context.
+    pub(super) fn require_context(&self) -> Result {
+        context::require()?;
+        if context::current() == self.context { Ok(()) } else { Err(Status::InvalidHandle) }
+    }
+
     pub(super) fn function(&self) -> &Function {
         &self.program.functions[self.index]
     }
@@ -79,8 +97,8 @@ pub(super) fn load_with_options(
 }
 
 fn load_logging(out: Pointer<usize>, text: &str, log: impl FnOnce(&str)) -> Result {
-    context::require()?;
-    let program = Arc::new(Program::load(text).map_err(|error| {
+    let device = context::current_device()?;
+    let program = Arc::new(Program::load(text, device).map_err(|error| {
         log(&error.to_string());
         match error {
             LoadError::Invalid { .. } => Status::InvalidPtx,
@@ -90,7 +108,7 @@ fn load_logging(out: Pointer<usize>, text: &str, log: impl FnOnce(&str)) -> Resu
     })?);
     let kernels = (0..program.functions.len())
         .filter(|&index| program.functions[index].is_kernel)
-        .map(|index| (index, KERNELS.insert(Kernel::new(&program, index))))
+        .map(|index| (index, KERNELS.insert(Kernel::new(&program, index, device))))
         .collect();
     out.set(MODULES.insert(Arc::new(Module { program, kernels })))
 }

@@ -42,6 +42,7 @@ statuses! {
     NotSupported = 801, c"CUDA_ERROR_NOT_SUPPORTED", c"the zigkernel emulator does not support this";
     CaptureUnsupported = 900, c"CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED", c"this cannot be captured";
     CaptureInvalidated = 901, c"CUDA_ERROR_STREAM_CAPTURE_INVALIDATED", c"an earlier error has spoilt the capture";
+    CaptureIsolation = 905, c"CUDA_ERROR_STREAM_CAPTURE_ISOLATION", c"a capture cannot wait for work outside it";
     CapturedEvent = 907, c"CUDA_ERROR_CAPTURED_EVENT", c"the event was last recorded in a capture";
     Unknown = 999, c"CUDA_ERROR_UNKNOWN", c"a bug in the zigkernel emulator";
 }

@@ -72,6 +72,10 @@ pub(super) fn wait_for_event(stream: usize, event: usize) -> Result {
         (None, Recorded::In(capture)) if capture.is_open() => {
             STREAMS.update(stream, |joined| *joined = Some(capture))
         }
+        (Some(capture), Recorded::At(_)) => {
+            capture.invalidate();
+            Err(Status::CaptureIsolation)
+        }
         _ => Ok(()),
     }
 }

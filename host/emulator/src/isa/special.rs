@@ -31,7 +31,9 @@ pub(crate) fn special_register(d: D, name: &str, component: Option<&str>) -> Dec
         ("%lanemask_le", _) => by_lane(|lane| !(!1 << lane)),
         ("%lanemask_gt", _) => by_lane(|lane| !1 << lane),
         ("%lanemask_ge", _) => by_lane(|lane| !0 << lane),
-        ("%nwarpid", _) => Source::constant((device::multiprocessor().threads / 32).into()),
+        ("%nwarpid", _) => {
+            Source::constant((device::multiprocessor(d.device()).threads / 32).into())
+        }
         ("%nsmid", _) => Source::constant(device::multiprocessors().into()),
         ("%smid", _) => {
             uniform(d, |machine| (machine.position.block[0] % device::multiprocessors()).into())

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use zigkernel_ptx::{Instruction, Operand, Space, Type};
+use zigkernel_ptx::{Arch, Instruction, Operand, Space, Type};
 
 use super::builder::Builder;
 use super::{Exit, LoadError, Op, Origin, Register, Source, Step};
@@ -42,6 +42,11 @@ pub(super) struct Parts {
 }
 
 impl<'d, 'l, 'a> Decoder<'d, 'l, 'a> {
+    /// The GPU for which the module is being loaded.
+    pub(crate) fn device(&self) -> Arch {
+        self.builder.loader.device
+    }
+
     pub(super) fn decode(
         builder: &'d mut Builder<'l, 'a>,
         instruction: &'d Instruction<'a>,

@@ -7,7 +7,7 @@ use zigkernel_ptx::{Arch, Module, ParseError};
 
 use super::names::Symbol;
 use super::{Program, SharedVariable, builder};
-use crate::{device, settings};
+use crate::device;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum LoadError {
@@ -38,12 +38,13 @@ pub(super) struct Loader<'a> {
     pub(super) files: HashMap<u32, Arc<str>>,
     pub(super) version: (u32, u32),
     pub(super) arch: Arch,
+    pub(super) device: Arch,
 }
 
 impl Program {
-    pub(crate) fn load(text: &str) -> Result<Self, LoadError> {
+    pub(crate) fn load(text: &str, device: Arch) -> Result<Self, LoadError> {
         let module = zigkernel_ptx::parse(text)?;
-        check_header(&module)?;
+        check_header(&module, device)?;
 
         let mut loader = Loader {
             program: Self {
@@ -54,6 +55,7 @@ impl Program {
             symbols: HashMap::new(),
             version: module.version,
             arch: module.arch,
+            device,
             files: module
                 .files
                 .iter()
@@ -115,8 +117,7 @@ impl Program {
     }
 }
 
-fn check_header(module: &Module<'_>) -> Result<(), LoadError> {
-    let device = settings::get().arch;
+fn check_header(module: &Module<'_>, device: Arch) -> Result<(), LoadError> {
     if module.version > device::PTX_VERSION {
         Err(LoadError::TooNew(module.version))
     } else if !module.arch.runs_on(device) {

@@ -23,7 +23,7 @@ impl Loader<'_> {
             (Space::Shared, None | Some(0)) if variable.linkage == Linkage::Extern => {
                 Ok(Symbol::Shared(0))
             }
-            (Space::Shared, Some(size)) if size <= device::max_shared().into() => {
+            (Space::Shared, Some(size)) if size <= device::max_shared(self.device).into() => {
                 let shared = &mut self.program.shared;
                 if shared.len() == MAX_REGIONS {
                     return Err(invalid("is one shared variable too many for the emulator"));

@@ -6,9 +6,15 @@
 )]
 #[allow(
     dead_code,
+    non_camel_case_types,
     non_snake_case,
+    non_upper_case_globals,
     unreachable_pub,
     rustdoc::all,
+    clippy::approx_constant,
+    clippy::derivable_impls,
+    clippy::should_implement_trait,
+    clippy::upper_case_acronyms,
     clippy::disallowed_names,
     clippy::doc_lazy_continuation,
     clippy::doc_markdown,
@@ -24,7 +30,13 @@
 pub mod _2d_tile {
     static CODE: ::zigkernel::__private::Code = ::zigkernel::__private::Code {
         file: "2d-tile.zig",
-        kernels: &["match", "new", "fromRGB", "unfinished"],
+        kernels: &[
+            ("match", 1024),
+            ("new", 1024),
+            ("fromRGB", 1024),
+            ("unfinished", 1024),
+        ],
+        globals: &[],
         images: &[
             ::zigkernel::__private::Image {
                 arch: "sm_75",
@@ -48,8 +60,9 @@ pub mod _2d_tile {
     impl Module {
         #[cfg_attr(
             not(doctest),
-            doc = " Nor is this:\n ```\n const x = @as(u8, 1); */\n ```\n - a list item\n that goes on lazily\n\n Launches `match(stream: [*]u32, launch: u32, self: u32, N: u32, n: u32, type: u32, foo: u32)`.\n\n # Errors\n\n If the launch is over the device's limits, or the driver refuses it.\n\n # Safety\n\n With these arguments and this shape, the kernel must stay within its buffers, and have\n no data race or other illegal behaviour."
+            doc = " Nor is this:\n ```\n const x = @as(u8, 1); */\n ```\n - a list item\n that goes on lazily\n\n Launches `match(stream: [*]u32, launch: u32, self: u32, N: u32, n: u32, type: u32, foo: u32)`.\n\n # Errors\n\n If a buffer does not suit its parameter, the launch is over the device's limits, or\n the driver refuses it.\n\n # Safety\n\n With these arguments and this shape, the kernel must stay within its buffers, and have\n no data race or other illegal behaviour."
         )]
+        #[allow(unsafe_code)]
         pub unsafe fn r#match(
             &self,
             stream_: &::zigkernel::cudarc::driver::CudaStream,
@@ -62,71 +75,70 @@ pub mod _2d_tile {
             r#type: u32,
             foo: u32,
         ) -> ::core::result::Result<(), ::zigkernel::Error> {
-            use ::zigkernel::__private::Argument;
-            unsafe {
-                self.0
-                    .launch(
-                        0,
-                        stream_,
-                        launch_.into(),
-                        [
-                            Argument::write(stream, stream_),
-                            Argument::value(&launch),
-                            Argument::value(&self_),
-                            Argument::value(&n),
-                            Argument::value(&n_),
-                            Argument::value(&r#type),
-                            Argument::value(&foo),
-                        ],
-                    )
-            }
+            let call = self.0.call(0, stream_, launch_.into())?;
+            let stream = call.write(stream, "stream", 4, false)?;
+            let arguments = &mut [
+                stream.argument(),
+                ::zigkernel::__private::by_value(&launch),
+                ::zigkernel::__private::by_value(&self_),
+                ::zigkernel::__private::by_value(&n),
+                ::zigkernel::__private::by_value(&n_),
+                ::zigkernel::__private::by_value(&r#type),
+                ::zigkernel::__private::by_value(&foo),
+            ];
+            ::zigkernel::__trusted!(call.launch(arguments))
         }
         /// Launches `new(out: *u32)`.
         ///
         /// # Errors
         ///
-        /// If the launch is over the device's limits, or the driver refuses it.
+        /// If a buffer does not suit its parameter, the launch is over the device's limits, or
+        /// the driver refuses it.
         ///
         /// # Safety
         ///
         /// With these arguments and this shape, the kernel must stay within its buffers, and have
         /// no data race or other illegal behaviour.
+        #[allow(unsafe_code)]
         pub unsafe fn new(
             &self,
             stream: &::zigkernel::cudarc::driver::CudaStream,
             launch: impl ::core::convert::Into<::zigkernel::Launch>,
             out: &mut impl ::zigkernel::BufferMut<u32>,
         ) -> ::core::result::Result<(), ::zigkernel::Error> {
-            use ::zigkernel::__private::Argument;
-            unsafe {
-                self.0.launch(1, stream, launch.into(), [Argument::write(out, stream)])
-            }
+            let call = self.0.call(1, stream, launch.into())?;
+            let out = call.write(out, "out", 4, true)?;
+            let arguments = &mut [out.argument()];
+            ::zigkernel::__trusted!(call.launch(arguments))
         }
         /// Launches `fromRGB(out: *u32)`.
         ///
         /// # Errors
         ///
-        /// If the launch is over the device's limits, or the driver refuses it.
+        /// If a buffer does not suit its parameter, the launch is over the device's limits, or
+        /// the driver refuses it.
         ///
         /// # Safety
         ///
         /// With these arguments and this shape, the kernel must stay within its buffers, and have
         /// no data race or other illegal behaviour.
+        #[allow(unsafe_code)]
         pub unsafe fn from_rgb(
             &self,
             stream: &::zigkernel::cudarc::driver::CudaStream,
             launch: impl ::core::convert::Into<::zigkernel::Launch>,
             out: &mut impl ::zigkernel::BufferMut<u32>,
         ) -> ::core::result::Result<(), ::zigkernel::Error> {
-            use ::zigkernel::__private::Argument;
-            unsafe {
-                self.0.launch(2, stream, launch.into(), [Argument::write(out, stream)])
-            }
+            let call = self.0.call(2, stream, launch.into())?;
+            let out = call.write(out, "out", 4, true)?;
+            let arguments = &mut [out.argument()];
+            ::zigkernel::__trusted!(call.launch(arguments))
         }
         #[cfg_attr(
             not(doctest),
-            doc = " Has no footnote[^1], and never closes this:\n ```zig\n ```\n\n Launches `unfinished(_0: u32, α: u32, a: *u32)`.\n\n # Errors\n\n If the launch is over the device's limits, or the driver refuses it.\n\n # Safety\n\n With these arguments and this shape, the kernel must stay within its buffers, and have\n no data race or other illegal behaviour."
+            doc = " Has no footnote[^1], and never closes this:\n ```zig\n ```\n\n Launches `unfinished(_0: u32, α: u32, a: *u32)`.\n\n # Errors\n\n If a buffer does not suit its parameter, the launch is over the device's limits, or\n the driver refuses it.\n\n # Safety\n\n With these arguments and this shape, the kernel must stay within its buffers, and have\n no data race or other illegal behaviour."
         )]
+        #[allow(unsafe_code)]
         pub unsafe fn unfinished(
             &self,
             stream: &::zigkernel::cudarc::driver::CudaStream,
@@ -135,20 +147,14 @@ pub mod _2d_tile {
             arg1: u32,
             a: &mut impl ::zigkernel::BufferMut<u32>,
         ) -> ::core::result::Result<(), ::zigkernel::Error> {
-            use ::zigkernel::__private::Argument;
-            unsafe {
-                self.0
-                    .launch(
-                        3,
-                        stream,
-                        launch.into(),
-                        [
-                            Argument::value(&_0),
-                            Argument::value(&arg1),
-                            Argument::write(a, stream),
-                        ],
-                    )
-            }
+            let call = self.0.call(3, stream, launch.into())?;
+            let a = call.write(a, "a", 4, true)?;
+            let arguments = &mut [
+                ::zigkernel::__private::by_value(&_0),
+                ::zigkernel::__private::by_value(&arg1),
+                a.argument(),
+            ];
+            ::zigkernel::__trusted!(call.launch(arguments))
         }
     }
 }

@@ -5,9 +5,15 @@
 /// The kernels of `parameters.zig`.
 #[allow(
     dead_code,
+    non_camel_case_types,
     non_snake_case,
+    non_upper_case_globals,
     unreachable_pub,
     rustdoc::all,
+    clippy::approx_constant,
+    clippy::derivable_impls,
+    clippy::should_implement_trait,
+    clippy::upper_case_acronyms,
     clippy::disallowed_names,
     clippy::doc_lazy_continuation,
     clippy::doc_markdown,
@@ -23,7 +29,14 @@
 pub mod parameters {
     static CODE: ::zigkernel::__private::Code = ::zigkernel::__private::Code {
         file: "parameters.zig",
-        kernels: &["scalars", "slices", "optionals", "negate", "nothing"],
+        kernels: &[
+            ("scalars", 1024),
+            ("slices", 1024),
+            ("optionals", 1024),
+            ("negate", 1024),
+            ("nothing", 1024),
+        ],
+        globals: &[],
         images: &[
             ::zigkernel::__private::Image {
                 arch: "sm_75",
@@ -54,12 +67,14 @@ pub mod parameters {
         ///
         /// # Errors
         ///
-        /// If the launch is over the device's limits, or the driver refuses it.
+        /// If a buffer does not suit its parameter, the launch is over the device's limits, or
+        /// the driver refuses it.
         ///
         /// # Safety
         ///
         /// With these arguments and this shape, the kernel must stay within its buffers, and have
         /// no data race or other illegal behaviour.
+        #[allow(unsafe_code)]
         pub unsafe fn scalars(
             &self,
             stream: &::zigkernel::cudarc::driver::CudaStream,
@@ -79,31 +94,25 @@ pub mod parameters {
             k: i32,
             l: [u16; 3],
         ) -> ::core::result::Result<(), ::zigkernel::Error> {
-            use ::zigkernel::__private::Argument;
-            unsafe {
-                self.0
-                    .launch(
-                        0,
-                        stream,
-                        launch.into(),
-                        [
-                            Argument::write(out, stream),
-                            Argument::value(&flag),
-                            Argument::value(&a),
-                            Argument::value(&b),
-                            Argument::value(&c),
-                            Argument::value(&d),
-                            Argument::value(&e),
-                            Argument::value(&f),
-                            Argument::value(&g),
-                            Argument::value(&h),
-                            Argument::value(&i),
-                            Argument::value(&j),
-                            Argument::value(&k),
-                            Argument::value(&l),
-                        ],
-                    )
-            }
+            let call = self.0.call(0, stream, launch.into())?;
+            let out = call.write(out, "out", 16, true)?;
+            let arguments = &mut [
+                out.argument(),
+                ::zigkernel::__private::by_value(&flag),
+                ::zigkernel::__private::by_value(&a),
+                ::zigkernel::__private::by_value(&b),
+                ::zigkernel::__private::by_value(&c),
+                ::zigkernel::__private::by_value(&d),
+                ::zigkernel::__private::by_value(&e),
+                ::zigkernel::__private::by_value(&f),
+                ::zigkernel::__private::by_value(&g),
+                ::zigkernel::__private::by_value(&h),
+                ::zigkernel::__private::by_value(&i),
+                ::zigkernel::__private::by_value(&j),
+                ::zigkernel::__private::by_value(&k),
+                ::zigkernel::__private::by_value(&l),
+            ];
+            ::zigkernel::__trusted!(call.launch(arguments))
         }
         /// Copies as much as fits, and reports both lengths.
         ///
@@ -111,12 +120,14 @@ pub mod parameters {
         ///
         /// # Errors
         ///
-        /// If the launch is over the device's limits, or the driver refuses it.
+        /// If a buffer does not suit its parameter, the launch is over the device's limits, or
+        /// the driver refuses it.
         ///
         /// # Safety
         ///
         /// With these arguments and this shape, the kernel must stay within its buffers, and have
         /// no data race or other illegal behaviour.
+        #[allow(unsafe_code)]
         pub unsafe fn slices(
             &self,
             stream: &::zigkernel::cudarc::driver::CudaStream,
@@ -125,31 +136,25 @@ pub mod parameters {
             to: &mut impl ::zigkernel::BufferMut<u16>,
             lengths: &mut impl ::zigkernel::BufferMut<[usize; 2]>,
         ) -> ::core::result::Result<(), ::zigkernel::Error> {
-            use ::zigkernel::__private::Argument;
-            unsafe {
-                self.0
-                    .launch(
-                        1,
-                        stream,
-                        launch.into(),
-                        [
-                            Argument::read(from, stream),
-                            Argument::write(to, stream),
-                            Argument::write(lengths, stream),
-                        ],
-                    )
-            }
+            let call = self.0.call(1, stream, launch.into())?;
+            let from = call.read(from, "from", 2, false)?;
+            let to = call.write(to, "to", 2, false)?;
+            let lengths = call.write(lengths, "lengths", 8, true)?;
+            let arguments = &mut [from.argument(), to.argument(), lengths.argument()];
+            ::zigkernel::__trusted!(call.launch(arguments))
         }
         /// Launches `optionals(bias: ?*const i32, terms: ?[]const i32, sum: ?[*]i32)`.
         ///
         /// # Errors
         ///
-        /// If the launch is over the device's limits, or the driver refuses it.
+        /// If a buffer does not suit its parameter, the launch is over the device's limits, or
+        /// the driver refuses it.
         ///
         /// # Safety
         ///
         /// With these arguments and this shape, the kernel must stay within its buffers, and have
         /// no data race or other illegal behaviour.
+        #[allow(unsafe_code)]
         pub unsafe fn optionals(
             &self,
             stream: &::zigkernel::cudarc::driver::CudaStream,
@@ -158,43 +163,37 @@ pub mod parameters {
             terms: ::core::option::Option<&dyn ::zigkernel::Buffer<i32>>,
             sum: ::core::option::Option<&mut dyn ::zigkernel::BufferMut<i32>>,
         ) -> ::core::result::Result<(), ::zigkernel::Error> {
-            use ::zigkernel::__private::Argument;
-            unsafe {
-                self.0
-                    .launch(
-                        2,
-                        stream,
-                        launch.into(),
-                        [
-                            bias
-                                .map_or_else(
-                                    Argument::null,
-                                    |bias| Argument::read(bias, stream),
-                                ),
-                            terms
-                                .map_or_else(
-                                    Argument::null,
-                                    |terms| Argument::read(terms, stream),
-                                ),
-                            sum
-                                .map_or_else(
-                                    Argument::null,
-                                    |sum| Argument::write(sum, stream),
-                                ),
-                        ],
-                    )
-            }
+            let call = self.0.call(2, stream, launch.into())?;
+            let bias = bias
+                .map_or(
+                    Ok(::zigkernel::__private::Lease::NULL),
+                    |bias| call.read(bias, "bias", 4, true),
+                )?;
+            let terms = terms
+                .map_or(
+                    Ok(::zigkernel::__private::Lease::NULL),
+                    |terms| call.read(terms, "terms", 4, false),
+                )?;
+            let sum = sum
+                .map_or(
+                    Ok(::zigkernel::__private::Lease::NULL),
+                    |sum| call.write(sum, "sum", 4, false),
+                )?;
+            let arguments = &mut [bias.argument(), terms.argument(), sum.argument()];
+            ::zigkernel::__trusted!(call.launch(arguments))
         }
         /// Launches `negate(flags: [*]addrspace(.global) bool, _: u32)`.
         ///
         /// # Errors
         ///
-        /// If the launch is over the device's limits, or the driver refuses it.
+        /// If a buffer does not suit its parameter, the launch is over the device's limits, or
+        /// the driver refuses it.
         ///
         /// # Safety
         ///
         /// With these arguments and this shape, the kernel must stay within its buffers, and have
         /// no data race or other illegal behaviour.
+        #[allow(unsafe_code)]
         pub unsafe fn negate(
             &self,
             stream: &::zigkernel::cudarc::driver::CudaStream,
@@ -202,33 +201,34 @@ pub mod parameters {
             flags: &mut impl ::zigkernel::BufferMut<::zigkernel::Bool>,
             arg1: u32,
         ) -> ::core::result::Result<(), ::zigkernel::Error> {
-            use ::zigkernel::__private::Argument;
-            unsafe {
-                self.0
-                    .launch(
-                        3,
-                        stream,
-                        launch.into(),
-                        [Argument::write(flags, stream), Argument::value(&arg1)],
-                    )
-            }
+            let call = self.0.call(3, stream, launch.into())?;
+            let flags = call.write(flags, "flags", 1, false)?;
+            let arguments = &mut [
+                flags.argument(),
+                ::zigkernel::__private::by_value(&arg1),
+            ];
+            ::zigkernel::__trusted!(call.launch(arguments))
         }
         /// Launches `nothing()`.
         ///
         /// # Errors
         ///
-        /// If the launch is over the device's limits, or the driver refuses it.
+        /// If a buffer does not suit its parameter, the launch is over the device's limits, or
+        /// the driver refuses it.
         ///
         /// # Safety
         ///
         /// With these arguments and this shape, the kernel must stay within its buffers, and have
         /// no data race or other illegal behaviour.
+        #[allow(unsafe_code)]
         pub unsafe fn nothing(
             &self,
             stream: &::zigkernel::cudarc::driver::CudaStream,
             launch: impl ::core::convert::Into<::zigkernel::Launch>,
         ) -> ::core::result::Result<(), ::zigkernel::Error> {
-            unsafe { self.0.launch(4, stream, launch.into(), []) }
+            let call = self.0.call(4, stream, launch.into())?;
+            let arguments = &mut [];
+            ::zigkernel::__trusted!(call.launch(arguments))
         }
     }
 }

@@ -1,0 +1,116 @@
+//! The Rust types for Zig's structs, enums and vectors.
+
+mod defaults;
+mod enums;
+mod packed;
+mod structs;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::docs;
+use super::names::ident;
+use super::spelling::{Spelling, array, number};
+use crate::interface::{Data, Definition, Shape, TypePath};
+
+/// The type that is being written.
+struct Subject<'a> {
+    name: Ident,
+    data: Data,
+    definition: &'a Definition,
+    spelling: Spelling<'a>,
+}
+
+pub(super) fn definition(path: &TypePath, spelling: Spelling<'_>) -> TokenStream {
+    let definition = &spelling.types[path];
+    let subject =
+        Subject { name: ident(path.name()), data: Data::Named(path.clone()), definition, spelling };
+    let items = match &definition.shape {
+        Shape::Struct(fields) => structs::definition(&subject, fields),
+        Shape::Packed { bits, fields } => packed::definition(&subject, *bits, fields),
+        Shape::Enum { signed, bits, is_open, tags } => {
+            enums::definition(&subject, *signed, *bits, *is_open, tags)
+        }
+        Shape::Vector { len, element } => vector(&subject, *len, element),
+    };
+
+    let name = &subject.name;
+    let doc = docs::attributes(&[&definition.doc, &format!("Zig's `{}`.", definition.zig_name)]);
+    let default = defaults::of_type(path, spelling);
+    // Every pattern of bits is a valid Rust value. Zeros must also be one that a kernel expects.
+    let zeroable = spelling
+        .types
+        .zero_is_valid(&subject.data)
+        .then(|| quote!(::zigkernel::__trusted!(ValidAsZeroBits for #name);));
+    let layout = subject.layout_assertions();
+    quote! {
+        #doc
+        #items
+
+        impl ::core::default::Default for #name {
+            fn default() -> Self {
+                #default
+            }
+        }
+
+        ::zigkernel::__trusted!(DeviceRepr for #name);
+        #zeroable
+
+        const _: () = { #layout };
+    }
+}
+
+impl Subject<'_> {
+    /// For a type whose fields are visible.
+    fn derives(&self) -> TokenStream {
+        let has_floats =
+            self.spelling.types.holds(&self.data, &|part| matches!(part, Data::Float { .. }));
+        let exact = (!has_floats).then(|| quote!(, Eq, Hash));
+        quote!(#[derive(Clone, Copy, Debug, PartialEq #exact)])
+    }
+
+    fn layout_assertions(&self) -> TokenStream {
+        let (name, Definition { size, align, shape, .. }) = (&self.name, self.definition);
+        let mut facts = vec![
+            (quote!(::core::mem::size_of::<#name>()), *size, "size".to_owned()),
+            (quote!(::core::mem::align_of::<#name>()), *align, "alignment".to_owned()),
+        ];
+        if let Shape::Struct(fields) = shape {
+            facts.extend(fields.iter().zip(structs::field_names(fields)).map(|(field, ident)| {
+                (
+                    quote!(::core::mem::offset_of!(#name, #ident)),
+                    field.offset,
+                    format!("offset of `{ident}`"),
+                )
+            }));
+        }
+        let assertion = |(ours, zigs, what): (TokenStream, u64, String)| {
+            let (message, zigs) = (format!("`{name}` has another {what} in Zig"), number(zigs));
+            quote!(::core::assert!(#ours == #zigs, #message);)
+        };
+        facts.into_iter().map(assertion).collect()
+    }
+}
+
+fn vector(subject: &Subject<'_>, len: u64, element: &Data) -> TokenStream {
+    let (name, derives, align) =
+        (&subject.name, subject.derives(), number(subject.definition.align));
+    let lanes = array(&subject.spelling.in_memory(element), len);
+    quote! {
+        #derives
+        #[repr(C, align(#align))]
+        pub struct #name(pub #lanes);
+
+        impl ::core::convert::From<#lanes> for #name {
+            fn from(lanes: #lanes) -> Self {
+                Self(lanes)
+            }
+        }
+
+        impl ::core::convert::From<#name> for #lanes {
+            fn from(vector: #name) -> Self {
+                vector.0
+            }
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Finds, from the name that Zig prints for a type, the file that defines it.
+//!
+//! That name starts with the file's path below the root of its module, which differs from one
+//! kernel file's build to the next. What follows the path does not.
+
+use std::sync::LazyLock;
+
+use camino::Utf8Path;
+
+use super::TypePath;
+use crate::bindings::{module_path, type_name};
+use crate::config::Config;
+use crate::files::relative;
+use crate::source::{Scan, Scope};
+use crate::stage::Stage;
+
+/// The module for the types of Zig's standard library.
+const STD: &str = "zig_std";
+
+pub(super) struct Origins<'a>(Vec<Namespace<'a>>);
+
+/// One way in which Zig may name a file.
+struct Namespace<'a> {
+    prefix: String,
+    /// The Rust module for its types.
+    module: Vec<String>,
+    scan: &'a Scan,
+}
+
+/// Where a type is written, and where it goes in Rust.
+#[derive(Clone)]
+pub(super) struct Origin<'a> {
+    pub(super) module: Vec<String>,
+    pub(super) zig_name: String,
+    pub(super) source: Option<Scope<'a>>,
+}
+
+impl<'a> Origins<'a> {
+    pub(super) fn new(stage: &Stage<'a>, config: &Config) -> Self {
+        let (sources, mut namespaces) = (stage.sources, Vec::new());
+        for file in sources.files.values() {
+            let mut add =
+                |prefix, module| namespaces.push(Namespace { prefix, module, scan: &file.scan });
+            let own = file.path.strip_prefix(&config.kernels).ok().map(module_path);
+            let alone = || module_path(file.path.file_name().unwrap_or_default().into());
+            add(stage.namespace(&file.path), own.clone().unwrap_or_else(alone));
+
+            for (name, root) in &sources.modules {
+                let Some(folder) = root.parent().filter(|folder| file.path.starts_with(folder))
+                else {
+                    continue;
+                };
+                let below = relative(&file.path, folder);
+                let mut module = module_path(name.as_str().into());
+                module.extend(
+                    (file.path != *root)
+                        .then(|| module_path(below.as_str().into()))
+                        .into_iter()
+                        .flatten(),
+                );
+                add(namespace_of(&below), own.clone().unwrap_or(module));
+            }
+        }
+        Self(namespaces)
+    }
+
+    /// The origin of a struct or an enum; `None` for one that has no name of its own.
+    pub(super) fn find(&self, printed: &str) -> Option<Origin<'a>> {
+        if segments(printed)
+            .last()
+            .is_some_and(|last| !last.ends_with(')') && unnumbered(last) != *last)
+        {
+            return None;
+        }
+        let found = best(&self.0, printed).or_else(|| best(library(), printed));
+        let Some((namespace, rest)) = found else {
+            return Some(Origin {
+                module: vec![STD.to_owned()],
+                zig_name: self.plain(printed),
+                source: None,
+            });
+        };
+        let file = Some(namespace.scan.outline.file(&namespace.scan.doc));
+        let source =
+            segments(rest).into_iter().fold(file, |scope, name| scope?.find(declared(name)));
+        // A file is itself a struct.
+        let name = if rest.is_empty() { printed.rsplit('.').next()? } else { rest };
+        Some(Origin { module: namespace.module.clone(), zig_name: self.plain(name), source })
+    }
+
+    /// `printed` without what varies between builds: the files' paths, and the compiler's numbers.
+    pub(super) fn plain(&self, printed: &str) -> String {
+        let mut prefixes: Vec<_> = self.0.iter().map(|namespace| &*namespace.prefix).collect();
+        prefixes.sort_by_key(|prefix| std::cmp::Reverse(prefix.len()));
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+
+        let (mut plain, mut rest, mut in_name) = (String::new(), printed, false);
+        while let Some(next) = rest.chars().next() {
+            let file = prefixes.iter().find(|prefix| {
+                rest.strip_prefix(**prefix).is_some_and(|after| !after.starts_with(is_word))
+            });
+            if let Some(prefix) = file.filter(|_| !in_name) {
+                let stem = prefix.rfind('.').map_or(0, |dot| dot + 1);
+                rest = rest[prefix.len()..].strip_prefix('.').unwrap_or(&rest[stem..]);
+                in_name = true;
+                continue;
+            }
+            plain.push(next);
+            (rest, in_name) = (&rest[next.len_utf8()..], is_word(next) || next == '.');
+        }
+        unnumbered(&plain)
+    }
+
+    /// The origin of what is declared as `name` in `file`, such as a kernel.
+    pub(super) fn declaration(&self, file: &Scan, name: &str) -> Origin<'a> {
+        let namespace = self.0.iter().find(|namespace| std::ptr::eq(namespace.scan, file));
+        Origin {
+            module: namespace.map(|namespace| namespace.module.clone()).unwrap_or_default(),
+            zig_name: name.to_owned(),
+            source: namespace.and_then(|namespace| namespace.scan.outline.file("").find(name)),
+        }
+    }
+}
+
+impl Origin<'_> {
+    pub(super) fn path(&self) -> TypePath {
+        TypePath::new(&self.module, &type_name(&self.zig_name))
+    }
+
+    /// The origin of a field or a parameter, after which a type without a name is called.
+    pub(super) fn member(&self, name: &str) -> Self {
+        Self {
+            module: self.module.clone(),
+            zig_name: format!("{}.{name}", self.zig_name),
+            source: self.source.and_then(|source| source.find(name)),
+        }
+    }
+
+    pub(super) fn doc(&self) -> String {
+        self.source.map(|source| source.doc.to_owned()).unwrap_or_default()
+    }
+}
+
+/// The file that `printed` starts with, and the rest of it. The same start can be a file in
+/// several modules, or a folder, so the file must also declare the name that follows.
+fn best<'n, 'a, 'p>(
+    namespaces: &'n [Namespace<'a>],
+    printed: &'p str,
+) -> Option<(&'n Namespace<'a>, &'p str)> {
+    let candidates = namespaces.iter().filter_map(|namespace| {
+        let rest = printed.strip_prefix(&namespace.prefix)?;
+        let rest = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
+        let declares = |first: &&str| {
+            namespace.scan.outline.file("").find(&unnumbered(declared(first))).is_some()
+        };
+        segments(rest).first().is_none_or(declares).then_some((namespace, rest))
+    });
+    candidates.min_by_key(|(_, rest)| rest.len())
+}
+
+fn library() -> &'static [Namespace<'static>] {
+    static SCANS: LazyLock<Vec<Scan>> = LazyLock::new(|| {
+        zigkernel_device::FILES.iter().map(|(_, text)| Scan::of(text.as_bytes())).collect()
+    });
+    static NAMESPACES: LazyLock<Vec<Namespace<'static>>> = LazyLock::new(|| {
+        let module = vec![zigkernel_device::MODULE.to_owned()];
+        let files = zigkernel_device::FILES.iter().zip(&*SCANS);
+        files
+            .map(|((name, _), scan)| Namespace {
+                prefix: namespace_of(name),
+                module: module.clone(),
+                scan,
+            })
+            .collect()
+    });
+    &NAMESPACES
+}
+
+fn namespace_of(file: &str) -> String {
+    Utf8Path::new(file).with_extension("").as_str().replace('/', ".")
+}
+
+/// Cuts `Outer(a.B).Inner` at the dots that are outside brackets.
+fn segments(name: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let is_cut = |c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth == 0 && c == '.'
+    };
+    name.split(is_cut).filter(|segment| !segment.is_empty()).collect()
+}
+
+/// `Pair` for `Pair(u8)`.
+fn declared(segment: &str) -> &str {
+    segment.split('(').next().unwrap_or(segment)
+}
+
+/// Zig calls a type without a name `parent__struct_123`.
+fn unnumbered(name: &str) -> String {
+    let without = |name: String, marker| {
+        let mut parts = name.split(marker);
+        let first = parts.next();
+        first
+            .into_iter()
+            .chain(parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())))
+            .collect()
+    };
+    ["__struct_", "__enum_", "__union_", "__opaque_"].into_iter().fold(name.to_owned(), without)
+}

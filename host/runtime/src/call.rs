@@ -1,0 +1,219 @@
+//! One launch, from its checks to the driver. A generated launcher calls these in order.
+//!
+//! They are always inlined into it: moving their results through memory cost more than the checks.
+
+use std::ffi::c_void;
+
+use cudarc::driver::{CudaStream, DeviceRepr, DriverError, SyncOnDrop, result};
+
+use crate::buffer::sealed::Extent;
+use crate::contract::{self, Int};
+use crate::kernel::{Kernel, Shape};
+use crate::{Buffer, BufferMut, Error};
+
+/// A launch whose shape the device can run.
+pub struct Call<'a> {
+    pub(crate) kernel: &'a Kernel,
+    pub(crate) stream: &'a CudaStream,
+    pub(crate) shape: Shape,
+}
+
+/// A buffer in use on a stream. Dropping it tells cudarc that the work has been queued.
+pub struct Lease<'a> {
+    /// The address and the length, as a Zig slice has them. For a pointer the driver reads only
+    /// the first, since it takes each argument's size from the kernel.
+    slice: [u64; 2],
+    _guard: Option<SyncOnDrop<'a>>,
+}
+
+impl Lease<'_> {
+    /// A null pointer or slice.
+    pub const NULL: Self = Self { slice: [0, 0], _guard: None };
+
+    /// Whether it stands for `None`.
+    #[inline(always)]
+    pub fn is_null(&self) -> bool {
+        self.slice[0] == 0
+    }
+
+    /// The buffer's length.
+    #[inline(always)]
+    pub fn elements(&self) -> u64 {
+        self.slice[1]
+    }
+
+    /// Where the driver reads the pointer or the slice.
+    #[inline(always)]
+    pub fn argument(&self) -> *mut c_void {
+        by_value(&self.slice)
+    }
+}
+
+/// Where the driver reads `value`.
+pub fn by_value<T: DeviceRepr>(value: &T) -> *mut c_void {
+    std::ptr::from_ref(value).cast_mut().cast()
+}
+
+impl<'a> Call<'a> {
+    /// The number of blocks along each axis.
+    #[inline(always)]
+    pub fn grid(&self) -> [u32; 3] {
+        self.shape.grid
+    }
+
+    /// The number of threads in a block along each axis.
+    #[inline(always)]
+    pub fn block(&self) -> [u32; 3] {
+        self.shape.block
+    }
+
+    /// The dynamic shared memory.
+    #[inline(always)]
+    pub fn shared_bytes(&self) -> u32 {
+        self.shape.shared_bytes
+    }
+
+    /// Takes a buffer that the kernel only reads, once earlier writes to it are done.
+    #[inline(always)]
+    pub fn read<T>(
+        &self,
+        buffer: &'a (impl Buffer<T> + ?Sized),
+        parameter: &'static str,
+        align: u64,
+        is_single: bool,
+    ) -> Result<Lease<'a>, Error> {
+        let len = self.admit(buffer.extent(), parameter, is_single)?;
+        self.lease(buffer.address(self.stream), len, parameter, align)
+    }
+
+    /// Takes a buffer that the kernel may write, once earlier uses of it are done.
+    #[inline(always)]
+    pub fn write<T>(
+        &self,
+        buffer: &'a mut (impl BufferMut<T> + ?Sized),
+        parameter: &'static str,
+        align: u64,
+        is_single: bool,
+    ) -> Result<Lease<'a>, Error> {
+        let len = self.admit(buffer.extent(), parameter, is_single)?;
+        self.lease(buffer.address_mut(self.stream), len, parameter, align)
+    }
+
+    /// This comes before cudarc is asked for the address, which fails late for another context's.
+    #[inline(always)]
+    fn admit(
+        &self,
+        Extent { len, context }: Extent<'_>,
+        parameter: &'static str,
+        is_single: bool,
+    ) -> Result<u64, Error> {
+        let kernel = self.kernel.symbol;
+        if context.is_some_and(|context| context != self.stream.context()) {
+            return Err(Error::ForeignBuffer { kernel, parameter });
+        }
+        if is_single && len == 0 {
+            return Err(Error::EmptyBuffer { kernel, parameter });
+        }
+        Ok(len as u64)
+    }
+
+    #[inline(always)]
+    fn lease(
+        &self,
+        (address, guard): (u64, Option<SyncOnDrop<'a>>),
+        len: u64,
+        parameter: &'static str,
+        align: u64,
+    ) -> Result<Lease<'a>, Error> {
+        // A driver gives an empty buffer the address 0, which Zig would take for null.
+        let address = if len == 0 { align.max(256) } else { address };
+        if !address.is_multiple_of(align) {
+            return Err(Error::Misaligned {
+                kernel: self.kernel.symbol,
+                parameter,
+                address,
+                align,
+            });
+        }
+        Ok(Lease { slice: [address, len], _guard: guard })
+    }
+
+    /// Checks one `@requires`. `holds` gets the values of `sides`, and gives `None` if it needs
+    /// one that could not be computed.
+    #[inline(always)]
+    pub fn require<const N: usize>(
+        &self,
+        condition: &'static str,
+        sides: [(&'static str, Int); N],
+        holds: impl FnOnce([Option<i128>; N]) -> Option<bool>,
+    ) -> Result<(), Error> {
+        if holds(sides.map(|(_, value)| value.0)) == Some(true) {
+            return Ok(());
+        }
+        Err(Error::BrokenContract {
+            kernel: self.kernel.symbol,
+            condition,
+            values: contract::describe(&{ sides }),
+        })
+    }
+
+    /// Checks what `@safe` implies: a thread's index along each axis fits a `u32`, and along an
+    /// axis that the kernel has no use for there is only one.
+    #[inline(always)]
+    pub fn require_safe_shape(&self, uses_axis: [bool; 3]) -> Result<(), Error> {
+        let kernel = self.kernel.symbol;
+        for (index, axis) in ['x', 'y', 'z'].into_iter().enumerate() {
+            let threads = u64::from(self.shape.grid[index]) * u64::from(self.shape.block[index]);
+            if !uses_axis[index] && threads > 1 {
+                return Err(Error::UnusedAxis { kernel, axis, threads });
+            }
+            if threads > u32::MAX.into() {
+                return Err(Error::OverLimit {
+                    kernel,
+                    quantity: ["grid.x * block.x", "grid.y * block.y", "grid.z * block.z"][index],
+                    requested: threads,
+                    limit: "the limit for a `@safe` kernel",
+                    maximum: u32::MAX.into(),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Queues the kernel, unless the grid is empty.
+    ///
+    /// # Safety
+    ///
+    /// The arguments must be those of the kernel, and it must do nothing illegal with them.
+    #[inline(always)]
+    pub unsafe fn launch(&self, arguments: &mut [*mut c_void]) -> Result<(), Error> {
+        let Shape { grid, block, shared_bytes } = self.shape;
+        // This also reports what went wrong while the buffers were leased.
+        self.stream.context().bind_to_thread()?;
+        if self.shape.is_empty() {
+            return Ok(());
+        }
+        let (function, stream) = (self.kernel.function.cu_function(), self.stream.cu_stream());
+        // SAFETY: the caller's promise; the function and the stream are alive and share the context.
+        with_fault_report(|| unsafe {
+            result::launch_kernel(
+                function,
+                grid.into(),
+                block.into(),
+                shared_bytes,
+                stream,
+                arguments,
+            )
+        })
+    }
+}
+
+#[inline(always)]
+fn with_fault_report(launch: impl FnOnce() -> Result<(), DriverError>) -> Result<(), Error> {
+    #[cfg(feature = "emulator")]
+    return zigkernel_emulator::catch_fault(launch).map_err(|(error, fault)| {
+        fault.map_or(error.into(), |fault| Error::Fault { report: fault.to_string() })
+    });
+    #[cfg(not(feature = "emulator"))]
+    Ok(launch()?)
+}

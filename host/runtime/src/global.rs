@@ -1,0 +1,86 @@
+//! A kernel file's variables, from the host.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use cudarc::driver::sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
+use cudarc::driver::{CudaStream, DeviceRepr, result};
+
+use crate::Error;
+use crate::module::Loaded;
+
+/// An `export var` or a variable in constant memory, as `module.globals().name()` gives it.
+///
+/// Both methods take their turn on the stream that they are given. Nothing orders them against
+/// launches on another stream.
+pub struct Global<'a, T> {
+    pub(crate) module: &'a Loaded,
+    pub(crate) index: usize,
+    pub(crate) value: PhantomData<fn(T) -> T>,
+}
+
+impl<T: DeviceRepr + Copy> Global<'_, T> {
+    /// Waits for the work that is queued on `stream`, and gives the value after it.
+    ///
+    /// # Errors
+    ///
+    /// If the stream is of another context or is being captured, or the driver fails.
+    pub fn get(&self, stream: &CudaStream) -> Result<T, Error> {
+        let mut value = [MaybeUninit::<T>::uninit()];
+        let address = self.address(stream)?;
+        // SAFETY: the variable holds a `T`, and `value` is not touched until the copy has ended.
+        unsafe { result::memcpy_dtoh_async(&mut value, address, stream.cu_stream())? };
+        stream.synchronize()?;
+        // SAFETY: the copy has filled it, and a generated type is valid for any bytes.
+        Ok(unsafe { value[0].assume_init() })
+    }
+
+    /// Queues a write of `value`, which later launches on `stream` see and earlier ones do not.
+    ///
+    /// # Errors
+    ///
+    /// If the stream is of another context or is being captured, or the driver fails.
+    pub fn set(&self, stream: &CudaStream, value: impl Borrow<T>) -> Result<(), Error> {
+        // The driver is done with ordinary memory when it returns, but `value` may be pinned.
+        let copy = std::slice::from_ref(value.borrow()).to_vec();
+        let address = self.address(stream)?;
+        // SAFETY: the variable holds a `T`.
+        Ok(unsafe { result::memcpy_htod_async(address, &copy, stream.cu_stream()) }?)
+    }
+
+    fn address(&self, stream: &CudaStream) -> Result<u64, Error> {
+        let refuse = |problem| Err(Error::GlobalUnreachable { global: self.name(), problem });
+        if stream.context() != self.module.context() {
+            return refuse("the stream is of another context; use one of the module's");
+        }
+        // A graph would keep the host's address, and copy from or to it at each replay.
+        if stream.capture_status()? != CU_STREAM_CAPTURE_STATUS_NONE {
+            return refuse(
+                "the stream is being captured; do it before the capture, or between replays",
+            );
+        }
+        Ok(self.module.instance().globals[self.index].0)
+    }
+}
+
+impl<T> Global<'_, T> {
+    fn name(&self) -> &'static str {
+        self.module.code().globals[self.index]
+    }
+}
+
+impl<T> Copy for Global<'_, T> {}
+
+impl<T> Clone for Global<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> fmt::Debug for Global<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` of {:?}", self.name(), self.module)
+    }
+}

@@ -1,0 +1,135 @@
+//! Chooses the PTX that suits a device and its driver, and has the driver compile it.
+
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use cudarc::driver::sys::{self, CUjit_option};
+use cudarc::driver::{CudaContext, CudaModule, result};
+use cudarc::nvrtc::Ptx;
+use zigkernel_ptx::Arch;
+
+use crate::Error;
+
+/// PTX for one architecture.
+#[derive(Clone, Copy)]
+pub struct Image<'a> {
+    /// Such as `sm_80`.
+    pub arch: &'static str,
+    /// The text.
+    pub ptx: &'a str,
+}
+
+/// A major and a minor number.
+type Version = (u32, u32);
+
+/// The newest of those that the device runs and its driver reads.
+pub(crate) fn best<'a>(
+    context: &CudaContext,
+    file: &'static str,
+    images: &[Image<'a>],
+) -> Result<Image<'a>, Error> {
+    let (major, minor) = context.compute_capability()?;
+    let device = Arch::new(major.unsigned_abs(), minor.unsigned_abs());
+    let mut running: Vec<_> = images
+        .iter()
+        .filter_map(|image| Some((image.arch.parse::<Arch>().ok()?, *image)))
+        .filter(|(arch, _)| arch.runs_on(device))
+        .collect();
+    running.sort_by_key(|(arch, _)| *arch);
+
+    let driver = driver_version()?;
+    if let Some((_, image)) = running.iter().rfind(|(_, image)| cuda_for(image.version()) <= driver)
+    {
+        return Ok(*image);
+    }
+    let dotted = |(major, minor): Version| format!("{major}.{minor}");
+    Err(match running.iter().map(|(_, image)| image).min_by_key(|image| image.version()) {
+        Some(oldest) => Error::DriverTooOld {
+            file,
+            arch: oldest.arch,
+            ptx: dotted(oldest.version()),
+            needed: dotted(cuda_for(oldest.version())),
+            installed: dotted(driver),
+        },
+        None => Error::NoMatchingArch {
+            file,
+            built: images.iter().map(|image| image.arch).collect::<Vec<_>>().join(" and "),
+            device: device.to_string(),
+        },
+    })
+}
+
+fn driver_version() -> Result<Version, Error> {
+    let mut version = 0;
+    // SAFETY: it only writes the version.
+    unsafe { sys::cuDriverGetVersion(&mut version) }.result()?;
+    Ok((version.unsigned_abs() / 1000, version.unsigned_abs() % 1000 / 10))
+}
+
+/// The release of CUDA that brought a version of PTX.
+fn cuda_for(ptx: Version) -> Version {
+    match ptx {
+        // No driver that cudarc supports is older.
+        (..=6, _) => (11, 0),
+        // CUDA 12.6 brought none.
+        (8, minor @ 6..) => (12, minor + 1),
+        (major, minor) => (major + 4, minor),
+    }
+}
+
+impl Image<'_> {
+    /// If it has none, the driver is left to say so.
+    fn version(&self) -> Version {
+        let read = |line: &str| {
+            let (major, minor) = line.strip_prefix(".version ")?.trim().split_once('.')?;
+            major.parse::<u16>().ok().map(u32::from).zip(minor.parse::<u16>().ok().map(u32::from))
+        };
+        self.ptx.lines().find_map(read).unwrap_or_default()
+    }
+
+    pub(crate) fn compile(
+        &self,
+        context: &Arc<CudaContext>,
+        file: &'static str,
+    ) -> Result<Arc<CudaModule>, Error> {
+        let terminated = || [self.ptx.as_bytes(), b"\0"].concat();
+        context.bind_to_thread()?;
+        context.load_module(Ptx::from_binary(terminated())).map_err(|cause| match cause.0 as u32 {
+            // From INVALID_IMAGE to INVALID_SOURCE; other failures are not about the PTX.
+            200 | 209 | 218 | 221..=223 | 300 => {
+                Error::PtxRejected { file, arch: self.arch, cause, log: jit_log(&terminated()) }
+            }
+            _ => cause.into(),
+        })
+    }
+}
+
+/// Loads the rejected image again, since cudarc does not ask for the log.
+fn jit_log(image: &[u8]) -> String {
+    let mut log = vec![0u8; 1 << 16];
+    let mut options =
+        [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+    let mut values = [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(log.len())];
+    let mut module = std::ptr::null_mut();
+    // SAFETY: the image is terminated, each option has its value, and the log has the stated size.
+    unsafe {
+        let status = sys::cuModuleLoadDataEx(
+            &mut module,
+            image.as_ptr().cast(),
+            2,
+            options.as_mut_ptr(),
+            values.as_mut_ptr(),
+        );
+        if status.result().is_ok() {
+            _ = result::module::unload(module);
+        }
+    }
+    CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The pairs are from the release history in NVIDIA's PTX ISA manual.
+#[test]
+fn each_version_of_ptx_has_its_release() {
+    let releases = [(7, 4), (7, 8), (8, 0), (8, 5), (8, 6), (8, 7), (8, 8), (9, 0)].map(cuda_for);
+    assert_eq!(releases, [(11, 4), (11, 8), (12, 0), (12, 5), (12, 7), (12, 8), (12, 9), (13, 0)]);
+}

@@ -1,0 +1,79 @@
+/* A driver with one GPU that accepts everything and runs nothing, so that only the host's own work
+   is left to count. A function ignores the arguments that it does not name. */
+
+#include <stddef.h>
+#include <string.h>
+
+#ifndef VERSION
+#define VERSION 13000
+#endif
+#ifndef CAPABILITY
+#define CAPABILITY 90
+#endif
+
+#define DOES_NOTHING(name) int name(void) { return 0; }
+#define GIVES(name, type, value) int name(type *out) { *out = value; return 0; }
+
+static _Thread_local size_t current;
+
+GIVES(cuDriverGetVersion, int, VERSION)
+GIVES(cuDeviceGetCount, int, 1)
+GIVES(cuDeviceGet, int, 0)
+GIVES(cuDeviceGetName, char, 0)
+GIVES(cuDevicePrimaryCtxRetain, size_t, 0x1000)
+GIVES(cuCtxGetCurrent, size_t, current)
+GIVES(cuStreamCreate, size_t, 0x2000)
+GIVES(cuEventCreate, size_t, 0x3000)
+GIVES(cuModuleLoadData, size_t, 0x4000)
+GIVES(cuModuleLoadDataEx, size_t, 0x4000)
+GIVES(cuModuleGetFunction, size_t, 0x5000)
+GIVES(cuModuleGetGlobal_v2, size_t, 0x6000)
+GIVES(cuMemAlloc_v2, size_t, 0x7000)
+
+DOES_NOTHING(cuInit)
+DOES_NOTHING(cuGetErrorString)
+DOES_NOTHING(cuDevicePrimaryCtxRelease_v2)
+DOES_NOTHING(cuCtxSynchronize)
+DOES_NOTHING(cuStreamDestroy_v2)
+DOES_NOTHING(cuStreamIsCapturing)
+DOES_NOTHING(cuStreamSynchronize)
+DOES_NOTHING(cuStreamWaitEvent)
+DOES_NOTHING(cuEventDestroy_v2)
+DOES_NOTHING(cuEventRecord)
+DOES_NOTHING(cuModuleUnload)
+DOES_NOTHING(cuFuncSetAttribute)
+DOES_NOTHING(cuMemFree_v2)
+DOES_NOTHING(cuMemsetD8Async)
+DOES_NOTHING(cuLaunchKernel)
+
+int cuCtxSetCurrent(size_t context) {
+    current = context;
+    return 0;
+}
+
+int cuMemcpyDtoHAsync_v2(void *to, size_t from, size_t len) {
+    (void)from;
+    memset(to, 0, len);
+    return 0;
+}
+
+int cuOccupancyMaxPotentialBlockSize(int *grid, int *block) {
+    *grid = *block = 128;
+    return 0;
+}
+
+int cuFuncGetAttribute(int *out, int attribute) {
+    *out = attribute == 0 ? 1024 : 0; /* MAX_THREADS_PER_BLOCK */
+    return 0;
+}
+
+int cuDeviceGetAttribute(int *out, int attribute) {
+    /* By CU_DEVICE_ATTRIBUTE_…: the limits on a launch, the capability, and shared memory by opting in. */
+    static const int values[256] = {
+        [1] = 1024, 1024, 1024, 64, 0x7fffffff, 65535, 65535, 48 << 10,
+        [75] = CAPABILITY / 10, CAPABILITY % 10,
+        [97] = 227 << 10,
+    };
+    *out = values[attribute & 255];
+    return 0;
+}

@@ -1,0 +1,19 @@
+//! Takes the types of other files, and has names that collide in Rust's case.
+
+const std = @import("std");
+const shapes = @import("../shapes.zig");
+const tables = @import("tables");
+
+const Module = struct { aB: u8, a_b: u8, order: std.math.Order, unit: tables.Unit };
+
+/// @safe
+/// @requires grid.x == 1 and block.x == 1
+export fn copyBody(from: *const shapes.Body, to: *shapes.Body) callconv(.kernel) void {
+    to.* = from.*;
+}
+
+/// @safe
+/// @requires grid.x == 1 and block.x == 1
+export fn copy_body(module: Module, out: *[3]u8) callconv(.kernel) void {
+    out.* = .{ module.aB, module.a_b, @intFromBool(module.order == .lt and module.unit == .feet) };
+}
