@@ -68,6 +68,7 @@ fn rejected_ptx_comes_with_the_jit_log() {
         ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry k() {\nmov.b32 %r9, 1;\n}";
     static CODE: Code = Code {
         file: "bad.zig",
+        id: "",
         kernels: &[("k", 1024)],
         globals: &[],
         images: &[Image { arch: "sm_75", ptx: PTX }],
@@ -85,6 +86,7 @@ fn ptx_that_is_too_new_names_both_versions() {
     const PTX: &str = ".version 19.1\n.target sm_75\n.address_size 64\n";
     static CODE: Code = Code {
         file: "new.zig",
+        id: "",
         kernels: &[],
         globals: &[],
         images: &[Image { arch: "sm_75", ptx: PTX }],
@@ -104,6 +106,7 @@ fn an_instruction_that_is_newer_than_its_module_is_rejected() {
     const PTX: &str = ".version 6.3\n.target sm_75\n.address_size 64\n.entry k() { .reg .f32 x; tanh.approx.f32 x, x; }";
     static CODE: Code = Code {
         file: "old.zig",
+        id: "",
         kernels: &[],
         globals: &[],
         images: &[Image { arch: "sm_75", ptx: PTX }],

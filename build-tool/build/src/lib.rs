@@ -15,6 +15,7 @@ mod config;
 mod diagnostic;
 mod editor;
 mod files;
+mod identity;
 mod interface;
 mod ir;
 mod jobs;

@@ -13,10 +13,10 @@ use crate::config::{Config, native};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::files::{normalize, relative};
 use crate::interface::{Interface, Types};
-use crate::jobs;
 use crate::session::{Event, Session};
 use crate::source::{Reader, SourceFile, Sources, kernel_files};
 use crate::stage::options_module;
+use crate::{identity, jobs};
 
 const HOW_TO_DECLARE: &str = "declare one as `export fn name(…) callconv(.kernel) void`";
 
@@ -42,6 +42,8 @@ pub struct Input {
 pub struct KernelModule {
     /// The Zig file.
     pub path: Utf8PathBuf,
+    /// The name of its package; empty for a lone file.
+    pub package: String,
     /// Its PTX, oldest architecture first.
     pub images: Vec<Image>,
     /// Whether Zig had to run, rather than the cache having it.
@@ -50,6 +52,7 @@ pub struct KernelModule {
     pub(crate) name: String,
     pub(crate) rust_path: Vec<String>,
     pub(crate) interface: Interface,
+    interface_key: Key,
 }
 
 impl KernelModule {
@@ -66,6 +69,16 @@ impl KernelModule {
             .collect()
     }
 
+    /// Stands for this file with this interface. A program takes new PTX only under the same one.
+    pub fn id(&self) -> String {
+        Key::of((&self.package, &self.name, self.interface_key)).to_string()
+    }
+
+    /// The name of the file from which the bindings include the ID, which changes with the tool.
+    pub(crate) fn id_file(&self) -> String {
+        format!("{}.id", self.rust_path.join("."))
+    }
+
     /// The name of the file from which the bindings include `image`.
     pub(crate) fn image_file(&self, image: &Image) -> String {
         format!("{}.{}.ptx", self.rust_path.join("."), image.arch)
@@ -79,6 +92,7 @@ struct Entry {
     /// reveals them; the entry counts only while they are unchanged.
     discovered: Vec<(String, Key)>,
     interface: Interface,
+    interface_key: Key,
     images: Vec<Image>,
 }
 
@@ -170,18 +184,21 @@ fn build(compiler: &Compiler<'_>, file: &Arc<SourceFile>) -> Result<Option<Kerne
             let discovered = sources.files.values().filter(|file| !known.contains_key(&file.path));
             let discovered =
                 discovered.map(|file| (relative(&file.path, &config.root), file.key)).collect();
-            let entry = Entry { discovered, interface, images };
+            let interface_key = identity::of_interface(&interface, &images);
+            let entry = Entry { discovered, interface, interface_key, images };
             session.cache.put(key, &entry);
             entry
         }
     };
     Ok(Some(KernelModule {
         path: file.path.clone(),
+        package: config.name.clone(),
         images: entry.images,
         was_compiled,
         name: relative(&file.path, &config.root),
         rust_path: module_path(file.path.strip_prefix(&config.kernels).unwrap_or(&file.path)),
         interface: entry.interface,
+        interface_key: entry.interface_key,
     }))
 }
 

@@ -75,6 +75,7 @@ fn show(event: Event<'_>) {
 fn write(out: &Utf8Path, modules: &[KernelModule]) -> Result<()> {
     let mut files = vec![(BINDINGS.to_owned(), bindings::generate(modules)?)];
     for module in modules {
+        files.push((module.id_file(), module.id()));
         files.extend(
             module.images.iter().map(|image| (module.image_file(image), image.ptx.clone())),
         );

@@ -9,6 +9,7 @@ use cudarc::driver::{CudaStream, DeviceRepr, DriverError, SyncOnDrop, result};
 use crate::buffer::sealed::Extent;
 use crate::contract::{self, Int};
 use crate::kernel::{Kernel, Shape};
+use crate::reload::Pass;
 use crate::{Buffer, BufferMut, Error};
 
 /// A launch whose shape the device can run.
@@ -16,6 +17,7 @@ pub struct Call<'a> {
     pub(crate) kernel: &'a Kernel,
     pub(crate) stream: &'a CudaStream,
     pub(crate) shape: Shape,
+    pub(crate) _pass: Pass<'a>,
 }
 
 /// A buffer in use on a stream. Dropping it tells cudarc that the work has been queued.

@@ -10,6 +10,7 @@ use cudarc::driver::{CudaStream, DeviceRepr, result};
 
 use crate::Error;
 use crate::module::Loaded;
+use crate::reload::Pass;
 
 /// An `export var` or a variable in constant memory, as `module.globals().name()` gives it.
 ///
@@ -29,7 +30,7 @@ impl<T: DeviceRepr + Copy> Global<'_, T> {
     /// If the stream is of another context or is being captured, or the driver fails.
     pub fn get(&self, stream: &CudaStream) -> Result<T, Error> {
         let mut value = [MaybeUninit::<T>::uninit()];
-        let address = self.address(stream)?;
+        let (address, _pass) = self.address(stream)?;
         // SAFETY: the variable holds a `T`, and `value` is not touched until the copy has ended.
         unsafe { result::memcpy_dtoh_async(&mut value, address, stream.cu_stream())? };
         stream.synchronize()?;
@@ -45,12 +46,12 @@ impl<T: DeviceRepr + Copy> Global<'_, T> {
     pub fn set(&self, stream: &CudaStream, value: impl Borrow<T>) -> Result<(), Error> {
         // The driver is done with ordinary memory when it returns, but `value` may be pinned.
         let copy = std::slice::from_ref(value.borrow()).to_vec();
-        let address = self.address(stream)?;
+        let (address, _pass) = self.address(stream)?;
         // SAFETY: the variable holds a `T`.
         Ok(unsafe { result::memcpy_htod_async(address, &copy, stream.cu_stream()) }?)
     }
 
-    fn address(&self, stream: &CudaStream) -> Result<u64, Error> {
+    fn address<'a>(&'a self, stream: &'a CudaStream) -> Result<(u64, Pass<'a>), Error> {
         let refuse = |problem| Err(Error::GlobalUnreachable { global: self.name(), problem });
         if stream.context() != self.module.context() {
             return refuse("the stream is of another context; use one of the module's");
@@ -61,7 +62,8 @@ impl<T: DeviceRepr + Copy> Global<'_, T> {
                 "the stream is being captured; do it before the capture, or between replays",
             );
         }
-        Ok(self.module.instance().globals[self.index].0)
+        let (instance, pass) = self.module.enter(stream);
+        Ok((instance.globals[self.index].0, pass))
     }
 }
 

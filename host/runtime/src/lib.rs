@@ -19,6 +19,8 @@ mod launch;
 mod module;
 mod padding;
 mod raw;
+#[cfg_attr(not(any(debug_assertions, feature = "reload")), path = "reload/absent.rs")]
+mod reload;
 
 pub use boolean::Bool;
 pub use buffer::{Buffer, BufferMut};

@@ -9,12 +9,15 @@ use cudarc::driver::{CudaContext, CudaStream, DevicePtr, DriverError};
 use crate::call::Call;
 use crate::image::{self, Image};
 use crate::kernel::Kernel;
+use crate::reload::{self, Pass, Reloader};
 use crate::{Error, Global, Launch};
 
 /// What the build made of one kernel file.
 pub struct Code {
     /// The Zig file, for messages.
     pub file: &'static str,
+    /// Stands for the file and its interface, for reloading.
+    pub id: &'static str,
     /// Each symbol with its most threads in a block, in the order that `Loaded::call` counts them.
     pub kernels: &'static [(&'static str, u32)],
     /// The symbols, in the order that `Loaded::global` counts them.
@@ -27,10 +30,12 @@ pub struct Code {
 #[derive(Clone)]
 pub struct Loaded(Arc<Shared>);
 
-struct Shared {
-    code: &'static Code,
-    context: Arc<CudaContext>,
-    instance: Instance,
+pub(crate) struct Shared {
+    pub(crate) code: &'static Code,
+    pub(crate) context: Arc<CudaContext>,
+    /// What was built into the program.
+    pub(crate) first: Instance,
+    pub(crate) reloader: Reloader,
 }
 
 /// One image, as the driver has compiled it. Its kernels keep the driver's module alive.
@@ -42,7 +47,11 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
-    fn new(context: &Arc<CudaContext>, code: &Code, images: &[Image<'_>]) -> Result<Self, Error> {
+    pub(crate) fn new(
+        context: &Arc<CudaContext>,
+        code: &Code,
+        images: &[Image<'_>],
+    ) -> Result<Self, Error> {
         let image = image::best(context, code.file, images)?;
         let (module, stream) = (image.compile(context, code.file)?, context.default_stream());
         let kernel =
@@ -62,8 +71,15 @@ impl Instance {
 impl Loaded {
     /// Has the driver compile the image that suits the device best.
     pub fn new(context: &Arc<CudaContext>, code: &'static Code) -> Result<Self, Error> {
-        let instance = Instance::new(context, code, code.images)?;
-        Ok(Self(Arc::new(Shared { code, context: Arc::clone(context), instance })))
+        let first = Instance::new(context, code, code.images)?;
+        let shared = Arc::new(Shared {
+            code,
+            context: Arc::clone(context),
+            first,
+            reloader: Reloader::new(),
+        });
+        reload::follow(&shared);
+        Ok(Self(shared))
     }
 
     /// Begins a launch of the kernel at `index`.
@@ -74,11 +90,12 @@ impl Loaded {
         stream: &'a CudaStream,
         launch: Launch,
     ) -> Result<Call<'a>, Error> {
-        let kernel = &self.instance().kernels[index];
         if stream.context() != self.context() {
-            return Err(Error::ForeignStream { kernel: kernel.symbol });
+            return Err(Error::ForeignStream { kernel: self.code().kernels[index].0 });
         }
-        Ok(Call { kernel, stream, shape: kernel.fit(self.context(), launch)? })
+        let (instance, _pass) = self.enter(stream);
+        let kernel = &instance.kernels[index];
+        Ok(Call { kernel, stream, shape: kernel.fit(self.context(), launch)?, _pass })
     }
 
     /// The global at `index`.
@@ -99,15 +116,16 @@ impl Loaded {
         &self.0.context
     }
 
-    #[inline]
-    pub(crate) fn instance(&self) -> &Instance {
-        &self.0.instance
+    /// The code to use for work on `stream`, which must be queued before the pass is dropped.
+    #[inline(always)]
+    pub(crate) fn enter<'a>(&'a self, stream: &'a CudaStream) -> (&'a Instance, Pass<'a>) {
+        self.0.reloader.enter(&self.0.first, stream)
     }
 }
 
 impl fmt::Debug for Loaded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (file, arch) = (self.code().file, self.instance().arch);
+        let (file, arch) = (self.code().file, self.0.first.arch);
         write!(f, "{file} for {arch} on device {}", self.context().ordinal())
     }
 }

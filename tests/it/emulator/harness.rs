@@ -49,7 +49,7 @@ impl Kernels {
         let device = Device::new();
         let loaded = Loaded::new(
             &device.ctx,
-            Box::leak(Box::new(Code { file: "test", kernels, globals: &[], images })),
+            Box::leak(Box::new(Code { file: "test", id: "", kernels, globals: &[], images })),
         )
         .unwrap();
         Self { device, loaded }

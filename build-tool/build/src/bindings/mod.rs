@@ -91,7 +91,7 @@ fn module(path: &[&str], tree: &Tree<'_>, types: &Types, attributes: &TokenStrea
 }
 
 fn items(module: &KernelModule, spelling: Spelling<'_>) -> TokenStream {
-    let (file, interface) = (&module.name, &module.interface);
+    let (file, id, interface) = (&module.name, module.id_file(), &module.interface);
     let kernels = interface.kernels.iter().map(|kernel| {
         let symbol = &kernel.symbol;
         let bound = number(kernel.contract.bounds.map_or(1024, |bounds| bounds.threads));
@@ -107,6 +107,7 @@ fn items(module: &KernelModule, spelling: Spelling<'_>) -> TokenStream {
     quote! {
         static CODE: ::zigkernel::__private::Code = ::zigkernel::__private::Code {
             file: #file,
+            id: ::core::include_str!(#id),
             kernels: &[#(#kernels),*],
             globals: &[#(#symbols),*],
             images: &[#(#images),*],

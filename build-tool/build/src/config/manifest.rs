@@ -23,6 +23,9 @@ pub(super) fn apply(path: &Utf8Path, text: &str, config: &mut Config) -> Result<
     match DeTable::parse(text) {
         Ok(document) => {
             let package = document.get_ref().get("package");
+            let name =
+                package.and_then(|package| package.get_ref().get("name")?.get_ref().as_str());
+            config.name = name.unwrap_or_default().to_owned();
             let ours = ["metadata", "zigkernel"]
                 .iter()
                 .fold(package, |table, key| table?.get_ref().get(*key));

@@ -21,6 +21,8 @@ pub(crate) const ARCH_VARIABLE: &str = "ZIGKERNEL_ARCH";
 pub struct Config {
     /// The package's folder. Paths in the PTX and the bindings are relative to it.
     pub root: Utf8PathBuf,
+    /// The package's name; empty for files that belong to none.
+    pub(crate) name: String,
     /// The folder of kernel files.
     pub kernels: Utf8PathBuf,
     /// What the environment or the command line puts above everything in the manifest.
@@ -77,6 +79,7 @@ impl Config {
         });
         Ok(Self {
             root: folder.to_owned(),
+            name: String::new(),
             kernels: folder.to_owned(),
             forced: Overrides { arch: arch.transpose()?, ..Overrides::default() },
             package: Overrides::default(),

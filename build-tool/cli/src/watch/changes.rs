@@ -85,11 +85,11 @@ impl<'a> Changes<'a> {
         })
     }
 
-    /// Watches `scope` as it is now, and the inputs of the last build.
-    pub(super) fn restart(&mut self, mut scope: Scope) {
+    /// Watches `scope` as it is now, and the inputs of the last build. Gives what has changed.
+    pub(super) fn restart(&mut self, mut scope: Scope) -> BTreeSet<Utf8PathBuf> {
         scope.inputs = std::mem::take(&mut self.scope.inputs);
         self.scope = scope;
-        self.look(Sensitivity::NewContents);
+        self.look(Sensitivity::NewContents)
     }
 
     /// Watches what a build has read, counting from the contents that it saw. Unless the build was

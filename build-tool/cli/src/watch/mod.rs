@@ -5,6 +5,8 @@
 
 mod changes;
 mod group;
+mod mailbox;
+mod program;
 mod repeats;
 mod scope;
 
@@ -12,6 +14,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{BufReader, Seek};
 use std::process::{Command, ExitCode, ExitStatus};
+use std::rc::Rc;
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
@@ -19,9 +22,10 @@ use cargo_metadata::Message;
 use changes::{Changes, Interruption, Sensitivity};
 use clap::ArgMatches;
 use group::Group;
+use program::{Build, Program};
 use repeats::Repeats;
 use scope::Scope;
-use zigkernel_build::tool::{Diagnostic, Error, Event, Installs, Result};
+use zigkernel_build::tool::{Diagnostic, Error, Event, Installs, KernelModule, Result};
 
 use crate::cargo::{self, Invocation, Verb};
 use crate::terminal::Terminal;
@@ -49,6 +53,14 @@ impl<E: Into<Error>> From<E> for Stop {
     }
 }
 
+/// How a rebuild ended well.
+enum Done {
+    /// With the program to start, if there is one.
+    Built(Option<Box<Build>>),
+    /// The running program has the new kernels.
+    Reloaded,
+}
+
 type Step<T = ()> = std::result::Result<T, Stop>;
 
 struct Watch<'a> {
@@ -56,7 +68,7 @@ struct Watch<'a> {
     terminal: &'a Terminal,
     changes: Changes<'a>,
     /// Under `run`. It lives until a new one is ready to replace it.
-    program: Option<Group>,
+    program: Option<Program>,
     /// The first build shows its progress; later ones only their errors and one line.
     is_first: bool,
 }
@@ -92,14 +104,17 @@ pub(crate) fn run(matches: &ArgMatches, terminal: &Terminal) -> Result<ExitCode>
                 (interruption, true)
             }
             outcome => {
+                let goes_on = matches!(outcome, Ok(Done::Reloaded));
                 watch.announce(outcome, &std::mem::take(&mut changed), started);
-                let (has_program, announced) = (watch.program.is_some(), Instant::now());
+                let (has_started, announced) =
+                    (watch.program.is_some() && !goes_on, Instant::now());
                 let interruption = watch.idle();
-                (interruption, has_program && announced.elapsed() < repeats::PROMPT)
+                (interruption, has_started && announced.elapsed() < repeats::PROMPT)
             }
         };
         let Interruption::Changed(paths) = interruption else { return Ok(ExitCode::SUCCESS) };
         repeats.note(&paths, could_be_ours, terminal);
+        watch.program.iter_mut().for_each(|program| program.note_changes(&paths));
         changed.extend(paths);
     }
 }
@@ -130,11 +145,14 @@ fn cause(changed: &BTreeSet<Utf8PathBuf>, terminal: &Terminal) -> String {
 }
 
 impl Watch<'_> {
-    /// Gives the program to start, if there is one.
-    fn rebuild(&mut self) -> Step<Option<Command>> {
-        let workspace = Workspace::find(&self.invocation)?;
-        self.changes.restart(Scope::of(&workspace, &self.invocation));
-        let installs = self.compile_kernels(&workspace)?;
+    fn rebuild(&mut self) -> Step<Done> {
+        if self.reload()? {
+            return Ok(Done::Reloaded);
+        }
+        let workspace = Rc::new(Workspace::find(&self.invocation)?);
+        let meanwhile = self.changes.restart(Scope::of(&workspace, &self.invocation));
+        self.program.iter_mut().for_each(|program| program.note_changes(&meanwhile));
+        let (modules, installs) = self.compile_kernels(&workspace)?;
 
         let is_loud = self.is_first || self.terminal.is_verbose() || self.invocation.has("quiet");
         let quiet = (!is_loud).then_some(OsString::from("--quiet"));
@@ -157,13 +175,26 @@ impl Watch<'_> {
                     build.push(format!("--bin={name}").into());
                 }
                 self.build_program(cargo(build))?;
-                return Ok(Some(cargo(self.invocation.arguments())));
+                let command = cargo(self.invocation.arguments());
+                return Ok(Done::Built(Some(Box::new(Build { command, workspace, modules }))));
             }
         }
-        Ok(None)
+        Ok(Done::Built(None))
     }
 
-    fn compile_kernels(&mut self, workspace: &Workspace) -> Step<Installs> {
+    /// Hands edited kernels to the running program, and gives whether that was all there is to do.
+    fn reload(&mut self) -> Step<bool> {
+        let Some(workspace) = self.program.as_ref().and_then(Program::workspace) else {
+            return Ok(false);
+        };
+        let (modules, _) = self.compile_kernels(&workspace)?;
+        let Some(program) = &mut self.program else { return Ok(false) };
+        let Some(offered) = program.offer(&modules)? else { return Ok(false) };
+        self.changes.wait(Sensitivity::AnyWrite, || program.verdict(&offered))??;
+        Ok(program.exit_status().is_none())
+    }
+
+    fn compile_kernels(&mut self, workspace: &Workspace) -> Step<(Vec<KernelModule>, Installs)> {
         let (invocation, terminal) = (&self.invocation, self.terminal);
         let shows_files = self.is_first || terminal.is_verbose();
         let observer = |event: Event<'_>| match event {
@@ -182,7 +213,7 @@ impl Watch<'_> {
         let compiled = compiled?;
         self.changes.add_inputs(&compiled.inputs, compiled.is_complete());
         if compiled.report(terminal) {
-            return Ok(session.installs);
+            return Ok((compiled.modules, session.installs));
         }
         terminal.build_finished(false);
         Err(Stop::Failed)
@@ -206,22 +237,13 @@ impl Watch<'_> {
     }
 
     fn run_cargo(&mut self, command: Command) -> Step {
-        let mut cargo = self.start(command)?;
+        self.terminal.show_command(&command);
+        let mut cargo = Group::spawn(command).map_err(cargo::cannot_run)?;
         let status = self.changes.wait(Sensitivity::AnyWrite, || cargo.exit_status())?;
         if status.success() { Ok(()) } else { Err(Stop::Failed) }
     }
 
-    fn start(&self, command: Command) -> Result<Group> {
-        self.terminal.show_command(&command);
-        Ok(Group::spawn(command).map_err(cargo::cannot_run)?)
-    }
-
-    fn announce(
-        &mut self,
-        outcome: Step<Option<Command>>,
-        changed: &BTreeSet<Utf8PathBuf>,
-        started: Instant,
-    ) {
+    fn announce(&mut self, outcome: Step<Done>, changed: &BTreeSet<Utf8PathBuf>, started: Instant) {
         let cause = cause(changed, self.terminal);
         let line = format!("in {:.2}s{cause}", started.elapsed().as_secs_f32());
         let verb = match self.invocation.verb {
@@ -232,11 +254,13 @@ impl Watch<'_> {
         self.is_first = false;
 
         match outcome {
-            Ok(program) => {
+            Ok(Done::Reloaded) => self.terminal.status("Reloaded", line),
+            Ok(Done::Built(build)) => {
                 // The old one first gives up its files, ports and device memory.
                 self.program = None;
                 self.terminal.status(verb, line);
-                let started = program.map(|command| self.start(command)).transpose();
+                build.iter().for_each(|build| self.terminal.show_command(&build.command));
+                let started = build.map(|build| Program::start(*build)).transpose();
                 self.program = started
                     .inspect_err(|error| self.terminal.report(&error.0, None))
                     .unwrap_or(None);
@@ -252,7 +276,7 @@ impl Watch<'_> {
 
     fn idle(&mut self) -> Interruption {
         loop {
-            let exited = || self.program.as_mut().and_then(Group::exit_status);
+            let exited = || self.program.as_mut().and_then(Program::exit_status);
             match self.changes.wait(Sensitivity::NewContents, exited) {
                 Ok(status) => self.program_ended(status),
                 Err(interruption) => return interruption,

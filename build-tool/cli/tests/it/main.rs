@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod support;
+mod watching;
 
 mod build;
 mod cache;
@@ -12,6 +13,7 @@ mod inspect;
 mod interfaces;
 mod layouts;
 mod one_file;
+mod reload;
 mod scaffold;
 mod toolchain;
 mod watch;

@@ -1,88 +1,9 @@
 //! The real `watch` process, driven by changes to its files.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
 
-use crate::support::{Expect, MAIN, PATIENCE, Project, is_running, kernel, wait_until};
-
-struct Watch {
-    process: Child,
-    lines: Receiver<String>,
-}
-
-impl Watch {
-    fn start(command: &mut Command) -> Self {
-        let (reader, writer) = std::io::pipe().unwrap();
-        let process = command
-            .stdin(Stdio::null())
-            .stdout(writer.try_clone().unwrap())
-            .stderr(writer)
-            .spawn()
-            .unwrap();
-        let (sender, lines) = mpsc::channel();
-        std::thread::spawn(move || {
-            BufReader::new(reader)
-                .lines()
-                .map_while(Result::ok)
-                .try_for_each(|line| sender.send(line))
-        });
-        Self { process, lines }
-    }
-
-    /// Everything up to and with the next line that has `text`.
-    #[track_caller]
-    fn until(&self, text: &str) -> String {
-        let mut seen = String::new();
-        while !seen.lines().last().is_some_and(|line| line.contains(text)) {
-            let Ok(line) = self.lines.recv_timeout(PATIENCE) else {
-                panic!("`{text}` never came, after:\n{seen}")
-            };
-            seen += &(line + "\n");
-        }
-        seen
-    }
-
-    /// The very next line must be that of a good `check`, after just these changes.
-    #[track_caller]
-    fn checks(&self, changes: &str) {
-        let line = self.until("");
-        assert!(
-            line.trim().starts_with("Checked in ")
-                && line.ends_with(&format!("s after {changes}\n")),
-            "{line}"
-        );
-    }
-
-    fn signal(&mut self, signal: &str) {
-        Command::new("sh")
-            .args(["-c", &format!("kill -{signal} {}", self.process.id())])
-            .succeeds();
-        assert!(self.process.wait().unwrap().success());
-    }
-}
-
-impl Drop for Watch {
-    fn drop(&mut self) {
-        if matches!(self.process.try_wait(), Ok(None)) {
-            _ = Command::new("sh").args(["-c", &format!("kill {}", self.process.id())]).status();
-            _ = self.process.wait();
-        }
-    }
-}
-
-impl Project {
-    fn rename(&self, from: &str, to: &str) {
-        fs::rename(self.root.join(from), self.root.join(to)).unwrap();
-    }
-
-    /// In one step, so that even a poll cannot see it half done.
-    fn save(&self, path: &str, contents: impl AsRef<[u8]>) {
-        self.write("../saving", contents);
-        self.rename("../saving", path);
-    }
-}
+use crate::support::{Expect, MAIN, Project, is_running, kernel, wait_until};
+use crate::watching::Watch;
 
 fn follows_files_and_folders(flags: &str) {
     let project = Project::package("watch");
@@ -168,6 +89,8 @@ fn run_restarts_the_program_and_the_last_save_wins() {
     let stays = "println!(\"id {}\", std::process::id()); std::thread::sleep(std::time::Duration::from_secs(900)); }\n\n#[test]";
     let main = MAIN.replace("}\n\n#[test]", stays);
     project.write("src/main.rs", &main);
+    // As in a release build, there is then no reloading, and every edit restarts the program.
+    project.append("Cargo.toml", "[profile.dev.package.zigkernel]\ndebug-assertions = false");
     let watch = Watch::start(&mut project.tool("watch run -- first --second"));
     let started = |answer: &str| {
         watch.until(answer);

@@ -68,6 +68,8 @@ fn implementation(symbol: &str) -> Option<Entry> {
 
         "cuStreamBeginCapture_v2" => entry(graph::begin_capture),
         "cuStreamEndCapture" => entry(graph::end_capture),
+        // No call is forbidden here because of a capture on another stream.
+        "cuThreadExchangeStreamCaptureMode" => entry(|| Ok(())),
         "cuStreamIsCapturing" => entry(graph::capture_status),
         "cuGraphInstantiateWithFlags" => entry(graph::instantiate),
         "cuGraphUpload" => entry(graph::upload),

@@ -29,6 +29,7 @@
 pub mod contracts {
     static CODE: ::zigkernel::__private::Code = ::zigkernel::__private::Code {
         file: "contracts.zig",
+        id: ::core::include_str!("contracts.id"),
         kernels: &[
             ("saxpy", 1024),
             ("addBias", 1024),

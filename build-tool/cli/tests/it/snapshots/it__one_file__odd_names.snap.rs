@@ -30,6 +30,7 @@
 pub mod _2d_tile {
     static CODE: ::zigkernel::__private::Code = ::zigkernel::__private::Code {
         file: "2d-tile.zig",
+        id: ::core::include_str!("_2d_tile.id"),
         kernels: &[
             ("match", 1024),
             ("new", 1024),

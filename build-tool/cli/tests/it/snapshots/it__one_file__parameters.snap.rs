@@ -29,6 +29,7 @@
 pub mod parameters {
     static CODE: ::zigkernel::__private::Code = ::zigkernel::__private::Code {
         file: "parameters.zig",
+        id: ::core::include_str!("parameters.id"),
         kernels: &[
             ("scalars", 1024),
             ("slices", 1024),

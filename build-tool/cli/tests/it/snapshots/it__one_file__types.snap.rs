@@ -443,6 +443,7 @@ pub mod shapes {
     };
     static CODE: ::zigkernel::__private::Code = ::zigkernel::__private::Code {
         file: "shapes.zig",
+        id: ::core::include_str!("shapes.id"),
         kernels: &[("age", 1024), ("spoil", 1024), ("sum", 1024)],
         globals: &[],
         images: &[

@@ -1,0 +1,42 @@
+//! The ID under which a running program can be given new PTX for a kernel file.
+
+use crate::cache::Key;
+use crate::compile::Image;
+use crate::interface::{Interface, Shape};
+
+/// The same for two builds of a file only if either's PTX can stand in for the other's.
+pub(crate) fn of_interface(interface: &Interface, images: &[Image]) -> Key {
+    // A program that kept its globals would never show an edit to how they start.
+    let initial_values = |image: &Image| {
+        let module =
+            interface.globals.first().and_then(|_| zigkernel_ptx::parse_outline(&image.ptx).ok());
+        let value = |symbol: &str| {
+            let variable =
+                module.as_ref()?.variables.iter().find(|variable| variable.name == symbol)?;
+            Some(format!("{:?}", variable.initializer))
+        };
+        interface.globals.iter().map(|global| value(&global.symbol)).collect::<Vec<_>>()
+    };
+    let images: Vec<_> = images.iter().map(|image| (&image.arch, initial_values(image))).collect();
+    Key::of((Key::of_tool(), without_docs(interface), images))
+}
+
+fn without_docs(interface: &Interface) -> String {
+    let mut bare = Interface { doc: String::new(), ..interface.clone() };
+    for kernel in &mut bare.kernels {
+        kernel.doc.clear();
+        kernel.params.iter_mut().for_each(|param| param.doc.clear());
+    }
+    bare.globals.iter_mut().for_each(|global| global.doc.clear());
+    for definition in bare.types.0.values_mut() {
+        definition.doc.clear();
+        match &mut definition.shape {
+            Shape::Struct(fields) | Shape::Packed { fields, .. } => {
+                fields.iter_mut().for_each(|field| field.doc.clear())
+            }
+            Shape::Enum { tags, .. } => tags.iter_mut().for_each(|tag| tag.doc.clear()),
+            Shape::Vector { .. } => {}
+        }
+    }
+    format!("{bare:?}")
+}

@@ -1,0 +1,72 @@
+//! The folder through which `watch` hands new PTX to the program, which finds it by
+//! `ZIGKERNEL_RELOAD`. Each file appears in one step.
+//!
+//! | File | Writer | Holds |
+//! |---|---|---|
+//! | `ID` | `watch` | An update's number and each image of that kernel file, with NULs between |
+//! | `newest` | `watch` | The highest number so far |
+//! | `ID.PID` | program | The last number that it has dealt with, a NUL, and what went wrong if anything |
+//! | `PID` | program | Nothing; it is locked while the process lives |
+//!
+//! An ID changes with the file's interface and with the tool that built it, so a program never sees
+//! PTX that its launchers were not made for.
+
+use std::fs::{self, File};
+
+use camino::Utf8PathBuf;
+use tempfile::TempDir;
+use zigkernel_build::tool::{Diagnostic, KernelModule, Result, write_atomically};
+
+pub(super) const VARIABLE: &str = "ZIGKERNEL_RELOAD";
+
+pub(super) struct Mailbox {
+    pub(super) folder: Utf8PathBuf,
+    newest: u64,
+    _guard: TempDir,
+}
+
+/// What one process has said of one kernel file.
+pub(super) struct Answer {
+    pub(super) is_current: bool,
+    pub(super) problem: String,
+}
+
+impl Mailbox {
+    pub(super) fn new() -> Result<Self> {
+        let failed = |error: &dyn std::error::Error| {
+            Diagnostic::error(format!("cannot use a temporary folder: {error}"))
+        };
+        let _guard = TempDir::with_prefix("zigkernel-reload-").map_err(|error| failed(&error))?;
+        let folder = camino::absolute_utf8(_guard.path()).map_err(|error| failed(&error))?;
+        Ok(Self { folder, newest: 0, _guard })
+    }
+
+    pub(super) fn post(&mut self, modules: &[&KernelModule]) -> Result<()> {
+        self.newest += 1;
+        let number = self.newest.to_string();
+        for module in modules {
+            let parts: Vec<_> = [&*number]
+                .into_iter()
+                .chain(module.images.iter().map(|image| &*image.ptx))
+                .collect();
+            write_atomically(&self.folder.join(module.id()), parts.join("\0").as_bytes())?;
+        }
+        write_atomically(&self.folder.join("newest"), number.as_bytes())
+    }
+
+    /// One from each living process that has loaded the file.
+    pub(super) fn answers(&self, id: &str) -> Vec<Answer> {
+        let answer = |entry: camino::Utf8DirEntry| {
+            let process: u32 =
+                entry.file_name().strip_prefix(id)?.strip_prefix('.')?.parse().ok()?;
+            File::open(self.folder.join(process.to_string())).ok()?.try_lock().err()?;
+            let text = fs::read_to_string(entry.path()).ok()?;
+            let (number, problem) = text.split_once('\0')?;
+            Some(Answer {
+                is_current: number.parse() == Ok(self.newest),
+                problem: problem.to_owned(),
+            })
+        };
+        self.folder.read_dir_utf8().into_iter().flatten().flatten().filter_map(answer).collect()
+    }
+}

@@ -1,0 +1,191 @@
+//! Edits under `watch run`, seen from inside the program in `live.rs.in`.
+
+use crate::support::{Expect, Project, is_running};
+use crate::watching::Watch;
+
+const MAIN: &str = include_str!("live.rs.in");
+
+/// The kernel writes `value` times a constant, and counts its launches in a buffer and in a global.
+fn kernel(value: impl std::fmt::Display) -> String {
+    format!(
+        "export var launches: u32 = 0;
+        export const scale: u32 addrspace(.constant) = 1;
+        /// @safe
+        /// @requires grid.x == 1 and block.x == 1
+        export fn step(state: *[2]u32) callconv(.kernel) void {{
+            state.* = .{{ scale *% {value}, state[1] +% 1 }};
+            _ = @atomicRmw(u32, &launches, .Add, 1, .monotonic);
+        }}"
+    )
+}
+
+struct Live {
+    watch: Watch,
+    project: Project,
+    process: String,
+}
+
+impl Live {
+    fn package(name: &str) -> Project {
+        let project = Project::package(name);
+        project.write("src/main.rs", MAIN);
+        project.write("kernels/k.zig", kernel(1));
+        project.write("kernels/other.zig", kernel(500));
+        project
+    }
+
+    fn start(project: Project) -> Self {
+        let watch = Watch::start(&mut project.tool("watch run"));
+        let mut live = Self { watch, project, process: String::new() };
+        live.started();
+        live
+    }
+
+    #[track_caller]
+    fn started(&mut self) {
+        let output = self.watch.until("started as ");
+        assert!(self.process.is_empty() || !is_running(&self.process), "{output}");
+        assert!(!output.contains("Reloaded"), "{output}");
+        self.process = output.rsplit(' ').next().unwrap().to_owned();
+    }
+
+    /// The very next line must say so.
+    #[track_caller]
+    fn reloads(&self, file: &str, source: String) {
+        self.project.save(file, source);
+        let line = self.watch.until("");
+        assert!(line.trim().starts_with("Reloaded in ") && line.contains(file), "{line}");
+    }
+
+    #[track_caller]
+    fn answers(&self, command: &str, expected: &str) {
+        assert_eq!(self.watch.ask(command), expected);
+    }
+}
+
+#[test]
+fn a_body_is_swapped_in_and_all_state_stays() {
+    let live = Live::start(Live::package("reload-bodies"));
+    let program = live.project.target().join("debug/reload-bodies");
+    let built = program.metadata().unwrap().modified().unwrap();
+    live.answers("scale", "value 0, steps 0, launches 0");
+    live.answers("step", "value 10, steps 1, launches 1");
+    live.reloads("kernels/k.zig", kernel(2));
+    live.answers("step", "value 20, steps 2, launches 2");
+    live.reloads("kernels/k.zig", kernel(3).replace("/// @safe", "/// New prose.\n/// @safe"));
+    live.answers("step", "value 30, steps 3, launches 3");
+
+    // What is loaded after an edit has it too, with globals of its own.
+    live.answers("load", "value 3, steps 4, launches 3");
+    live.reloads("kernels/other.zig", kernel(501));
+    live.answers("load other", "value 501, steps 5, launches 3");
+
+    live.project.write("n.zig", "pub const n = 4;");
+    live.reloads("kernels/k.zig", kernel("@import(\"../n.zig\").n"));
+    live.reloads("n.zig", "pub const n = 5;".into());
+    live.answers("step", "value 50, steps 6, launches 4");
+    assert!(is_running(&live.process) && program.metadata().unwrap().modified().unwrap() == built);
+}
+
+#[test]
+fn a_broken_edit_and_rejected_ptx_leave_the_old_kernel_running() {
+    let live = Live::start(Live::package("reload-broken"));
+    live.reloads("kernels/k.zig", kernel(2));
+    live.project.save("kernels/k.zig", kernel("broken"));
+    assert!(
+        live.watch.until("Failed in").contains("k.zig:6:35: error: use of undeclared identifier")
+    );
+    live.answers("step", "value 2, steps 1, launches 1");
+
+    live.project
+        .save("kernels/k.zig", kernel("asm (\"mov.b32 %[r], %%nothing;\" : [r] \"=r\" (-> u32))"));
+    let output = live.watch.until("Failed in");
+    assert!(
+        ["the driver rejected", "%nothing", "old kernels"].iter().all(|part| output.contains(part)),
+        "{output}"
+    );
+    live.answers("step", "value 2, steps 2, launches 2");
+    live.answers("load", "value 2, steps 3, launches 2");
+
+    live.reloads("kernels/k.zig", kernel(1));
+    live.answers("step", "value 1, steps 4, launches 3");
+}
+
+#[test]
+fn a_change_to_the_interface_or_to_rust_restarts() {
+    let mut live = Live::start(Live::package("reload-restarts"));
+    let mut source = kernel(1);
+    for (old, new) in [
+        ("block.x == 1", "block.x <= 1"),
+        ("/// @safe", "/// @safe\n/// @launch_bounds 32"),
+        ("state: *[2]u32", "state: *align(8) [2]u32"),
+        ("export var", "export var added: extern struct { a: u8 } = undefined;\nexport var"),
+        ("{ a: u8 }", "{ a: u16 }"),
+        ("(.constant) = 1", "(.constant) = 7"),
+    ] {
+        source = source.replacen(old, new, 1);
+        live.project.save("kernels/k.zig", &source);
+        live.started();
+    }
+    live.answers("step", "value 7, steps 1, launches 1");
+
+    // rustc refuses this signature, and the old program must not be given its PTX.
+    live.project.save("kernels/k.zig", source.replace("(state:", "(_: u64, state:"));
+    assert!(live.watch.until("Failed in").contains("this method takes 4 arguments"));
+    live.answers("step", "value 7, steps 2, launches 2");
+    live.answers("load", "value 7, steps 3, launches 2");
+    live.reloads("kernels/k.zig", source.replace("*% 1", "*% 2"));
+    live.answers("step", "value 14, steps 4, launches 3");
+
+    live.project.save("src/main.rs", MAIN.replace("> value", "> result"));
+    live.started();
+    live.answers("step", "result 14, steps 1, launches 1");
+}
+
+#[test]
+fn a_captured_graph_keeps_the_old_code() {
+    let live = Live::start(Live::package("reload-graphs"));
+    live.answers("begin", "capturing");
+    live.reloads("kernels/k.zig", kernel(2));
+    live.answers("end", "value 0, steps 0, launches 0");
+    live.reloads("kernels/k.zig", kernel(3));
+    live.answers("replay", "value 1, steps 1, launches 0");
+    live.answers("step", "value 3, steps 2, launches 1");
+}
+
+#[test]
+fn a_hundred_edits_lose_no_launch_of_any_thread() {
+    let live = Live::start(Live::package("reload-hundred"));
+    live.watch.ask("hammer");
+    for edit in 1..=100 {
+        live.reloads("kernels/k.zig", kernel(1000 + edit));
+        let reply = live.watch.ask("step");
+        assert!(reply.starts_with(&format!("value {}, steps {edit}, ", 1000 + edit)), "{reply}");
+    }
+    let others: u32 = live.watch.ask("stop").parse().unwrap();
+    assert!(others > 1000, "the other threads launched only {others} times");
+    live.answers("", &format!("value 1100, steps 100, launches {}", 100 + others));
+}
+
+/// What makes a build a release one here is that it has no debug assertions.
+#[test]
+fn a_release_build_has_no_reload_code_unless_it_asks() {
+    let project = Live::package("reload-release");
+    project.append("Cargo.toml", "[profile.dev.package.zigkernel]\ndebug-assertions = false");
+    let has_reloading = |project: &Project| {
+        let program = std::fs::read(project.target().join("debug/reload-release")).unwrap();
+        [&b"ZIGKERNEL_RELOAD"[..], b"zigkernel reload"]
+            .map(|text| program.windows(text.len()).any(|bytes| bytes == text))
+    };
+    project.cargo("build").succeeds();
+    assert_eq!(has_reloading(&project), [false; 2]);
+
+    project.write(
+        "Cargo.toml",
+        project.read("Cargo.toml").replace("'emulator'", "'emulator', 'reload'"),
+    );
+    let live = Live::start(project);
+    assert_eq!(has_reloading(&live.project), [true; 2]);
+    live.reloads("kernels/k.zig", kernel(2));
+    live.answers("step", "value 2, steps 1, launches 1");
+}

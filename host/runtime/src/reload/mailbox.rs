@@ -1,0 +1,64 @@
+//! The program's end of the folder through which it talks with `watch`. The CLI's
+//! `watch/mailbox.rs` has the other end, and describes the files.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+
+use crate::Error;
+use crate::image::Image;
+use crate::module::{Instance, Shared};
+
+pub(super) struct Mailbox {
+    folder: PathBuf,
+    /// Its lock shows that this process can still answer.
+    _presence: File,
+}
+
+/// New PTX for one kernel file.
+pub(super) struct Update {
+    pub(super) number: u64,
+    /// In the order of the images that were built in.
+    texts: Vec<String>,
+}
+
+impl Mailbox {
+    pub(super) fn open() -> Option<Self> {
+        let folder =
+            PathBuf::from(std::env::var_os("ZIGKERNEL_RELOAD").filter(|path| !path.is_empty())?);
+        let presence = File::create(folder.join(std::process::id().to_string())).ok()?;
+        presence.lock_shared().ok()?;
+        Some(Self { folder, _presence: presence })
+    }
+
+    /// The number of the last update, to any file.
+    pub(super) fn newest(&self) -> u64 {
+        let text = fs::read_to_string(self.folder.join("newest"));
+        text.ok().and_then(|text| text.parse().ok()).unwrap_or(0)
+    }
+
+    /// The `id` stands for the file's interface, so what is found under it suits the launchers.
+    pub(super) fn update(&self, id: &str) -> Option<Update> {
+        let text = fs::read_to_string(self.folder.join(id)).ok()?;
+        let mut parts = text.split('\0');
+        Some(Update {
+            number: parts.next()?.parse().ok()?,
+            texts: parts.map(String::from).collect(),
+        })
+    }
+
+    /// If this fails, `watch` has gone, and the program carries on without it.
+    pub(super) fn answer(&self, id: &str, number: u64, problem: &str) {
+        let path = self.folder.join(format!("{id}.{}", std::process::id()));
+        let draft = path.with_added_extension("draft");
+        _ = fs::write(&draft, format!("{number}\0{problem}"))
+            .and_then(|()| fs::rename(&draft, path));
+    }
+}
+
+impl Update {
+    pub(super) fn compile(&self, module: &Shared) -> Result<Instance, Error> {
+        let images = module.code.images.iter().zip(&self.texts);
+        let images: Vec<_> = images.map(|(built, ptx)| Image { arch: built.arch, ptx }).collect();
+        Instance::new(&module.context, module.code, &images)
+    }
+}
