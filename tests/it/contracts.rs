@@ -106,6 +106,7 @@ fn a_safe_kernel_gets_only_the_axes_that_it_mentions() -> Outcome {
         module.number(stream, Launch::new(1, (65, 2)), &mut cells, 3, 2),
         "threads per block is 130, but the kernel's `@launch_bounds` is 128",
     );
+    module.add_bias(stream, Launch::new(0, (9, 9, 9)), None, &mut y)?;
     module.number(stream, Launch::for_elements_2d(3, 2), &mut cells, 3, 2)?;
     assert_eq!(device.read(&cells), [0, 1, 2, 100, 101, 102]);
     Ok(())

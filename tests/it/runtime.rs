@@ -115,6 +115,12 @@ fn an_instruction_that_is_newer_than_its_module_is_rejected() {
 }
 
 #[test]
+fn every_call_gives_the_same_context() -> Outcome {
+    assert!(std::sync::Arc::ptr_eq(&zigkernel::context(0)?, &zigkernel::context(0)?));
+    Ok(())
+}
+
+#[test]
 fn a_device_that_is_not_there() {
     for ordinal in [99, usize::MAX] {
         assert_mentions(

@@ -26,7 +26,8 @@ pub(crate) struct Device {
 
 impl Device {
     pub(crate) fn new() -> Self {
-        let ctx = zigkernel::context(0).unwrap();
+        // Each test has its own object, since some change its settings or leave an error in it.
+        let ctx = CudaContext::new(zigkernel::context(0).unwrap().ordinal()).unwrap();
         Self { stream: ctx.default_stream(), ctx }
     }
 

@@ -94,6 +94,7 @@ fn safe_code_cannot_make_a_value_that_zig_does_not_have() {
         "4 does not fit the 3 bits of `Flags.depth`"
     );
     assert!(Flags::default().with_depth(-5).is_err());
+    assert_eq!(user::Tricky::default().setting.mode(), user::Mode::ON);
 }
 
 #[test]

@@ -164,6 +164,9 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn require_safe_shape(&self, uses_axis: [bool; 3]) -> Result<(), Error> {
         let kernel = self.kernel.symbol;
+        if self.shape.is_empty() {
+            return Ok(());
+        }
         for (index, axis) in ['x', 'y', 'z'].into_iter().enumerate() {
             let threads = u64::from(self.shape.grid[index]) * u64::from(self.shape.block[index]);
             if !uses_axis[index] && threads > 1 {

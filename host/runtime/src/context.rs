@@ -1,12 +1,13 @@
 //! Chooses between the GPU and the emulator, once for the process.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use cudarc::driver::CudaContext;
 
 use crate::{Error, driver};
 
-/// The primary context of device `ordinal`. Unlike `CudaContext::new`, it never panics.
+/// The primary context of device `ordinal`. Unlike `CudaContext::new`, it never panics, and
+/// every call gives the same object.
 ///
 /// `ZIGKERNEL_DEVICE` chooses the driver: `gpu`, `emulator`, or `auto`. The last is the default,
 /// and takes the emulator only where no NVIDIA driver is installed and the `emulator` feature is
@@ -27,7 +28,14 @@ pub fn context(ordinal: usize) -> Result<Arc<CudaContext>, Error> {
     if ordinal >= count {
         return Err(Error::NoDevice { ordinal, count });
     }
-    Ok(CudaContext::new(ordinal)?)
+    // Two of cudarc's objects for one context would each track only their own streams.
+    static SHARED: Mutex<Vec<Weak<CudaContext>>> = Mutex::new(Vec::new());
+    let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+    shared.resize(count, Weak::new());
+    let context = shared[ordinal].upgrade().map_or_else(|| CudaContext::new(ordinal), Ok)?;
+    shared[ordinal] = Arc::downgrade(&context);
+    context.bind_to_thread()?;
+    Ok(context)
 }
 
 /// Whether `context` runs kernels on the CPU.

@@ -49,8 +49,8 @@ pub fn generate(modules: &[KernelModule]) -> Result<String> {
     let allow = quote! {
         #[allow(
             dead_code, non_camel_case_types, non_snake_case, non_upper_case_globals, unreachable_pub,
-            rustdoc::all, clippy::approx_constant, clippy::derivable_impls, clippy::should_implement_trait,
-            clippy::upper_case_acronyms, clippy::disallowed_names, clippy::doc_lazy_continuation, clippy::doc_markdown,
+            rustdoc::all, clippy::pedantic, clippy::approx_constant, clippy::derivable_impls, clippy::should_implement_trait,
+            clippy::upper_case_acronyms, clippy::disallowed_names, clippy::doc_lazy_continuation,
             clippy::doc_overindented_list_items, clippy::doc_suspicious_footnotes,
             clippy::just_underscores_and_digits, clippy::module_inception, clippy::new_ret_no_self,
             clippy::too_many_arguments, clippy::undocumented_unsafe_blocks, clippy::wrong_self_convention

@@ -27,7 +27,16 @@ pub(crate) fn module_path(file: &Utf8Path) -> Vec<String> {
 /// `Pair(u8,4)` is `PairU8_4`, and `Outer.inner` is `OuterInner`.
 pub(crate) fn type_name(zig_name: &str) -> String {
     let mut name = String::new();
-    for word in zig_name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+    // A string is printed as `"text"[0..4]`.
+    let parts = zig_name.split("\"[0..").enumerate();
+    let zig_name: String = parts
+        .map(|(index, part)| part.trim_start_matches(|c: char| index > 0 && c.is_ascii_digit()))
+        .collect();
+    for word in zig_name
+        .replace('-', " Minus")
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+    {
         if name.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
             name.push('_');
         }

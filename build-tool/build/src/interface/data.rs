@@ -172,6 +172,20 @@ impl Types {
         self.holds(data, &|part| matches!(part, Data::Pointer { .. }))
     }
 
+    /// Whether Zig's type has this value, for what a packed struct can hold. Higher bits are ignored.
+    pub(crate) fn bits_are_valid(&self, data: &Data, value: u128) -> bool {
+        let Data::Named(path) = data else { return true };
+        match &self[path].shape {
+            Shape::Enum { is_open: false, bits, tags, .. } => {
+                tags.iter().any(|tag| tag.bits == value & u128::MAX >> (128 - bits))
+            }
+            Shape::Packed { fields, .. } => {
+                fields.iter().all(|field| self.bits_are_valid(&field.data, value >> field.offset))
+            }
+            _ => true,
+        }
+    }
+
     /// Whether a kernel may be given all zeros for it.
     pub(crate) fn zero_is_valid(&self, data: &Data) -> bool {
         !self.holds(data, &|part| {

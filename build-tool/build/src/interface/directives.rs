@@ -32,12 +32,40 @@ pub(super) fn prose(doc: &Doc) -> String {
     Doc(doc.0.iter().filter(|line| directive(line).is_none()).cloned().collect()).text()
 }
 
+/// A directive on an alias of a kernel, say, would otherwise check nothing and look as if it did.
+pub(super) fn refuse_strays(file: &SourceFile) -> Result<()> {
+    let strays = file.scan.outline.other_docs().flat_map(|doc| &doc.0).filter_map(directive);
+    let refuse = |stray: Directive<'_>| {
+        let error = Diagnostic::error(format!("this `@{}` is not on a function", stray.name));
+        Err(error
+            .at(file.location(stray.word_span))
+            .help("move it to the kernel's own `fn`")
+            .into())
+    };
+    Error::gather::<()>(strays.filter(|stray| stray.word == stray.name).map(refuse)).map(drop)
+}
+
+/// The line after a `@requires`, if it looks like the rest of it.
+fn wrapped_line(doc: &Doc) -> Option<Mistake> {
+    let goes_on = |line: &str| {
+        let first = line.split_whitespace().next().unwrap_or_default();
+        matches!(first, "and" | "or")
+            || !first.is_empty() && first.chars().all(|c| "+-*/%<>=!&|".contains(c))
+    };
+    let is_wrapped = |pair: &&[(String, usize)]| {
+        directive(&pair[0]).is_some_and(|first| first.name == "requires") && goes_on(&pair[1].0)
+    };
+    let (line, start) = &doc.0.windows(2).find(is_wrapped)?[1];
+    let error = Diagnostic::error("a `@requires` ends with its line, so this would not be checked");
+    Some((*start..start + line.len(), error.help("join the lines or start another `@requires`; if it is prose, put an empty line before it")))
+}
+
 pub(super) fn contract<'d>(
-    docs: impl Iterator<Item = &'d Doc>,
+    docs: impl Iterator<Item = &'d Doc> + Clone,
     file: &SourceFile,
     reach: Reach<'_>,
 ) -> Result<Contract> {
-    let directives: Vec<_> = docs.flat_map(|doc| &doc.0).filter_map(directive).collect();
+    let directives: Vec<_> = docs.clone().flat_map(|doc| &doc.0).filter_map(directive).collect();
     let mut contract = Contract::default();
     let located = |(span, error): Mistake| Error::from(error.at(file.location(span)));
     Error::gather(
@@ -45,6 +73,8 @@ pub(super) fn contract<'d>(
             .iter()
             .map(|directive| directive.apply(&mut contract, reach.params).map_err(located)),
     )?;
+
+    Error::gather::<()>(docs.filter_map(wrapped_line).map(|mistake| Err(located(mistake))))?;
 
     if let Some(safe) = directives.iter().find(|directive| directive.name == "safe") {
         let obstacles = obstacles_to_safety(&contract, reach);
@@ -67,7 +97,9 @@ fn directive((line, start): &(String, usize)) -> Option<Directive<'_>> {
     let name = NAMES.into_iter().find(is_near).or((word == "launch").then_some("launch_bounds"))?;
     let (word_start, rest) = (start + line.len() - after.len(), after[word.len()..].trim_start());
     let word_span = word_start - 1..word_start + word.len();
-    Some(Directive { name, word, word_span, rest, rest_start: start + line.len() - rest.len() })
+    let rest_start = start + line.len() - rest.len();
+    let rest = rest.split("//").next()?.trim_end();
+    Some(Directive { name, word, word_span, rest, rest_start })
 }
 
 impl Directive<'_> {

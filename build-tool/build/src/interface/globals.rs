@@ -5,8 +5,9 @@ use super::origin::Origins;
 use super::read::check_symbol;
 use super::{Global, Types};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::ir::Module;
+use crate::ir::{self, Module};
 use crate::probe::{Item, Report};
+use crate::repair::initial_value_symbol;
 use crate::source::SourceFile;
 use crate::stage::Stage;
 
@@ -25,11 +26,17 @@ pub(super) fn read<'s>(
             check_symbol("global", symbol)?;
             if is_const && !is_extern {
                 return Err(Diagnostic::error(format!("Zig folds the reads of `{symbol}`, so the host could not change it"))
-                    .help("declare it as `export var`, or as `export const` with `addrspace(.constant)`, or do not export it"));
+                    .help("use `export var`, or for constant memory `export const` with `addrspace(.constant)`; `@export` can take only a `var`"));
             }
             let data = Lowering::new(table, origins, types).in_memory(ty, &place).map_err(|Refusal { cause, fix }| {
                 Diagnostic::error(format!("the host cannot share the global `{symbol}`: {cause}")).help(fix)
             })?;
+            let symbols = [symbol.clone(), initial_value_symbol(symbol)];
+            let mut definitions = module.globals.iter().filter(|global| symbols.contains(&global.name()));
+            if !types.zero_is_valid(&data) && !definitions.any(ir::Global::has_value) {
+                return Err(Diagnostic::error(format!("`{symbol}` would start as zero, which is no tag of its enum"))
+                    .help("`export` it with a value, or give the enum a tag that is 0"));
+            }
             Ok(Global { symbol: symbol.clone(), doc: place.doc(), data, align, is_constant_memory: is_extern })
         };
         Some({ lower }().map_err(|error| match place.source {

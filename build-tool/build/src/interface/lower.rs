@@ -84,6 +84,12 @@ impl<'a, 's> Lowering<'a, 's> {
                 "remove its `addrspace`",
             );
         }
+        // Only its name shows that, as in `*align(1:8:4) u8`.
+        let align =
+            self.table[inner].name.strip_prefix("*align(").and_then(|rest| rest.split_once(')'));
+        if align.is_some_and(|(align, _)| align.contains(':')) {
+            return self.refuse(ty, "points into a packed struct", "point to the whole struct");
+        }
         if optional && (pointer.allows_zero || pointer.size == PointerSize::C) {
             return self.refuse(ty, "has two kinds of null", "use `?[*]T`");
         }
@@ -186,14 +192,19 @@ impl<'a, 's> Lowering<'a, 's> {
         if let Some(path) = self.met.get(&ty) {
             return Ok(Data::Named(path.clone()));
         }
-        let named = self.origins.find(&self.table[ty].name);
-        let origin = named.as_ref().unwrap_or(place);
+        let members: Vec<_> = match &self.table[ty].kind {
+            Kind::Struct { fields, .. } => fields.iter().map(|field| &*field.name).collect(),
+            Kind::Enum { tags, .. } => tags.iter().map(|(name, _)| &**name).collect(),
+            _ => Vec::new(),
+        };
+        let origin = self.origins.find(&self.table[ty].name, &members, place);
         self.met.insert(ty, origin.path());
-        let shape = self.shape(ty, origin);
-        if shape.is_err() || named.is_none() {
+        let shape = self.shape(ty, &origin);
+        // One that is called after its place may be met again at another.
+        if shape.is_err() || origin.zig_name == place.zig_name {
             self.met.remove(&ty);
         }
-        self.define(ty, origin.path(), origin, shape?)
+        self.define(ty, origin.path(), &origin, shape?)
     }
 
     fn shape(&mut self, ty: TypeIndex, origin: &Origin<'s>) -> Lowered<Shape> {
@@ -293,7 +304,7 @@ impl<'a, 's> Lowering<'a, 's> {
                 first.zig_name,
                 path.as_str()
             );
-            return self.refuse(ty, &cause, "rename one of them, or put it in a struct of its own");
+            return self.refuse(ty, &cause, "rename one of them; if both come from one generic function, have it `return struct { … }` at once, which puts its arguments in the name");
         }
         Ok(Data::Named(path))
     }

@@ -3,15 +3,15 @@
 //! That name starts with the file's path below the root of its module, which differs from one
 //! kernel file's build to the next. What follows the path does not.
 
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::TypePath;
 use crate::bindings::{module_path, type_name};
 use crate::config::Config;
-use crate::files::relative;
-use crate::source::{Scan, Scope};
+use crate::source::{Scan, Scope, SourceFile};
 use crate::stage::Stage;
 
 /// The module for the types of Zig's standard library.
@@ -19,8 +19,9 @@ const STD: &str = "zig_std";
 
 pub(super) struct Origins<'a>(Vec<Namespace<'a>>);
 
-/// One way in which Zig may name a file.
+/// A file.
 struct Namespace<'a> {
+    /// What Zig puts before the names of its types.
     prefix: String,
     /// The Rust module for its types.
     module: Vec<String>,
@@ -37,55 +38,54 @@ pub(super) struct Origin<'a> {
 
 impl<'a> Origins<'a> {
     pub(super) fn new(stage: &Stage<'a>, config: &Config) -> Self {
-        let (sources, mut namespaces) = (stage.sources, Vec::new());
-        for file in sources.files.values() {
-            let mut add =
-                |prefix, module| namespaces.push(Namespace { prefix, module, scan: &file.scan });
-            let own = file.path.strip_prefix(&config.kernels).ok().map(module_path);
-            let alone = || module_path(file.path.file_name().unwrap_or_default().into());
-            add(stage.namespace(&file.path), own.clone().unwrap_or_else(alone));
-
-            for (name, root) in &sources.modules {
-                let Some(folder) = root.parent().filter(|folder| file.path.starts_with(folder))
-                else {
-                    continue;
-                };
-                let below = relative(&file.path, folder);
-                let mut module = module_path(name.as_str().into());
-                module.extend(
-                    (file.path != *root)
-                        .then(|| module_path(below.as_str().into()))
-                        .into_iter()
-                        .flatten(),
-                );
-                add(namespace_of(&below), own.clone().unwrap_or(module));
-            }
-        }
-        Self(namespaces)
+        let modules = config.settings(&stage.sources.main.path).modules;
+        let namespace = |file: &'a Arc<SourceFile>| Namespace {
+            prefix: stage.namespace(&file.path),
+            module: rust_module(&file.path, &config.kernels, &modules),
+            scan: &file.scan,
+        };
+        Self(stage.sources.files.values().map(namespace).collect())
     }
 
-    /// The origin of a struct or an enum; `None` for one that has no name of its own.
-    pub(super) fn find(&self, printed: &str) -> Option<Origin<'a>> {
+    /// The origin of a struct or an enum with these `members`, which is used at `place`.
+    pub(super) fn find(&self, printed: &str, members: &[&str], place: &Origin<'a>) -> Origin<'a> {
+        let owner = self.named(&without_numbers(printed, false));
         if segments(printed)
             .last()
-            .is_some_and(|last| !last.ends_with(')') && unnumbered(last) != *last)
+            .is_none_or(|last| last.ends_with(')') || without_numbers(last, false) == *last)
         {
-            return None;
+            return owner;
         }
+        // It has no name, and Zig has called it after the declaration around it.
+        if place.module == owner.module
+            && place.zig_name.starts_with(&format!("{}.", owner.zig_name))
+        {
+            return place.clone();
+        }
+        let holders = owner.source.map(|source| source.holders_of(members)).unwrap_or_default();
+        match holders[..] {
+            [] => owner,
+            [field] => owner.member(field),
+            _ => place.clone(),
+        }
+    }
+
+    fn named(&self, printed: &str) -> Origin<'a> {
         let found = best(&self.0, printed).or_else(|| best(library(), printed));
         let Some((namespace, rest)) = found else {
-            return Some(Origin {
+            return Origin {
                 module: vec![STD.to_owned()],
                 zig_name: self.plain(printed),
                 source: None,
-            });
+            };
         };
         let file = Some(namespace.scan.outline.file(&namespace.scan.doc));
         let source =
             segments(rest).into_iter().fold(file, |scope, name| scope?.find(declared(name)));
         // A file is itself a struct.
-        let name = if rest.is_empty() { printed.rsplit('.').next()? } else { rest };
-        Some(Origin { module: namespace.module.clone(), zig_name: self.plain(name), source })
+        let name =
+            if rest.is_empty() { printed.rsplit('.').next().unwrap_or(printed) } else { rest };
+        Origin { module: namespace.module.clone(), zig_name: self.plain(name), source }
     }
 
     /// `printed` without what varies between builds: the files' paths, and the compiler's numbers.
@@ -108,7 +108,7 @@ impl<'a> Origins<'a> {
             plain.push(next);
             (rest, in_name) = (&rest[next.len_utf8()..], is_word(next) || next == '.');
         }
-        unnumbered(&plain)
+        without_numbers(&plain, true)
     }
 
     /// The origin of what is declared as `name` in `file`, such as a kernel.
@@ -141,8 +141,27 @@ impl Origin<'_> {
     }
 }
 
-/// The file that `printed` starts with, and the rest of it. The same start can be a file in
-/// several modules, or a folder, so the file must also declare the name that follows.
+/// A file is in the kernels folder, or in or below a named module's, or is called by its own name.
+fn rust_module(
+    file: &Utf8Path,
+    kernels: &Utf8Path,
+    modules: &BTreeMap<String, Utf8PathBuf>,
+) -> Vec<String> {
+    if let Ok(below) = file.strip_prefix(kernels) {
+        return module_path(below);
+    }
+    let holders = modules.iter().filter_map(|(name, root)| {
+        let below = file.strip_prefix(root.parent()?).ok()?;
+        let inner = if file == root { Vec::new() } else { module_path(below) };
+        Some([module_path(name.as_str().into()), inner].concat())
+    });
+    holders
+        .min_by_key(Vec::len)
+        .unwrap_or_else(|| module_path(file.file_name().unwrap_or_default().into()))
+}
+
+/// The file that `printed` starts with, and the rest of it. The same start can be a file and a
+/// folder, or a file of `std`, so the file must also declare the name that follows.
 fn best<'n, 'a, 'p>(
     namespaces: &'n [Namespace<'a>],
     printed: &'p str,
@@ -150,9 +169,8 @@ fn best<'n, 'a, 'p>(
     let candidates = namespaces.iter().filter_map(|namespace| {
         let rest = printed.strip_prefix(&namespace.prefix)?;
         let rest = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
-        let declares = |first: &&str| {
-            namespace.scan.outline.file("").find(&unnumbered(declared(first))).is_some()
-        };
+        let declares =
+            |first: &&str| namespace.scan.outline.file("").find(declared(first)).is_some();
         segments(rest).first().is_none_or(declares).then_some((namespace, rest))
     });
     candidates.min_by_key(|(_, rest)| rest.len())
@@ -195,15 +213,17 @@ fn declared(segment: &str) -> &str {
     segment.split('(').next().unwrap_or(segment)
 }
 
-/// Zig calls a type without a name `parent__struct_123`.
-fn unnumbered(name: &str) -> String {
-    let without = |name: String, marker| {
-        let mut parts = name.split(marker);
+/// Zig calls a type without a name `parent__struct_123`. That becomes `parent`, or `parent.struct`.
+fn without_numbers(name: &str, keeps_kind: bool) -> String {
+    let without = |name: String, kind| {
+        let marker = format!("__{kind}_");
+        let mut parts = name.split(&marker);
         let first = parts.next();
-        first
+        let parts: Vec<_> = first
             .into_iter()
             .chain(parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())))
-            .collect()
+            .collect();
+        parts.join(&if keeps_kind { format!(".{kind}") } else { String::new() })
     };
-    ["__struct_", "__enum_", "__union_", "__opaque_"].into_iter().fold(name.to_owned(), without)
+    ["struct", "enum", "union", "opaque"].into_iter().fold(name.to_owned(), without)
 }

@@ -35,7 +35,7 @@ pub(crate) fn read(
         let declaration = subprograms
             .get(&report.symbol)
             .and_then(|&id| declaration(id, &module.metadata, stage));
-        Ok((report, declaration.ok_or_else(|| lost(report, main))?))
+        Ok((report, declaration.ok_or_else(|| lost(report, main))?.unambiguous()?))
     });
     let mut declared = Error::gather(declared)?;
     declared.sort_by_key(|(report, declaration)| {
@@ -47,6 +47,7 @@ pub(crate) fn read(
         return Ok(interface);
     }
 
+    Error::gather(stage.sources.files.values().map(|file| directives::refuse_strays(file)))?;
     let (names, origins) = (parameter_names(&module.metadata), Origins::new(stage, config));
     interface.globals = globals::read(reports, module, stage, &origins, &mut interface.types)?;
     let kernels = declared
@@ -74,6 +75,21 @@ fn declaration<'a>(
 }
 
 impl Declaration<'_> {
+    /// The metadata gives only a line, and one function must never get another's `@safe`.
+    fn unambiguous(self) -> Result<Self> {
+        let is_twin = |other: &FunctionSite| {
+            let between = self.file.bytes.get(self.site.body.start..other.name_span.start);
+            other.name == self.site.name && between.is_some_and(|bytes| !bytes.contains(&b'\n'))
+        };
+        if self.file.scan.functions.iter().any(is_twin) {
+            let error = Diagnostic::error(format!(
+                "two functions on this line are called `{}`",
+                self.site.name
+            ));
+            return Err(error.at(self.location()).help("put each on its own lines").into());
+        }
+        Ok(self)
+    }
     fn location(&self) -> Location {
         self.file.location(self.site.name_span.clone())
     }
@@ -98,6 +114,15 @@ pub(super) fn check_symbol(what: &str, symbol: &str) -> std::result::Result<(), 
     let is_identifier = symbol.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && !symbol.starts_with(|c: char| c.is_ascii_digit())
         && !matches!(symbol, "" | "_" | "WARP_SZ");
+    let stem = symbol.trim_end_matches(|c: char| c.is_ascii_digit());
+    if stem != symbol
+        && ["_param_", "func_retval", "__local_depot"].iter().any(|own| stem.ends_with(own))
+    {
+        return Err(Diagnostic::error(format!(
+            "LLVM gives names such as `{symbol}` to things of its own"
+        ))
+        .help(format!("rename the {what}")));
+    }
     if is_identifier {
         return Ok(());
     }

@@ -67,6 +67,11 @@ impl Global {
         text::unquote(&self.symbol)
     }
 
+    /// Whether it starts with a value, rather than being `external` or `undef`.
+    pub(crate) fn has_value(&self) -> bool {
+        !text::split(&self.definition, b' ').any(|word| matches!(word, "external" | "undef,"))
+    }
+
     /// The text of a constant that is written as `c"…"`.
     pub(crate) fn string_value(&self) -> Option<String> {
         let mut words = text::split(&self.definition, b' ');

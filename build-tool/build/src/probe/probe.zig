@@ -125,11 +125,11 @@ const Table = struct {
 };
 
 fn describeTags(comptime info: std.lang.Type.Enum) []const u8 {
-    var tags: []const u8 = "";
-    for (info.field_names, info.field_values) |name, value| {
-        tags = append(tags, "[" ++ quoted(name) ++ "," ++ bitsOf(info.tag_type, value) ++ "]");
+    var tags: [info.field_names.len][]const u8 = undefined;
+    for (&tags, info.field_names, info.field_values) |*tag, name, value| {
+        tag.* = "[" ++ quoted(name) ++ "," ++ bitsOf(info.tag_type, value) ++ "]";
     }
-    return tags;
+    return join(&tags);
 }
 
 const unset = "\"unset\"";
@@ -137,13 +137,11 @@ const unset = "\"unset\"";
 fn describeValue(comptime T: type, comptime value: T) []const u8 {
     switch (@typeInfo(T)) {
         inline .array, .vector => |info| {
-            var items: []const u8 = "";
-            const first = if (info.len == 0) unset else describeValue(info.child, value[0]);
-            for (0..info.len) |position| {
-                if (!std.mem.eql(u8, first, describeValue(info.child, value[position]))) break;
-            } else return "{\"repeat\":" ++ first ++ "}";
-            for (0..info.len) |position| items = append(items, describeValue(info.child, value[position]));
-            return "{\"list\":[" ++ items ++ "]}";
+            if (info.len == 0) return unset;
+            if (Holding(T, value) == Holding(T, @splat(value[0]))) return "{\"repeat\":" ++ describeValue(info.child, value[0]) ++ "}";
+            var items: [info.len][]const u8 = undefined;
+            for (&items, 0..) |*item, position| item.* = describeValue(info.child, value[position]);
+            return "{\"list\":[" ++ join(&items) ++ "]}";
         },
         .@"struct" => |info| if (info.layout != .@"packed") {
             var items: []const u8 = "";
@@ -184,6 +182,12 @@ fn alignOf(comptime T: type) comptime_int {
 
 fn append(comptime list: []const u8, comptime item: []const u8) []const u8 {
     return if (list.len == 0) item else list ++ "," ++ item;
+}
+
+/// By halves, since each `++` copies all that it joins.
+fn join(comptime items: []const []const u8) []const u8 {
+    if (items.len < 2) return if (items.len == 0) "" else items[0];
+    return join(items[0 .. items.len / 2]) ++ "," ++ join(items[items.len / 2 ..]);
 }
 
 fn tagged(comptime tag: []const u8, comptime fields: []const u8) []const u8 {

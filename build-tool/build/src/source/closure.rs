@@ -37,7 +37,7 @@ impl Sources {
         };
         let mut pending = Vec::from_iter(sources.add(&main.path, reader)?);
         while let Some(file) = pending.pop() {
-            for reference in &file.scan.references {
+            for (reference, _) in &file.scan.references {
                 let path = match settings.modules.get(reference) {
                     Some(root) => {
                         sources.modules.entry(reference.clone()).or_insert(root.clone()).clone()

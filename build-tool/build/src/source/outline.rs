@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::token::Kind;
-use super::tokens::{Tokens, unquote};
+use super::tokens::{Doc, Tokens, unquote};
 
 #[derive(Debug, Default)]
 pub(crate) struct Outline(Vec<Entry>);
@@ -14,6 +14,8 @@ struct Entry {
     name: String,
     name_span: Range<usize>,
     doc: String,
+    /// Where that is written, unless this is a function.
+    comment: Doc,
     /// The number of brackets around it.
     depth: usize,
     /// Where its declaration ends.
@@ -45,6 +47,11 @@ impl Outline {
         Self(entries)
     }
 
+    /// The doc comments of all but the functions.
+    pub(crate) fn other_docs(&self) -> impl Iterator<Item = &Doc> {
+        self.0.iter().map(|entry| &entry.comment)
+    }
+
     pub(crate) fn file<'a>(&'a self, doc: &'a str) -> Scope<'a> {
         Scope { entries: &self.0, doc, name_span: &(0..0) }
     }
@@ -66,10 +73,12 @@ fn entry(tokens: &Tokens<'_>, index: usize, depth: usize) -> Option<Entry> {
     let is_last =
         |&next: &usize| tokens.bytes(next) == b"}" || closers.contains(&tokens.bytes(next));
     let last = tokens.siblings(index).find(is_last).unwrap_or(tokens.list.len() - 1);
+    let comment = tokens.doc_before(first);
     Some(Entry {
         name: unquote(&tokens.text(index)),
         name_span: tokens.list[index].span.clone(),
-        doc: tokens.doc_before(first).text(),
+        doc: comment.text(),
+        comment: if previous == b"fn" { Doc::default() } else { comment },
         depth,
         end: tokens.list[tokens.partner(last).unwrap_or(last)].span.end,
     })
@@ -79,9 +88,22 @@ impl<'a> Scope<'a> {
     /// The outermost declaration of `name` in this one.
     pub(crate) fn find(self, name: &str) -> Option<Self> {
         let named = self.entries.iter().enumerate().filter(|(_, entry)| entry.name == name);
-        let (index, entry) = named.min_by_key(|(_, entry)| entry.depth)?;
-        let after = &self.entries[index + 1..];
+        Some(self.enter(named.min_by_key(|(_, entry)| entry.depth)?.0))
+    }
+
+    /// The names of the outermost declarations in this one that declare all of `members`.
+    pub(crate) fn holders_of(self, members: &[&str]) -> Vec<&'a str> {
+        let depth = self.entries.iter().map(|entry| entry.depth).min();
+        let holds = |&(index, entry): &(usize, &Entry)| {
+            Some(entry.depth) == depth
+                && members.iter().all(|member| self.enter(index).find(member).is_some())
+        };
+        self.entries.iter().enumerate().filter(holds).map(|(_, entry)| &*entry.name).collect()
+    }
+
+    fn enter(self, index: usize) -> Self {
+        let (entry, after) = (&self.entries[index], &self.entries[index + 1..]);
         let inside = after.partition_point(|inner| inner.name_span.start < entry.end);
-        Some(Self { entries: &after[..inside], doc: &entry.doc, name_span: &entry.name_span })
+        Self { entries: &after[..inside], doc: &entry.doc, name_span: &entry.name_span }
     }
 }

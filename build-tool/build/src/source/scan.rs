@@ -11,7 +11,7 @@ pub(crate) struct Scan {
     /// The `//!` comment.
     pub(crate) doc: String,
     /// The strings in `@import("…")` and `@embedFile("…")`.
-    pub(crate) references: Vec<String>,
+    pub(crate) references: Vec<(String, Range<usize>)>,
     pub(crate) functions: Vec<FunctionSite>,
     pub(crate) exports: Vec<Export>,
     pub(crate) variables: Vec<LinkedVariable>,
@@ -73,7 +73,10 @@ impl Scan {
             match tokens.bytes(index) {
                 b"@import" | b"@embedFile" if tokens.kind(index + 2) == Some(Kind::Text) => {
                     if matches!(tokens.bytes(index + 3), b")" | b",") {
-                        scan.references.push(unquote(&tokens.text(index + 2)));
+                        scan.references.push((
+                            unquote(&tokens.text(index + 2)),
+                            tokens.list[index + 2].span.clone(),
+                        ));
                     }
                 }
                 b"@export" => scan.exports.push(Export::Builtin(tokens.list[index].span.clone())),
@@ -176,7 +179,7 @@ export fn other() callconv(.c) extern struct { a: u8 } { return undefined; }
     fn reads_code_but_not_comments_or_strings() {
         let scan = Scan::of(SOURCE.as_bytes());
         assert_eq!(scan.doc, "The file.");
-        assert_eq!(scan.references, ["a.zig", "data.bin"]);
+        assert!(scan.references.iter().map(|(path, _)| path).eq(["a.zig", "data.bin"]));
 
         let [kernel, other] = &scan.functions[..] else { panic!("{scan:?}") };
         assert_eq!((&*kernel.name, &*kernel.doc.text()), ("my kernel", "First.\n  Second."));

@@ -67,13 +67,16 @@ impl<'a> Stage<'a> {
             stage.add_module(OPTIONS_MODULE, options_module(&settings.options).as_bytes())?;
         }
         stage.modules.push(library);
-        for (name, root) in &sources.modules {
+        for (name, root) in sources.modules.iter().filter(|_| probes == Probes::Without) {
             stage.modules.push((name, stage.staged(root)));
         }
 
         for file in sources.files.values() {
             let is_foreign = |export: &_| sources.is_foreign(file, export, &config.kernels);
-            stage.write(&stage.staged(&file.path), &rewrite::rewrite(file, is_foreign, probes))?;
+            stage.write(
+                &stage.staged(&file.path),
+                &rewrite::rewrite(file, &sources.modules, is_foreign, probes),
+            )?;
         }
         Ok(stage)
     }

@@ -1,20 +1,25 @@
 //! The edits to a staged Zig file. None adds or removes a line.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
+
+use camino::Utf8PathBuf;
 
 use super::Probes;
 use super::options::zig_string;
+use crate::files::relative;
 use crate::probe;
 use crate::repair::initial_value_symbol;
 use crate::source::{Export, LinkedVariable, SourceFile};
 
 /// A kernel that `is_foreign` stays in its own file's module: it is not exported here.
-pub(super) fn rewrite(
-    file: &SourceFile,
+pub(super) fn rewrite<'a>(
+    file: &'a SourceFile,
+    modules: &BTreeMap<String, Utf8PathBuf>,
     is_foreign: impl Fn(&Export) -> bool,
     probes: Probes,
-) -> Cow<'_, [u8]> {
+) -> Cow<'a, [u8]> {
     let mut edits = Vec::new();
     for export in &file.scan.exports {
         match export {
@@ -42,6 +47,12 @@ pub(super) fn rewrite(
 
     if probes == Probes::With {
         edits.extend(file.scan.variables.iter().flat_map(variable_edits));
+        // Zig names a type by its file's path in its module, and two modules can both have a
+        // `root.zig`. As parts of ours, no two files have one name.
+        let folder = file.path.parent().unwrap_or(&file.path);
+        edits.extend(file.scan.references.iter().filter_map(|(name, span)| {
+            Some((span.clone(), zig_string(&relative(modules.get(name)?, folder))))
+        }));
     }
 
     edits.sort_by_key(|(span, _)| (span.start, span.end));

@@ -62,6 +62,7 @@ fn what_no_launcher_can_take_is_refused_where_it_stands() {
             ],
         ),
         ("k(a: u8, b: *const fn () void)", ["is a function", "pass an enum"]),
+        ("k(a: u8, b: *align(1:8:4) u8)", ["points into a packed struct", "the whole struct"]),
         ("k(a: u8, b: struct { u8, u8 })", ["is a tuple", "name its fields"]),
         ("k(a: u8, b: @Vector(4, bool))", ["one whole number in each lane", "use an array"]),
         (

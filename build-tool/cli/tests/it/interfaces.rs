@@ -43,6 +43,10 @@ fn a_wrong_directive_is_an_error_at_its_line() {
         ("@requires (count > 0", ["2:15: error: this `(` is not closed", "add a `)`"]),
         ("@requires count >", ["ends too early", "on one line"]),
         ("@requires", ["ends too early", "on one line"]),
+        (
+            "@requires count > 0\n  and count < 9",
+            ["3:5: error: a `@requires` ends with its line", "join the lines"],
+        ),
         ("@requires count > 1.5", ["`1.5` is not an integer", "0xff"]),
         (&format!("@requires {}", "(".repeat(100_000)), ["more than 200", "split it"]),
         ("@launch_bounds 2048", ["2:20: error: these are not launch bounds", "1 to 1024 threads"]),
@@ -57,7 +61,7 @@ fn a_wrong_directive_is_an_error_at_its_line() {
     }
     with_directives(
         &project,
-        "@sizeOf and @see are prose, as is @require here\n@launch_bounds 64, 2",
+        "@sizeOf and @see are prose, as is @require here\n@launch_bounds 64, 2 // why",
         PARAMS,
     );
     project.tool("ptx k.zig").succeeds().says(&[".maxntid 64", ".minnctapersm 2"]);
@@ -92,6 +96,15 @@ fn a_global_that_the_host_cannot_share() {
             "export var g: extern union { a: u8 } = undefined;",
             ["k.zig:1:12: error: the host cannot share the global `g`", "union"],
         ),
+        (
+            "extern const g: enum(u8) { a = 1 } addrspace(.constant);",
+            ["`g` would start as zero", "with a value"],
+        ),
+        (
+            "export var g: enum(u8) { a = 1 } = undefined;",
+            ["`g` would start as zero", "with a value"],
+        ),
+        ("export var k_param_0: u8 = 0;", ["things of its own", "rename the global"]),
         (
             "extern var g: u8; export fn l() callconv(.kernel) void { g = 1; }",
             ["`g`, which nothing defines", "`export var`"],
@@ -162,4 +175,46 @@ fn native_is_the_gpu_of_this_machine() {
         return eprintln!("skipped the rest: this machine has NVIDIA's driver");
     }
     project.tool("check").fails_saying(&["this machine has no NVIDIA driver"]);
+}
+
+#[test]
+fn a_directive_is_never_lost_or_given_to_another_kernel() {
+    let project = Project::empty();
+    let run = "fn run() callconv(.kernel) void {}";
+    project.write("k.zig", format!("{run}\n/// @safe\nconst alias = run;\ncomptime {{ @export(&alias, .{{ .name = \"k\" }}); }}"));
+    project
+        .tool("ptx k.zig")
+        .fails_saying(&["k.zig:2:5: error: this `@safe` is not on a function"]);
+    let twins = format!("const A = struct {{\n/// @safe\n{run} }}; const B = struct {{ {run} }};");
+    project.write("k.zig", twins + "comptime { @export(&B.run, .{ .name = \"k\" }); }");
+    project.tool("ptx k.zig").fails_saying(&["k.zig:3:4: error: two functions on this line"]);
+}
+
+#[test]
+fn each_type_is_named_after_where_it_is_defined() {
+    let project = Project::package("interfaces");
+    project.append("Cargo.toml", "modules = { phys = 'a/root.zig', gfx = 'b/root.zig' }");
+    project.write("a/root.zig", "pub const Config = struct { a: u8 };");
+    project.write(
+        "b/root.zig",
+        "pub const Config = struct { a: f32 }; pub const Inner = @import(\"sub.zig\").Inner;",
+    );
+    project.write("b/sub.zig", "pub const Inner = struct { a: u8 };");
+    project.write(
+        "kernels/t.zig",
+        "pub const Body = struct { kind: enum { a, b } };
+        pub const Chosen = if (true) struct { x: u8 } else struct { y: u8 };
+        pub fn Q(comptime n: i8, comptime s: []const u8) type { return struct { x: i8 = n, y: u8 = s.len }; }",
+    );
+    project.write(
+        "kernels/k.zig",
+        "const t = @import(\"t.zig\"); const gfx = @import(\"gfx\");
+        export fn k(a: gfx.Config, b: @import(\"phys\").Config, c: gfx.Inner, d: @FieldType(t.Body, \"kind\"),
+            e: t.Body, f: t.Chosen, g: t.Q(1, \"x\"), h: t.Q(-1, \"x\")) callconv(.kernel) void { _ = .{ a, b, c, d, e, f, g, h }; }",
+    );
+    project.tool("inspect").succeeds().says(&[
+        "a: super::gfx::Config, b: super::phys::Config, c: super::gfx::sub::Inner, d: super::t::BodyKind, \
+         e: super::t::Body, f: super::t::Chosen, g: super::t::Q1X, h: super::t::QMinus1X)",
+        "d: Body.enum,",
+    ]);
 }

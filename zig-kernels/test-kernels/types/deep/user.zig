@@ -6,6 +6,12 @@ const tables = @import("tables");
 
 const Module = struct { aB: u8, a_b: u8, order: std.math.Order, unit: tables.Unit };
 
+const Mode = enum(u8) { on = 1 };
+const Setting = packed struct { mode: Mode, level: u8 };
+const Tricky = struct { Mode: Mode, mode: u8 align(16), setting: Setting align(16) = .{ .mode = undefined, .level = 1 } };
+
+export fn tricky(_: Tricky) callconv(.kernel) void {}
+
 /// @safe
 /// @requires grid.x == 1 and block.x == 1
 export fn copyBody(from: *const shapes.Body, to: *shapes.Body) callconv(.kernel) void {

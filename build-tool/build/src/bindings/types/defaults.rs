@@ -22,7 +22,7 @@ pub(super) fn of_type(path: &TypePath, spelling: Spelling<'_>) -> TokenStream {
 fn default_bits(data: &Data, types: &Types) -> u128 {
     let Data::Named(path) = data else { return 0 };
     let placed = |field: &Field| match field.default {
-        Value::Bits(bits) => bits << field.offset,
+        Value::Bits(bits) if types.bits_are_valid(&field.data, bits) => bits << field.offset,
         _ => default_bits(&field.data, types) << field.offset,
     };
     match &types[path].shape {
@@ -38,7 +38,12 @@ fn expression(data: &Data, value: &Value, spelling: Spelling<'_>) -> TokenStream
     let bits = if let Value::Bits(bits) = value { *bits } else { 0 };
     let literal = match data {
         Data::Array { len, element } => return elements(*len, element, value, spelling),
-        Data::Named(path) if *value != Value::Unset => return named(path, value, spelling),
+        // A packed value with an `undefined` enum in it is not valid.
+        Data::Named(path)
+            if *value != Value::Unset && spelling.types.bits_are_valid(data, bits) =>
+        {
+            return named(path, value, spelling);
+        }
         Data::Named(_) | Data::Pointer { .. } => return quote!(::core::default::Default::default()),
         Data::Bool if bits == 0 => return quote!(::zigkernel::Bool::FALSE),
         Data::Bool => return quote!(::zigkernel::Bool::TRUE),

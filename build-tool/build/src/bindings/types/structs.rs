@@ -49,11 +49,21 @@ pub(super) fn definition(subject: &Subject<'_>, fields: &[Field]) -> TokenStream
     // Only where a literal would be awkward: otherwise the name is left for the user's own `impl`.
     let constructor = (!gaps.is_empty()).then(|| {
         let gaps = gaps.iter().map(|(name, ..)| name);
+        // A field that keeps Zig's spelling may have the name of a type, which no parameter can.
+        let mut scope = Scope::default();
+        let params: Vec<_> = names
+            .iter()
+            .map(|name| scope.unique(name.to_string().trim_start_matches("r#")))
+            .collect();
+        let values = names
+            .iter()
+            .zip(&params)
+            .map(|(name, param)| if name == param { quote!(#name) } else { quote!(#name: #param) });
         quote! {
             impl #name {
                 /// Takes the fields in Zig's order, and fills in the padding.
-                pub const fn new(#(#names: #types),*) -> Self {
-                    Self { #(#names,)* #(#gaps: ::zigkernel::Padding::new()),* }
+                pub const fn new(#(#params: #types),*) -> Self {
+                    Self { #(#values,)* #(#gaps: ::zigkernel::Padding::new()),* }
                 }
             }
         }
