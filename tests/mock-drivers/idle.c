@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <string.h>
+#include <unistd.h>
 
 #ifndef VERSION
 #define VERSION 13000
@@ -44,7 +45,14 @@ DOES_NOTHING(cuModuleUnload)
 DOES_NOTHING(cuFuncSetAttribute)
 DOES_NOTHING(cuMemFree_v2)
 DOES_NOTHING(cuMemsetD8Async)
+DOES_NOTHING(cuMemcpyDtoDAsync_v2)
+DOES_NOTHING(cuThreadExchangeStreamCaptureMode)
 DOES_NOTHING(cuLaunchKernel)
+
+/* Work is in flight for as long as the working folder has a file called `busy`. */
+int cuEventQuery(void) {
+    return access("busy", F_OK) == 0 ? 600 : 0; /* CUDA_ERROR_NOT_READY */
+}
 
 int cuCtxSetCurrent(size_t context) {
     current = context;

@@ -17,8 +17,13 @@ pub(crate) fn of_interface(interface: &Interface, images: &[Image]) -> Key {
         };
         interface.globals.iter().map(|global| value(&global.symbol)).collect::<Vec<_>>()
     };
-    let images: Vec<_> = images.iter().map(|image| (&image.arch, initial_values(image))).collect();
-    Key::of((Key::of_tool(), without_docs(interface), images))
+    let starts: Vec<_> = images.iter().map(|image| (&image.arch, initial_values(image))).collect();
+    // A pointer that is carried over would still point into the old code's memory.
+    let holds_pointer =
+        interface.globals.iter().any(|global| interface.types.hides_pointer(&global.data));
+    let all_code: Vec<_> =
+        images.iter().filter(|_| holds_pointer).map(|image| &image.ptx).collect();
+    Key::of((Key::of_tool(), without_docs(interface), starts, all_code))
 }
 
 fn without_docs(interface: &Interface) -> String {

@@ -30,9 +30,11 @@ impl<T: DeviceRepr + Copy> Global<'_, T> {
     /// If the stream is of another context or is being captured, or the driver fails.
     pub fn get(&self, stream: &CudaStream) -> Result<T, Error> {
         let mut value = [MaybeUninit::<T>::uninit()];
-        let (address, _pass) = self.address(stream)?;
-        // SAFETY: the variable holds a `T`, and `value` is not touched until the copy has ended.
-        unsafe { result::memcpy_dtoh_async(&mut value, address, stream.cu_stream())? };
+        // A reload may go ahead during the wait.
+        self.address(stream).and_then(|(address, _pass)| {
+            // SAFETY: the variable holds a `T`, and `value` is not touched until the copy has ended.
+            Ok(unsafe { result::memcpy_dtoh_async(&mut value, address, stream.cu_stream()) }?)
+        })?;
         stream.synchronize()?;
         // SAFETY: the copy has filled it, and a generated type is valid for any bytes.
         Ok(unsafe { value[0].assume_init() })

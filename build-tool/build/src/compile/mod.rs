@@ -24,7 +24,7 @@ use crate::stage::{Probes, Stage};
 use crate::{ir, probe};
 
 /// PTX for one architecture.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Image {
     /// Such as `sm_80`.
     pub arch: String,

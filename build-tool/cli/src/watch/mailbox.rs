@@ -6,6 +6,7 @@
 //! | `ID` | `watch` | An update's number and each image of that kernel file, with NULs between |
 //! | `newest` | `watch` | The highest number so far |
 //! | `ID.PID` | program | The last number that it has dealt with, a NUL, and what went wrong if anything |
+//! | `used` | program | Nothing; it appears when new code is first used, and goes with the next update |
 //! | `PID` | program | Nothing; it is locked while the process lives |
 //!
 //! An ID changes with the file's interface and with the tool that built it, so a program never sees
@@ -43,6 +44,7 @@ impl Mailbox {
 
     pub(super) fn post(&mut self, modules: &[&KernelModule]) -> Result<()> {
         self.newest += 1;
+        _ = fs::remove_file(self.folder.join("used"));
         let number = self.newest.to_string();
         for module in modules {
             let parts: Vec<_> = [&*number]
@@ -52,6 +54,10 @@ impl Mailbox {
             write_atomically(&self.folder.join(module.id()), parts.join("\0").as_bytes())?;
         }
         write_atomically(&self.folder.join("newest"), number.as_bytes())
+    }
+
+    pub(super) fn was_used(&self) -> bool {
+        self.folder.join("used").exists()
     }
 
     /// One from each living process that has loaded the file.

@@ -15,7 +15,7 @@ use std::ffi::OsString;
 use std::io::{BufReader, Seek};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
 use cargo_metadata::Message;
@@ -190,7 +190,16 @@ impl Watch<'_> {
         let (modules, _) = self.compile_kernels(&workspace)?;
         let Some(program) = &mut self.program else { return Ok(false) };
         let Some(offered) = program.offer(&modules)? else { return Ok(false) };
-        self.changes.wait(Sensitivity::AnyWrite, || program.verdict(&offered))??;
+        let mut note_due = Some(Instant::now() + Duration::from_secs(2));
+        self.changes.wait(Sensitivity::AnyWrite, || {
+            if note_due.take_if(|due| *due < Instant::now()).is_some() {
+                self.terminal.status(
+                    "Waiting",
+                    "for the program; globals move only once its running kernels have ended",
+                );
+            }
+            program.verdict(&offered)
+        })??;
         Ok(program.exit_status().is_none())
     }
 
@@ -278,6 +287,13 @@ impl Watch<'_> {
         loop {
             let exited = || self.program.as_mut().and_then(Program::exit_status);
             match self.changes.wait(Sensitivity::NewContents, exited) {
+                Ok(_) if self.program.take_if(|program| program.has_unused_code()).is_some() => {
+                    self.terminal.status(
+                        "Restarting",
+                        "the program, which ended before it ran the new kernels",
+                    );
+                    return Interruption::Changed(BTreeSet::new());
+                }
                 Ok(status) => self.program_ended(status),
                 Err(interruption) => return interruption,
             }

@@ -5,7 +5,7 @@ use std::process::{Command, ExitStatus};
 use std::rc::Rc;
 
 use camino::Utf8PathBuf;
-use zigkernel_build::tool::{Diagnostic, Error, KernelModule, Key, Result};
+use zigkernel_build::tool::{Diagnostic, Error, KernelModule, Result};
 
 use super::group::Group;
 use super::mailbox::{self, Mailbox};
@@ -23,10 +23,14 @@ pub(super) struct Program {
     /// First, so that the processes end before their mailbox goes.
     group: Group,
     mailbox: Mailbox,
-    /// `None` once Rust or a manifest has changed.
+    /// `None` once anything but Zig has changed. Rust may include a file that a kernel embeds.
     workspace: Option<Rc<Workspace>>,
-    /// The PTX that each kernel file's ID stands for in the program; `None` while that is unknown.
-    running: BTreeMap<String, Option<Key>>,
+    /// By their IDs, the kernel files as the program last took them.
+    running: BTreeMap<String, KernelModule>,
+    /// The IDs for which it may have other code. At first that is all of them, since `cargo run`
+    /// builds once more.
+    doubtful: BTreeSet<String>,
+    has_new_code: bool,
 }
 
 impl Program {
@@ -37,7 +41,9 @@ impl Program {
             group: Group::spawn(command).map_err(cargo::cannot_run)?,
             mailbox,
             workspace: Some(workspace),
-            running: modules.iter().map(|module| (module.id(), Some(contents(module)))).collect(),
+            doubtful: modules.iter().map(KernelModule::id).collect(),
+            running: modules.into_iter().map(|module| (module.id(), module)).collect(),
+            has_new_code: false,
         })
     }
 
@@ -45,8 +51,13 @@ impl Program {
         self.group.exit_status()
     }
 
+    /// Whether the last edit has yet to be run.
+    pub(super) fn has_unused_code(&self) -> bool {
+        self.has_new_code && !self.mailbox.was_used()
+    }
+
     pub(super) fn note_changes(&mut self, paths: &BTreeSet<Utf8PathBuf>) {
-        if paths.iter().any(|path| path.extension() == Some("rs") || path.ends_with("Cargo.toml")) {
+        if paths.iter().any(|path| path.extension() != Some("zig")) {
             self.workspace = None;
         }
     }
@@ -65,21 +76,23 @@ impl Program {
         if !ids.iter().eq(self.running.keys()) {
             return Ok(None);
         }
-        let differs = |module: &&KernelModule| self.running[&module.id()] != Some(contents(module));
-        let changed: Vec<_> = modules.iter().filter(differs).collect();
+        let differs = |module: &&KernelModule| self.running[&module.id()].images != module.images;
         // An answer about any file of a package shows that the program can reload, and that the
         // package's own build tool is this one. The others will be up to date when they are loaded.
-        let is_followed = |package: &str| {
-            modules.iter().any(|module| {
-                module.package == package && !self.mailbox.answers(&module.id()).is_empty()
-            })
-        };
-        if !changed.iter().all(|module| is_followed(&module.package)) {
+        let answered =
+            modules.iter().filter(|module| !self.mailbox.answers(&module.id()).is_empty());
+        let followed: BTreeSet<_> = answered.map(|module| &module.package).collect();
+        if followed.is_empty()
+            || modules.iter().filter(differs).any(|module| !followed.contains(&module.package))
+        {
             return Ok(None);
         }
-        self.running.extend(changed.iter().map(|module| (module.id(), None)));
-        self.mailbox.post(&changed)?;
-        Ok(Some(changed))
+        self.has_new_code = modules.iter().any(|module| differs(&module));
+        self.doubtful.extend(modules.iter().filter(differs).map(KernelModule::id));
+        let offered: Vec<_> =
+            modules.iter().filter(|module| self.doubtful.contains(&module.id())).collect();
+        self.mailbox.post(&offered)?;
+        Ok(Some(offered))
     }
 
     /// What came of an offer, once every process has answered.
@@ -90,19 +103,23 @@ impl Program {
             return None;
         }
         let mut errors = Vec::new();
-        for (module, answers) in offered.iter().zip(answers) {
-            match answers.into_iter().find(|answer| !answer.problem.is_empty()) {
-                Some(answer) => errors.push(
+        for (&module, answers) in offered.iter().zip(answers) {
+            if let Some(answer) = answers.into_iter().find(|answer| !answer.problem.is_empty()) {
+                errors.push(
                     Diagnostic::error(answer.problem)
                         .note("the program keeps this file's old kernels"),
-                ),
-                None => _ = self.running.insert(module.id(), Some(contents(module))),
+                );
+            } else {
+                self.doubtful.remove(&module.id());
+                self.running.insert(module.id(), module.clone());
             }
         }
-        Some(if errors.is_empty() { Ok(()) } else { Err(Error(errors)) })
+        if errors.is_empty() {
+            return Some(Ok(()));
+        }
+        // For processes that start later.
+        let last_good: Vec<_> = self.doubtful.iter().map(|id| &self.running[id]).collect();
+        self.has_new_code = false;
+        Some(self.mailbox.post(&last_good).and(Err(Error(errors))))
     }
-}
-
-fn contents(module: &KernelModule) -> Key {
-    Key::of(module.images.iter().map(|image| &image.ptx).collect::<Vec<_>>())
 }

@@ -1,9 +1,11 @@
 //! Edits under `watch run`, seen from inside the program in `live.rs.in`.
 
-use crate::support::{Expect, Project, is_running};
+use crate::support::{Expect, Project, is_running, repository};
 use crate::watching::Watch;
 
 const MAIN: &str = include_str!("live.rs.in");
+
+const REJECTED: &str = "asm (\"mov.b32 %[r], %%nothing;\" : [r] \"=r\" (-> u32))";
 
 /// The kernel writes `value` times a constant, and counts its launches in a buffer and in a global.
 fn kernel(value: impl std::fmt::Display) -> String {
@@ -97,8 +99,7 @@ fn a_broken_edit_and_rejected_ptx_leave_the_old_kernel_running() {
     );
     live.answers("step", "value 2, steps 1, launches 1");
 
-    live.project
-        .save("kernels/k.zig", kernel("asm (\"mov.b32 %[r], %%nothing;\" : [r] \"=r\" (-> u32))"));
+    live.project.save("kernels/k.zig", kernel(REJECTED));
     let output = live.watch.until("Failed in");
     assert!(
         ["the driver rejected", "%nothing", "old kernels"].iter().all(|part| output.contains(part)),
@@ -109,6 +110,13 @@ fn a_broken_edit_and_rejected_ptx_leave_the_old_kernel_running() {
 
     live.reloads("kernels/k.zig", kernel(1));
     live.answers("step", "value 1, steps 4, launches 3");
+
+    // No module of this file is alive between two launches.
+    live.reloads("kernels/other.zig", kernel(501));
+    live.answers("load other", "value 501, steps 5, launches 3");
+    live.project.save("kernels/other.zig", kernel(REJECTED));
+    assert!(live.watch.until("Failed in").contains("the driver rejected"));
+    live.answers("load other", "value 501, steps 6, launches 3");
 }
 
 #[test]
@@ -146,7 +154,12 @@ fn a_change_to_the_interface_or_to_rust_restarts() {
 fn a_captured_graph_keeps_the_old_code() {
     let live = Live::start(Live::package("reload-graphs"));
     live.answers("begin", "capturing");
-    live.reloads("kernels/k.zig", kernel(2));
+    live.project.save("kernels/k.zig", kernel(2));
+    assert!(
+        live.watch
+            .until("Reloaded in")
+            .contains("a captured graph keeps the old code of kernels/k.zig")
+    );
     live.answers("end", "value 0, steps 0, launches 0");
     live.reloads("kernels/k.zig", kernel(3));
     live.answers("replay", "value 1, steps 1, launches 0");
@@ -165,6 +178,52 @@ fn a_hundred_edits_lose_no_launch_of_any_thread() {
     let others: u32 = live.watch.ask("stop").parse().unwrap();
     assert!(others > 1000, "the other threads launched only {others} times");
     live.answers("", &format!("value 1100, steps 100, launches {}", 100 + others));
+}
+
+/// The emulator has no work in flight, so this is on a driver that claims to.
+#[test]
+fn globals_move_only_once_their_kernels_have_ended() {
+    let project = Live::package("reload-in-flight");
+    let source = repository().join("tests/mock-drivers/idle.c");
+    project.command("cc", "-shared -fPIC -o ../libcuda.so.1").arg(source).succeeds();
+    let mut command = project.tool("watch run");
+    let watch = Watch::start(
+        command.env("ZIGKERNEL_DEVICE", "gpu").env("LD_LIBRARY_PATH", project.root.join("..")),
+    );
+    watch.until("started as");
+    watch.ask("step");
+    let busy = project.write("busy", "");
+    project.save("kernels/k.zig", kernel(2));
+    assert!(watch.until("").trim().starts_with("Waiting for the program"));
+    watch.ask("step");
+    watch.ask("load other");
+    std::fs::remove_file(busy).unwrap();
+    watch.until("Reloaded in");
+}
+
+#[test]
+fn what_a_swap_would_get_wrong_restarts() {
+    let project = Live::package("reload-unswappable");
+    let with_pointer = |value| {
+        kernel(format_args!("table[0] *% {value}")).replace("/// @safe", "")
+            + "export var table: [*]const u32 = &.{7};"
+    };
+    project.write("kernels/third.zig", with_pointer(1));
+    project.write("n.txt", "1");
+    project.write("kernels/other.zig", kernel("@embedFile(\"../n.txt\")[0]"));
+    let mut live = Live::start(project);
+    live.project.save("kernels/third.zig", with_pointer(2));
+    live.started();
+    live.project.save("n.txt", "2");
+    live.started();
+
+    live.reloads("kernels/k.zig", kernel(2));
+    live.watch.ask("quit");
+    live.started();
+    live.reloads("kernels/k.zig", kernel(3));
+    live.answers("step", "value 3, steps 1, launches 1");
+    live.watch.ask("quit");
+    assert!(!live.watch.until("Exited").contains("Restarting"));
 }
 
 /// What makes a build a release one here is that it has no debug assertions.

@@ -3,10 +3,13 @@
 
 use std::fs::{self, File};
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use cudarc::driver::CudaContext;
 
 use crate::Error;
 use crate::image::Image;
-use crate::module::{Instance, Shared};
+use crate::module::{Code, Instance};
 
 pub(super) struct Mailbox {
     folder: PathBuf,
@@ -18,7 +21,7 @@ pub(super) struct Mailbox {
 pub(super) struct Update {
     pub(super) number: u64,
     /// In the order of the images that were built in.
-    texts: Vec<String>,
+    pub(super) texts: Vec<String>,
 }
 
 impl Mailbox {
@@ -46,6 +49,10 @@ impl Mailbox {
         })
     }
 
+    pub(super) fn note_use(&self) {
+        _ = File::create(self.folder.join("used"));
+    }
+
     /// If this fails, `watch` has gone, and the program carries on without it.
     pub(super) fn answer(&self, id: &str, number: u64, problem: &str) {
         let path = self.folder.join(format!("{id}.{}", std::process::id()));
@@ -56,9 +63,17 @@ impl Mailbox {
 }
 
 impl Update {
-    pub(super) fn compile(&self, module: &Shared) -> Result<Instance, Error> {
-        let images = module.code.images.iter().zip(&self.texts);
+    pub(super) fn compile(
+        &self,
+        context: &Arc<CudaContext>,
+        code: &Code,
+    ) -> Result<Instance, Error> {
+        let images = code.images.iter().zip(&self.texts);
         let images: Vec<_> = images.map(|(built, ptx)| Image { arch: built.arch, ptx }).collect();
-        Instance::new(&module.context, module.code, &images)
+        Instance::new(context, code, &images)
+    }
+
+    pub(super) fn is_built_in(&self, code: &Code) -> bool {
+        self.texts.iter().eq(code.images.iter().map(|image| image.ptx))
     }
 }

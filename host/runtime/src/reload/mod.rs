@@ -3,17 +3,19 @@
 //! A thread looks for new PTX (`mailbox`), has the driver compile it, and puts it behind every
 //! `Module` of that file (`swap`). Release builds have `absent.rs` in place of all this.
 
+mod gate;
 mod mailbox;
 mod swap;
 
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
+use cudarc::driver::CudaContext;
 use mailbox::{Mailbox, Update};
 pub(crate) use swap::{Pass, Reloader};
 
 use crate::Error;
-use crate::module::{Code, Shared};
+use crate::module::{Code, Instance, Shared};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
@@ -28,6 +30,8 @@ static MAILBOX: LazyLock<Option<Mailbox>> = LazyLock::new(|| {
 struct File {
     code: &'static Code,
     modules: Vec<Weak<Shared>>,
+    /// Where to try new PTX while there is no module.
+    context: Arc<CudaContext>,
     /// The last update that was answered, and the last that the driver took.
     answered: u64,
     accepted: Option<Update>,
@@ -45,8 +49,15 @@ pub(crate) fn follow(module: &Arc<Shared>) {
     let index = files.iter().position(|file| file.code.id == code.id).unwrap_or_else(|| {
         let accepted = mailbox.update(code.id);
         let answered = accepted.as_ref().map_or(0, |update| update.number);
+        let accepted = accepted.filter(|update| !update.is_built_in(code));
         mailbox.answer(code.id, answered, "");
-        files.push(File { code, modules: Vec::new(), answered, accepted });
+        files.push(File {
+            code,
+            modules: Vec::new(),
+            context: Arc::clone(&module.context),
+            answered,
+            accepted,
+        });
         files.len() - 1
     });
     let file = &mut files[index];
@@ -54,7 +65,7 @@ pub(crate) fn follow(module: &Arc<Shared>) {
     file.modules.push(Arc::downgrade(module));
 
     // Nothing has run yet, so there is nothing to carry over.
-    match file.accepted.as_ref().map(|update| update.compile(module)) {
+    match file.accepted.as_ref().map(|update| update.compile(&module.context, code)) {
         Some(Ok(instance)) => module.reloader.append(&module.first, instance),
         Some(Err(error)) => {
             eprintln!("zigkernel: {} stays as it was built, because {error}", code.file)
@@ -72,29 +83,55 @@ fn listen() {
         if std::mem::replace(&mut seen, newest) == newest {
             continue;
         }
-        for file in files().iter_mut() {
+        // The list only grows. It is not held during a swap, which may wait for a long kernel.
+        let count = files().len();
+        for index in 0..count {
+            let mut files = files();
+            let file = &mut files[index];
             let Some(update) =
                 mailbox.update(file.code.id).filter(|update| update.number > file.answered)
             else {
                 continue;
             };
             file.answered = update.number;
-            let problem = file.apply(update).err().map(|error| error.to_string());
-            mailbox.answer(file.code.id, file.answered, &problem.unwrap_or_default());
+            let (id, number, compiled) = (file.code.id, update.number, file.accept(update));
+            drop(files);
+            let swap =
+                |(module, instance): (Arc<Shared>, Instance)| Ok(swap::swap(&module, instance)?);
+            let outcome = compiled.and_then(|compiled| compiled.into_iter().try_for_each(swap));
+            mailbox.answer(
+                id,
+                number,
+                &outcome.err().map(|error| error.to_string()).unwrap_or_default(),
+            );
         }
     }
 }
 
 impl File {
-    /// No module changes unless the drivers of all take the new PTX.
-    fn apply(&mut self, update: Update) -> Result<(), Error> {
+    /// Compiles the update for every module that it changes, or for none.
+    fn accept(&mut self, update: Update) -> Result<Vec<(Arc<Shared>, Instance)>, Error> {
+        if self
+            .accepted
+            .as_ref()
+            .map_or(update.is_built_in(self.code), |old| old.texts == update.texts)
+        {
+            return Ok(Vec::new());
+        }
         swap::ignore_captures()?;
-        let modules: Vec<_> = self.modules.iter().filter_map(Weak::upgrade).collect();
-        let instances = modules.iter().map(|module| update.compile(module));
-        for (module, instance) in modules.iter().zip(instances.collect::<Result<Vec<_>, _>>()?) {
-            swap::swap(module, instance)?;
+        let compile = |module: Arc<Shared>| {
+            update.compile(&module.context, self.code).map(|instance| (module, instance))
+        };
+        let compiled = self
+            .modules
+            .iter()
+            .filter_map(Weak::upgrade)
+            .map(compile)
+            .collect::<Result<Vec<_>, _>>()?;
+        if compiled.is_empty() {
+            update.compile(&self.context, self.code)?;
         }
         self.accepted = Some(update);
-        Ok(())
+        Ok(compiled)
     }
 }

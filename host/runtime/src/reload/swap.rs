@@ -2,17 +2,20 @@
 //!
 //! The old code stays loaded for as long as the module, since work in flight and captured graphs
 //! still run it. Its globals are copied once the work that may write them has ended, and launches
-//! wait meanwhile. Nothing here synchronises the context, which would spoil another thread's capture.
+//! wait meanwhile. It waits for events, since waiting for the context would spoil another thread's
+//! capture.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use cudarc::driver::sys::{self, CUstreamCaptureMode, CUstreamCaptureStatus};
 use cudarc::driver::{CudaEvent, CudaStream, DriverError, result};
 
+use super::gate::{Gate, Inside};
 use crate::module::{Instance, Shared};
 
 /// `CU_STREAM_PER_THREAD`, the one handle that is another stream in each thread.
@@ -26,9 +29,12 @@ pub(crate) struct Reloader(Option<Box<Live>>);
 
 #[derive(Default)]
 struct Live {
-    /// Launches hold it for reading, and a swap for writing.
-    gate: RwLock<()>,
+    gate: Gate,
     newer: Chain,
+    /// Whether the newest code has yet to be used.
+    is_fresh: AtomicBool,
+    /// Whether a graph has captured the newest code, which has globals.
+    is_captured: AtomicBool,
     in_flight: Mutex<InFlight>,
 }
 
@@ -44,7 +50,7 @@ pub(crate) struct Held<'a> {
     live: &'a Live,
     /// `None` if there are no globals, and so nothing to wait for.
     stream: Option<&'a CudaStream>,
-    _gate: RwLockReadGuard<'a, ()>,
+    _gate: Inside<'a>,
 }
 
 impl Reloader {
@@ -68,6 +74,7 @@ impl Reloader {
     pub(super) fn append(&self, first: &Instance, instance: Instance) {
         if let Some(live) = &self.0 {
             live.end(first).1.0.get_or_init(|| Box::new((instance, Chain::default())));
+            live.is_fresh.store(true, Relaxed);
         }
     }
 }
@@ -79,7 +86,10 @@ impl Live {
         first: &'a Instance,
         stream: &'a CudaStream,
     ) -> (&'a Instance, Pass<'a>) {
-        let _gate = self.gate.read().unwrap_or_else(PoisonError::into_inner);
+        let _gate = self.gate.enter();
+        if self.is_fresh.swap(false, Relaxed) {
+            super::MAILBOX.iter().for_each(|mailbox| mailbox.note_use());
+        }
         let stream = (!first.globals.is_empty()).then_some(stream);
         (self.end(first).0, Some(Box::new(Held { live: self, stream, _gate })))
     }
@@ -98,6 +108,7 @@ impl Live {
 
     fn note_use(&self, stream: &CudaStream) -> Result<(), DriverError> {
         if stream.capture_status()? != CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE {
+            self.is_captured.store(true, Relaxed);
             return Ok(());
         }
         let handle = stream.cu_stream().addr();
@@ -153,27 +164,33 @@ pub(super) fn ignore_captures() -> Result<(), DriverError> {
 
 pub(super) fn swap(module: &Shared, new: Instance) -> Result<(), DriverError> {
     let Some(live) = &module.reloader.0 else { return Ok(()) };
+    if new.globals.is_empty() {
+        module.reloader.append(&module.first, new);
+        return Ok(());
+    }
     module.context.bind_to_thread()?;
-    // A kernel may be waiting for a launch that the gate holds up, so it opens now and then.
-    let mut patience = Duration::from_millis(100);
-    let _gate = loop {
-        let gate = live.gate.write().unwrap_or_else(PoisonError::into_inner);
-        if live.drains(patience)? {
-            break gate;
+    let mut patience = Duration::from_millis(50);
+    let _closed = loop {
+        if let Some(closed) = live.gate.close(patience)
+            && live.drains(patience)?
+        {
+            break closed;
         }
-        drop(gate);
-        thread::sleep(Duration::from_millis(10));
+        thread::sleep(patience);
         patience *= 2;
     };
+    if live.is_captured.swap(false, Relaxed) {
+        eprintln!(
+            "zigkernel: a captured graph keeps the old code of {}, and globals that `get` and `set` no longer reach",
+            module.code.file
+        );
+    }
     copy_globals(live.end(&module.first).0, &new)?;
     module.reloader.append(&module.first, new);
     Ok(())
 }
 
 fn copy_globals(old: &Instance, new: &Instance) -> Result<(), DriverError> {
-    if old.globals.is_empty() {
-        return Ok(());
-    }
     // One of cudarc's would switch the whole context to tracking buffers.
     let stream = result::stream::create(result::stream::StreamKind::NonBlocking)?;
     // SAFETY: both modules are loaded, each copy fits both its ends, and the stream is ours alone.
