@@ -36,7 +36,6 @@ DOES_NOTHING(cuGetErrorString)
 DOES_NOTHING(cuDevicePrimaryCtxRelease_v2)
 DOES_NOTHING(cuCtxSynchronize)
 DOES_NOTHING(cuStreamDestroy_v2)
-DOES_NOTHING(cuStreamIsCapturing)
 DOES_NOTHING(cuStreamSynchronize)
 DOES_NOTHING(cuStreamWaitEvent)
 DOES_NOTHING(cuEventDestroy_v2)
@@ -52,6 +51,11 @@ DOES_NOTHING(cuLaunchKernel)
 /* Work is in flight for as long as the working folder has a file called `busy`. */
 int cuEventQuery(void) {
     return access("busy", F_OK) == 0 ? 600 : 0; /* CUDA_ERROR_NOT_READY */
+}
+
+int cuStreamIsCapturing(size_t stream, int *status) {
+    (void)stream;
+    return *status = 0;
 }
 
 int cuCtxSetCurrent(size_t context) {
