@@ -8,6 +8,9 @@ pub const MODULE: &str = "zcuda_kernel";
 /// The entry of [`FILES`] that is the module's root.
 pub const ROOT: &str = "root.zig";
 
+/// The entry of [`FILES`] that exports what `@sin` and the like become.
+pub const ROUTINES: &str = "routines.zig";
+
 macro_rules! embed {
     ($($name:literal,)*) => { &[$(($name, include_str!(concat!("zcuda_kernel/", $name)))),*] };
 }
@@ -18,10 +21,20 @@ pub const FILES: &[(&str, &str)] = embed![
     "bits.zig",
     "convert.zig",
     "debug.zig",
+    "float/basics.zig",
+    "float/exp.zig",
+    "float/fast.zig",
+    "float/hyperbolic.zig",
+    "float/log.zig",
+    "float/remainder.zig",
+    "float/sigmoid.zig",
+    "float/trig.zig",
     "math.zig",
     "memory.zig",
+    "panic.zig",
     "position.zig",
     "root.zig",
+    "routines.zig",
     "time.zig",
 ];
 
@@ -30,9 +43,10 @@ mod tests {
     #[test]
     fn every_file_is_embedded() {
         let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/zcuda_kernel");
-        let mut on_disk: Vec<_> = std::fs::read_dir(folder)
-            .unwrap()
-            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        let files =
+            walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
+        let mut on_disk: Vec<_> = files
+            .map(|path| path.strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/"))
             .filter(|name| name.ends_with(".zig"))
             .collect();
         on_disk.sort();

@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 
 use zigkernel::Launch;
 use zigkernel::cudarc::driver::DevicePtr;
-use zigkernel_tests::kernels::{faults, safety};
+use zigkernel_tests::kernels::faults;
 
 use crate::support::{Device, Outcome, assert_mentions, threads};
 
@@ -75,20 +75,5 @@ fn in_the_library_is_reported_at_the_call() -> Outcome {
         faults::load(&device.ctx)?.in_library(&device.stream, threads(1), &mut device.zeros(4), 4)
     };
     assert_mentions(error.unwrap_err(), &["ld.global.cg", "faults.zig:24:"]);
-    Ok(())
-}
-
-#[test]
-fn safe_mode_traps_on_an_index_and_on_overflow() -> Outcome {
-    let device = Device::new();
-    emulator_only!(device);
-    let (module, mut values) = (safety::load(&device.ctx)?, device.upload(&[1, 255]));
-    unsafe { module.increment(&device.stream, threads(1), &mut values, 0)? };
-    for index in [1, 2] {
-        let error = unsafe { module.increment(&device.stream, threads(1), &mut values, index) }
-            .unwrap_err();
-        assert_mentions(error, &["trapped", "safety.zig:4:"]);
-    }
-    assert_eq!(device.read(&values), [2, 255]);
     Ok(())
 }

@@ -8,10 +8,12 @@
 #[macro_use]
 mod support;
 
+mod cases;
 mod checks;
 mod contracts;
 mod control_flow;
 mod cuda_cpp;
+mod differential;
 mod driver_api;
 mod drivers;
 mod emulator;
@@ -21,9 +23,13 @@ mod heap;
 mod imports;
 mod launchers;
 mod library;
+mod math;
 mod nvidia;
+mod pipeline;
+mod refusals;
 mod repairs;
 mod runtime;
+mod safety;
 mod shapes;
 mod types;
 mod workloads;

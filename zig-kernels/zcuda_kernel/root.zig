@@ -6,9 +6,12 @@ const convert = @import("convert.zig");
 const math = @import("math.zig");
 const memory = @import("memory.zig");
 const position = @import("position.zig");
+const sigmoid = @import("float/sigmoid.zig");
 const time = @import("time.zig");
 
 pub const debug = @import("debug.zig");
+/// The build makes this every kernel's panic handler.
+pub const panic = @import("panic.zig");
 
 pub const Dim3 = position.Dim3;
 pub const threadIdx = position.threadIdx;
@@ -40,6 +43,8 @@ pub const __int_as_float = convert.__int_as_float;
 pub const __uint_as_float = convert.__uint_as_float;
 
 pub const __saturatef = math.__saturatef;
+pub const erff = sigmoid.erff;
+pub const tanhf = sigmoid.tanhf;
 
 pub const __ldca = memory.__ldca;
 pub const __ldcg = memory.__ldcg;

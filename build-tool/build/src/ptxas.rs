@@ -6,9 +6,10 @@ use std::process::Command;
 use camino::{Utf8Path, Utf8PathBuf};
 use zigkernel_ptx::Arch;
 
+use crate::compile::source_of;
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Error, Location, Result, Severity};
-use crate::files::{normalize, write_atomically};
+use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use crate::files::write_atomically;
 use crate::jobs;
 use crate::package::KernelModule;
 use crate::session::Session;
@@ -124,26 +125,8 @@ fn complaint(text: &str, heading: &str, ptx: &str, config: &Config) -> Option<Di
     let complaint = Diagnostic::new(severity, format!("{heading}: {message}"));
     let line =
         prefix.split_once(", line ").and_then(|(_, rest)| rest.split(';').next()?.parse().ok());
-    Some(match line.and_then(|line| source_of(ptx, line, config)) {
+    Some(match line.and_then(|line| source_of(ptx, line, &config.root)) {
         Some(location) => complaint.at(location),
         None => complaint,
     })
-}
-
-/// Follows the last `.loc` before a statement of the PTX.
-fn source_of(ptx: &str, line: usize, config: &Config) -> Option<Location> {
-    ptx.lines().nth(line.checked_sub(1)?).filter(|text| text.contains(';'))?;
-    let locations = ptx.lines().take(line).filter_map(|text| {
-        let mut numbers = text
-            .trim()
-            .strip_prefix(".loc")?
-            .split([' ', '\t', ','])
-            .filter_map(|word| word.parse().ok());
-        Some((numbers.next()?, numbers.next()?, numbers.next()?))
-    });
-    let (file, line, column): (usize, _, _) = locations.filter(|&(_, line, _)| line > 0).last()?;
-    let path = normalize(
-        &config.root.join(zigkernel_ptx::parse_outline(ptx).ok()?.files.get(&(file as u32))?),
-    );
-    Some(Location::at(&path, &std::fs::read(&path).ok()?, line, column))
 }

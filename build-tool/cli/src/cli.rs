@@ -132,7 +132,10 @@ fn one_file(name: &'static str, about: &'static str) -> Command {
             option("optimize", "MODE", "fast, safe or small")
                 .value_parser(with_help(str::parse::<Optimize>)),
         )
-        .arg(option("float", "MODE", "fused or ieee").value_parser(with_help(str::parse::<Float>)))
+        .arg(
+            option("float", "MODE", "fused, ieee or fast")
+                .value_parser(with_help(str::parse::<Float>)),
+        )
 }
 
 /// clap names the flag and the value itself, so only the fix is left to say.

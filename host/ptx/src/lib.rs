@@ -14,6 +14,7 @@
 //! ```
 
 mod arch;
+mod availability;
 mod lex;
 mod opcode;
 mod parse;
@@ -21,6 +22,7 @@ mod syntax;
 mod types;
 
 pub use arch::{Arch, InvalidArch};
+pub use availability::introduction;
 pub use parse::{MAX_BYTES, MAX_NESTING, ParseError, parse, parse_outline};
 pub use syntax::*;
 pub use types::{Space, Type};

@@ -5,11 +5,14 @@ use std::fmt;
 
 use crate::{Arch, Space, Type};
 
+/// A version of PTX, as major and minor.
+pub type Version = (u32, u32);
+
 /// One PTX file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Module<'a> {
-    /// The ISA version, as major and minor.
-    pub version: (u32, u32),
+    /// The version of the ISA.
+    pub version: Version,
     /// The architecture that `.target` names.
     pub arch: Arch,
     /// The other words of `.target`, such as `debug`.

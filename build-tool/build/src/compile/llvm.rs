@@ -2,83 +2,120 @@
 
 use std::process::Command;
 
-use zigkernel_ptx::Arch;
+use camino::Utf8Path;
+use zigkernel_ptx::{Arch, Version};
 
 use super::Compiler;
-use super::zig::crash;
+use super::zig::complaint;
 use crate::config::Optimize;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir;
-use crate::stage::Stage;
+use crate::ir::Module;
+use crate::repair::word_copies;
+
+/// What LLVM wrote, or else what it had against its input.
+pub(super) type Verdict = std::result::Result<String, String>;
+
+/// One module on its way through the back end.
+pub(super) struct Backend<'a> {
+    compiler: &'a Compiler<'a>,
+    folder: &'a Utf8Path,
+}
+
+const INPUT: &str = "repaired.ll";
 
 /// `-cc1` skips clang's driver, which would look for a CUDA toolkit and raise `.version` to match.
-fn clang(compiler: &Compiler<'_>, stage: &Stage<'_>, input: &str) -> Result<Command> {
+fn clang(compiler: &Compiler<'_>, folder: &Utf8Path, arguments: &[&str]) -> Result<Verdict> {
     let mut command = Command::new(&compiler.session.zig()?.path);
-    command.current_dir(&stage.folder);
-    command.args([
+    command.current_dir(folder).args([
         "clang",
         "-cc1",
         "-triple",
         "nvptx64-nvidia-cuda",
         "-w",
-        "-x",
-        "ir",
-        input,
         "-o",
         "-",
+        "-x",
+        "ir",
     ]);
-    Ok(command)
+    command.args(arguments);
+    let output = compiler.session.run(command)?;
+    compiler.session.check_cancelled()?;
+    Ok(match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        false => Err(complaint(&output)),
+    })
 }
 
 pub(super) fn disassemble(
     compiler: &Compiler<'_>,
-    stage: &Stage<'_>,
+    folder: &Utf8Path,
     bitcode: &str,
-) -> Result<String> {
-    let mut command = clang(compiler, stage, bitcode)?;
-    command.args(["-emit-llvm", "-disable-llvm-passes"]);
-    let failure = format!("LLVM cannot read what Zig made of {}", stage.sources.main.path);
-    run(
-        compiler,
-        command,
-        failure,
-        "check the signature of each intrinsic that is declared as an `extern fn`",
-    )
+) -> Result<Verdict> {
+    clang(compiler, folder, &[bitcode, "-emit-llvm", "-disable-llvm-passes"])
 }
 
-pub(super) fn emit_ptx(
-    compiler: &Compiler<'_>,
-    stage: &Stage<'_>,
-    module: &ir::Module,
-    arch: Arch,
-) -> Result<String> {
-    const INPUT: &str = "repaired.ll";
-    let input = stage.folder.join(INPUT);
-    std::fs::write(&input, module.to_string())
-        .map_err(|error| Diagnostic::io("write", &input, error))?;
-
-    let level = if compiler.settings.optimize == Optimize::Small { "-Os" } else { "-O3" };
-    let mut command = clang(compiler, stage, INPUT)?;
-    command.args([level, "-S", "-fno-verbose-asm", "-fno-dwarf-directory-asm"]);
-    // clang knows no family such as `sm_100f`. Its first GPU has every instruction of the family,
-    // so that stands in, with the version of PTX that brought families.
-    let cpu = arch.to_string().replace('f', "a");
-    command.args(["-target-cpu", &cpu]);
-    if cpu != arch.to_string() {
-        command
-            .args(["-target-feature", if arch.capability().0 == 11 { "+ptx90" } else { "+ptx88" }]);
+impl<'a> Backend<'a> {
+    pub(super) fn new(
+        compiler: &'a Compiler<'a>,
+        folder: &'a Utf8Path,
+        module: &Module,
+        arch: Arch,
+    ) -> Result<Self> {
+        let backend = Self { compiler, folder };
+        backend.write(module)?;
+        // If LLVM refuses the module here, it will do so again where that is explained.
+        if word_copies::is_needed(module)
+            && let Ok(text) = backend.run(arch, None, &["-emit-llvm"])?
+        {
+            let mut optimised = Module::parse(&text)?;
+            word_copies::run(&mut optimised)?;
+            backend.write(&optimised)?;
+        }
+        Ok(backend)
     }
 
-    let failure = format!("LLVM cannot compile {} for {arch}", stage.sources.main.path);
-    let help = "an intrinsic may need a newer `arch`; zigkernel's docs/limits.md lists the Zig that does not compile";
-    let ptx = run(compiler, command, failure, help)?;
-    Ok(ptx.replacen(&format!("\n.target {cpu}\n"), &format!("\n.target {arch}\n"), 1))
+    /// Without a `version`, it is the oldest that has `arch`.
+    pub(super) fn emit(&self, arch: Arch, version: Option<Version>) -> Result<Verdict> {
+        // There is no library to convert between floats and wider integers, so LLVM writes that out.
+        let flags = [
+            "-S",
+            "-fno-verbose-asm",
+            "-fno-dwarf-directory-asm",
+            "-mllvm",
+            "-expand-fp-convert-bits=64",
+        ];
+        let target = |name: String| format!("\n.target {name}\n");
+        Ok(self
+            .run(arch, version, &flags)?
+            .map(|ptx| ptx.replacen(&target(cpu(arch)), &target(arch.to_string()), 1)))
+    }
+
+    fn write(&self, module: &Module) -> Result<()> {
+        let input = self.folder.join(INPUT);
+        Ok(std::fs::write(&input, module.to_string())
+            .map_err(|error| Diagnostic::io("write", &input, error))?)
+    }
+
+    fn run(&self, arch: Arch, version: Option<Version>, flags: &[&str]) -> Result<Verdict> {
+        let level = if self.compiler.settings.optimize == Optimize::Small { "-Os" } else { "-O3" };
+        let cpu = cpu(arch);
+        let of_family = (cpu != arch.to_string()).then_some(if arch.capability().0 == 11 {
+            (9, 0)
+        } else {
+            (8, 8)
+        });
+        let feature = version.max(of_family).map(|(major, minor)| format!("+ptx{major}{minor}"));
+        let feature = feature.iter().flat_map(|feature| ["-target-feature", feature]);
+        let arguments = [INPUT, level, "-target-cpu", &cpu]
+            .into_iter()
+            .chain(feature)
+            .chain(flags.iter().copied());
+        clang(self.compiler, self.folder, &arguments.collect::<Vec<_>>())
+    }
 }
 
-fn run(compiler: &Compiler<'_>, command: Command, failure: String, help: &str) -> Result<String> {
-    let output = compiler.session.run(command)?;
-    if !output.status.success() {
-        return Err(crash(failure, &output).help(help).into());
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+/// clang knows no family such as `sm_100f`. Its first GPU has every instruction of the family, so
+/// that stands in, with the version of PTX that brought families.
+fn cpu(arch: Arch) -> String {
+    arch.to_string().replace('f', "a")
 }

@@ -5,12 +5,22 @@
 //!                              └─ repair ─ LLVM ─▶ PTX ─ verify
 //! ```
 
+mod aborts;
+mod acceptance;
+mod blame;
+mod declarations;
 mod error_bundle;
+mod library_errors;
 mod llvm;
+mod ptx_text;
+mod routines;
 mod zig;
 
+use blame::Blame;
 use camino::Utf8PathBuf;
+pub(crate) use ptx_text::source_of;
 use serde::{Deserialize, Serialize};
+use zig::Outcome;
 use zigkernel_ptx::Arch;
 
 use crate::config::{Config, Settings};
@@ -68,11 +78,17 @@ impl Compiler<'_> {
         sources: &mut Sources,
         arch: Arch,
     ) -> Result<(Interface, Option<String>)> {
+        let mut probes = Probes::With;
         loop {
-            let stage = self.stage(sources, Probes::With)?;
+            let stage = self.stage(sources, probes)?;
             let errors = match zig::build_ir(self, &stage, arch)? {
-                Ok(ir) => return self.finish(&stage, &ir, arch),
-                Err(errors) => errors,
+                Outcome::Ir(ir) => return self.finish(&stage, &ir, arch),
+                Outcome::Refused(errors) => errors,
+                Outcome::Unreadable(_) if probes == Probes::With => {
+                    probes = Probes::WithCopies;
+                    continue;
+                }
+                Outcome::Unreadable(error) => return Err(error.into()),
             };
             drop(stage);
             if !self.add_embedded_files(sources, &errors)? {
@@ -103,11 +119,43 @@ impl Compiler<'_> {
             Some((file, relative(&original.path, &self.config.root)))
         });
         let user_files = UserFiles(user_files.collect());
-        repair(&mut module, &interface, self.settings, &user_files);
+        declarations::check(Blame { module: &module, stage })?;
+        repair(&mut module, &interface, self.settings.float, &user_files, |symbol| {
+            routines::definition(self, symbol)
+        })?;
 
-        let ptx = llvm::emit_ptx(self, stage, &module, arch)?;
+        let mut ptx = self.emit(stage, &module, ir, arch)?;
+        for report in reports.iter().filter(|report| report.symbol != report.defined_as) {
+            ptx = ptx_text::with_alias(&ptx, &report.defined_as, &report.symbol).unwrap_or(ptx);
+        }
         interface::verify(&interface, &ptx, &stage.sources.main.path)?;
         Ok((interface, Some(ptx)))
+    }
+
+    /// `original` is the IR from before the repairs, which has the places for errors.
+    fn emit(
+        &self,
+        stage: &Stage<'_>,
+        module: &ir::Module,
+        original: &str,
+        arch: Arch,
+    ) -> Result<String> {
+        let backend = llvm::Backend::new(self, &stage.folder, module, arch)?;
+        let verdict = aborts::emit(&backend, arch)?
+            .map(|ptx| acceptance::accept(&ptx, arch, &self.config.root));
+        if let Ok(Ok(ptx)) = verdict {
+            return Ok(ptx);
+        }
+        let blame = Blame { module: &ir::Module::parse(original)?, stage };
+        Err(Error(match verdict {
+            Err(said) => vec![aborts::explain(&said, &backend, arch, blame)?],
+            Ok(objections) => objections
+                .err()
+                .into_iter()
+                .flatten()
+                .map(|objection| objection.locate(blame))
+                .collect(),
+        }))
     }
 
     /// A computed `@embedFile` path shows first as Zig's complaint that it was not staged.
@@ -129,7 +177,7 @@ impl Compiler<'_> {
         with_probes: Error,
     ) -> Result<Error> {
         let stage = self.stage(sources, Probes::Without)?;
-        if let Err(errors) = zig::build_ir(self, &stage, arch)? {
+        if let Outcome::Refused(errors) = zig::build_ir(self, &stage, arch)? {
             return Ok(errors);
         }
         let is_users = |error: &Diagnostic| {

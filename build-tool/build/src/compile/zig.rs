@@ -7,7 +7,7 @@ use std::process::{Command, Output};
 
 use zigkernel_ptx::Arch;
 
-use super::{Compiler, error_bundle, llvm};
+use super::{Compiler, error_bundle, library_errors, llvm};
 use crate::config::Optimize;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::stage::Stage;
@@ -18,12 +18,15 @@ const BITCODE: &str = "raw.bc";
 const REQUESTS: [u32; 4] = [1, 0, 0, 0];
 const ERROR_BUNDLE: u32 = 1;
 
-/// The inner error is what Zig has against the sources; the outer one is any other failure.
-pub(super) fn build_ir(
-    compiler: &Compiler<'_>,
-    stage: &Stage<'_>,
-    arch: Arch,
-) -> Result<std::result::Result<String, Error>> {
+pub(super) enum Outcome {
+    Ir(String),
+    /// What Zig has against the sources.
+    Refused(Error),
+    /// Zig wrote bitcode that LLVM does not take.
+    Unreadable(Diagnostic),
+}
+
+pub(super) fn build_ir(compiler: &Compiler<'_>, stage: &Stage<'_>, arch: Arch) -> Result<Outcome> {
     let requests = stage.folder.join("requests");
     let stdin = fs::write(&requests, REQUESTS.map(u32::to_le_bytes).concat())
         .and_then(|()| File::open(&requests));
@@ -32,9 +35,37 @@ pub(super) fn build_ir(
 
     match reply(&output.stdout, ERROR_BUNDLE).and_then(|bundle| error_bundle::decode(bundle, stage))
     {
-        Some(errors) if !errors.is_empty() => Ok(Err(Error(errors))),
-        Some(_) if output.status.success() => llvm::disassemble(compiler, stage, BITCODE).map(Ok),
+        Some(errors) if !errors.is_empty() => Ok(Outcome::Refused(Error(
+            errors.into_iter().map(|error| library_errors::clarify(error, stage)).collect(),
+        ))),
+        Some(_) if output.status.success() => {
+            let text = llvm::disassemble(compiler, &stage.folder, BITCODE)?;
+            Ok(text.map_or_else(|said| Outcome::Unreadable(unreadable(&said, stage)), Outcome::Ir))
+        }
         _ => Err(crash(format!("Zig failed on {}", stage.sources.main.path), &output).into()),
+    }
+}
+
+/// Zig does not check what an `extern fn` says of an intrinsic, and LLVM may name it.
+fn unreadable(said: &str, stage: &Stage<'_>) -> Diagnostic {
+    let declared = stage.sources.files.values().flat_map(|file| {
+        let starts =
+            (0..file.bytes.len()).filter(|&start| file.bytes[start..].starts_with(b"fn @\"llvm."));
+        starts.filter_map(move |start| {
+            let name = file.bytes[start + 5..].split(|&byte| byte == b'"').next()?;
+            Some((
+                said.contains(str::from_utf8(name).ok()?),
+                file.location(start + 3..start + 6 + name.len()),
+            ))
+        })
+    });
+    let error =
+        Diagnostic::error(format!("LLVM cannot read what Zig made of {}", stage.sources.main.path))
+            .note(said)
+            .help("check the signature of each intrinsic that is declared as an `extern fn`");
+    match declared.min_by_key(|(is_named, _)| !is_named) {
+        Some((_, location)) => error.at(location),
+        None => error,
     }
 }
 
@@ -62,7 +93,7 @@ fn command(compiler: &Compiler<'_>, stage: &Stage<'_>, arch: Arch) -> Result<Com
     command.args([
         "-fno-emit-bin",
         &format!("--verbose-llvm-bc={BITCODE}"),
-        "-freference-trace=8",
+        "-freference-trace=100",
         "--listen=-",
     ]);
     Ok(command)
@@ -83,13 +114,13 @@ fn reply(mut stream: &[u8], wanted: u32) -> Option<&[u8]> {
 
 /// A tool that failed without a diagnostic of the usual kind.
 pub(super) fn crash(failure: String, output: &Output) -> Diagnostic {
+    Diagnostic::error(failure).note(complaint(output))
+}
+
+pub(super) fn complaint(output: &Output) -> String {
     let stderr = String::from_utf8_lossy(&output.stderr);
     // What is indented, and what follows the plea, is a dump of LLVM's internals.
     let lines = stderr.lines().take_while(|line| !line.starts_with("PLEASE submit"));
     let said: Vec<_> = lines.filter(|line| !line.starts_with(' ')).take(20).collect();
-    Diagnostic::error(failure).note(if said.is_empty() {
-        output.status.to_string()
-    } else {
-        said.join("\n")
-    })
+    if said.is_empty() { output.status.to_string() } else { said.join("\n") }
 }

@@ -7,8 +7,8 @@ mod values;
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-pub(crate) use values::OptionValue;
 pub use values::{Float, Optimize, Target, parse_arch};
+pub(crate) use values::{OptionValue, known_architectures};
 use zigkernel_ptx::Arch;
 
 use crate::diagnostic::{Diagnostic, Result};

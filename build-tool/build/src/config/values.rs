@@ -33,6 +33,8 @@ pub enum Float {
     Fused,
     /// Zig's strict rules: every operation rounds.
     Ieee,
+    /// As nvcc's `--use_fast_math`.
+    Fast,
 }
 
 /// A constant under `@import("build_options")`.
@@ -61,7 +63,7 @@ impl FromStr for Float {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Self, Diagnostic> {
-        choose("float", text, &[("fused", Self::Fused), ("ieee", Self::Ieee)])
+        choose("float", text, &[("fused", Self::Fused), ("ieee", Self::Ieee), ("fast", Self::Fast)])
     }
 }
 
@@ -77,7 +79,7 @@ const ARCHITECTURES: &str = "sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_
     sm_88 sm_89 sm_90 sm_90a sm_100 sm_100a sm_100f sm_103 sm_103a sm_103f sm_110 sm_110a sm_110f \
     sm_120 sm_120a sm_120f sm_121 sm_121a sm_121f";
 
-pub(super) fn known_architectures() -> impl Iterator<Item = Arch> {
+pub(crate) fn known_architectures() -> impl Iterator<Item = Arch> {
     ARCHITECTURES.split(' ').flat_map(str::parse)
 }
 

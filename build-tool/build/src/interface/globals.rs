@@ -18,7 +18,7 @@ pub(super) fn read<'s>(
     origins: &Origins<'s>,
     types: &mut Types,
 ) -> Result<Vec<Global>> {
-    let globals = reports.iter().filter_map(|Report { symbol, item, types: table }| {
+    let globals = reports.iter().filter_map(|Report { symbol, item, types: table, .. }| {
         let Item::Global { ty, align, is_const, is_extern } = *item else { return None };
         let (file, name) = declaration(symbol, module, stage);
         let place = origins.declaration(&file.scan, &name);

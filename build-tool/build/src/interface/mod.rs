@@ -12,7 +12,7 @@ mod verify;
 
 pub(crate) use contract::{Condition, Contract, Term, Test};
 pub(crate) use data::{Data, Definition, Field, Shape, Tag, TypePath, Types, Value};
-pub(crate) use read::read;
+pub(crate) use read::{check_symbol, read};
 use serde::{Deserialize, Serialize};
 pub(crate) use verify::verify;
 

@@ -33,7 +33,7 @@ pub(crate) fn read(
     let kernels = reports.iter().filter(|report| matches!(report.item, Item::Kernel { .. }));
     let declared = kernels.map(|report| {
         let declaration = subprograms
-            .get(&report.symbol)
+            .get(&report.defined_as)
             .and_then(|&id| declaration(id, &module.metadata, stage));
         Ok((report, declaration.ok_or_else(|| lost(report, main))?.unambiguous()?))
     });
@@ -96,8 +96,11 @@ impl Declaration<'_> {
 }
 
 fn lost(report: &Report, main: &SourceFile) -> Diagnostic {
-    Diagnostic::error(format!("Zig dropped the kernel `{}` of {}", report.symbol, main.path))
-        .help("a kernel keeps only one of its exported names; for another, write a second kernel that calls a shared function")
+    Diagnostic::error(format!(
+        "cannot find the function of the kernel `{}` in the files of {}",
+        report.symbol, main.path
+    ))
+    .help("write it as a `fn` in one of your own files")
 }
 
 /// By subprogram and position from 1.
@@ -109,8 +112,8 @@ fn parameter_names(metadata: &Metadata) -> HashMap<(Id, usize), String> {
     metadata.of_kind("DILocalVariable").into_iter().filter_map(named).collect()
 }
 
-/// `what` is "kernel" or "global".
-pub(super) fn check_symbol(what: &str, symbol: &str) -> std::result::Result<(), Diagnostic> {
+/// `what` is "kernel", "function" or "global".
+pub(crate) fn check_symbol(what: &str, symbol: &str) -> std::result::Result<(), Diagnostic> {
     let is_identifier = symbol.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && !symbol.starts_with(|c: char| c.is_ascii_digit())
         && !matches!(symbol, "" | "_" | "WARP_SZ");

@@ -4,41 +4,15 @@
 //! that disagreed with it would read past its arguments.
 
 use camino::Utf8Path;
-use zigkernel_ptx::{Function, Linkage, Space, Variable};
+use zigkernel_ptx::{Function, Variable};
 
 use super::{Data, Interface, Kernel, Passing, Types};
 use crate::diagnostic::{Diagnostic, Error, Result};
 
-/// The functions that the driver links in.
-const SUPPLIED: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
-
 pub(crate) fn verify(interface: &Interface, ptx: &str, file: &Utf8Path) -> Result<()> {
     let module = zigkernel_ptx::parse_outline(ptx).map_err(|error| {
-        let near: Vec<_> =
-            ptx.lines().skip((error.line as usize).saturating_sub(2)).take(2).collect();
-        Diagnostic::error(format!("{file} compiles to PTX that is not valid: {}", error.message))
-            .note(format!("near:\n{}", near.join("\n")))
+        Diagnostic::bug(format_args!("the PTX of {file} is not valid: {error}"))
     })?;
-
-    let undefined = module
-        .functions
-        .iter()
-        .filter(|f| f.linkage == Linkage::Extern && !SUPPLIED.contains(&f.name));
-    let undefined = undefined.map(|function| {
-        Err(Diagnostic::error(format!("{file} calls `{}`, which nothing defines", function.name))
-            .help("check its spelling; an `extern fn` must be an LLVM intrinsic or one that the driver supplies"))
-    });
-    let unlinked = module
-        .variables
-        .iter()
-        .filter(|v| v.linkage == Linkage::Extern && v.space != Space::Shared);
-    let unlinked = unlinked.map(|variable| {
-        Err(Diagnostic::error(format!(
-            "{file} uses the variable `{}`, which nothing defines",
-            variable.name
-        ))
-        .help("declare it as `export var`, or as `extern const` with `addrspace(.constant)`"))
-    });
     let kernels = interface.kernels.iter().map(|kernel| {
         let entry = module.functions.iter().find(|f| f.is_kernel && f.name == kernel.symbol);
         mismatch(kernel, entry, &interface.types).map_or(Ok(()), |problem| {
@@ -58,14 +32,7 @@ pub(crate) fn verify(interface: &Interface, ptx: &str, file: &Utf8Path) -> Resul
             global.symbol
         )))
     });
-    Error::gather(
-        undefined
-            .chain(unlinked)
-            .chain(kernels)
-            .chain(globals)
-            .map(|result| result.map_err(Error::from)),
-    )
-    .map(drop)
+    Error::gather(kernels.chain(globals).map(|result| result.map_err(Error::from))).map(drop)
 }
 
 fn mismatch(kernel: &Kernel, entry: Option<&Function<'_>>, types: &Types) -> Option<String> {

@@ -32,6 +32,24 @@ impl Function {
         body.splice(start..start, instructions.into_iter().map(Line::Instruction));
     }
 
+    /// Replaces each instruction that has this opcode by others.
+    pub(crate) fn expand(
+        &mut self,
+        opcode: &str,
+        mut replace: impl FnMut(Instruction) -> Vec<Instruction>,
+    ) {
+        if self.instructions().all(|instruction| instruction.opcode != opcode) {
+            return;
+        }
+        let expand = |line| match line {
+            Line::Instruction(old) if old.opcode == opcode => {
+                replace(old).into_iter().map(Line::Instruction).collect()
+            }
+            line => vec![line],
+        };
+        self.body = self.body.take().map(|body| body.into_iter().flat_map(expand).collect());
+    }
+
     /// Makes the body use `new` wherever it used the value `old`.
     pub(crate) fn replace_uses(&mut self, old: &str, new: &str) {
         for word in self.instructions_mut().flat_map(|instruction| &mut instruction.words) {

@@ -24,7 +24,7 @@ impl fmt::Display for Id {
 }
 
 /// Each node as its text. Most are never looked at, so they are parsed on demand.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Metadata(pub(super) BTreeMap<Id, String>);
 
 impl Metadata {

@@ -4,16 +4,19 @@
 //! printed back as it was.
 
 mod edit;
+mod link;
 mod metadata;
 mod parse;
 mod print;
 mod text;
+mod types;
 
 pub(crate) use edit::replace_token;
 pub(crate) use metadata::{Id, Metadata};
-pub(crate) use text::quote;
+pub(crate) use text::{quote, split_list};
+pub(crate) use types::Aggregate;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Module {
     /// The target, named types, attribute groups and named metadata.
     pub(crate) other: Vec<String>,
@@ -23,7 +26,7 @@ pub(crate) struct Module {
 }
 
 /// `@symbol = definition, !dbg !debug`
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Global {
     pub(crate) symbol: String,
     pub(crate) definition: String,
@@ -31,7 +34,7 @@ pub(crate) struct Global {
 }
 
 /// `define prefix… @symbol(params…) attributes… !dbg !debug { body }`, or a `declare`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Function {
     /// Linkage, calling convention and return type.
     pub(crate) prefix: Vec<String>,
@@ -42,7 +45,7 @@ pub(crate) struct Function {
     pub(crate) body: Option<Vec<Line>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Line {
     Label(String),
     /// `#dbg_value(…)` and its kin, which tie a value to a source variable.
@@ -51,7 +54,7 @@ pub(crate) enum Line {
 }
 
 /// `%result = marker opcode words…, !dbg !debug`
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Instruction {
     pub(crate) result: Option<String>,
     /// `tail` and the like.
@@ -65,6 +68,12 @@ pub(crate) struct Instruction {
 impl Global {
     pub(crate) fn name(&self) -> String {
         text::unquote(&self.symbol)
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        let mut qualifiers = text::split(&self.definition, b' ')
+            .take_while(|word| !matches!(*word, "global" | "constant"));
+        qualifiers.any(|word| word == "addrspace(3)")
     }
 
     /// Whether it starts with a value, rather than being `external` or `undef`.
@@ -105,6 +114,13 @@ impl Function {
         self.attributes.insert(leading.count(), attribute.to_owned());
     }
 
+    pub(crate) fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.body.iter().flatten().filter_map(|line| match line {
+            Line::Instruction(instruction) => Some(instruction),
+            _ => None,
+        })
+    }
+
     pub(crate) fn instructions_mut(&mut self) -> impl Iterator<Item = &mut Instruction> {
         self.body.iter_mut().flatten().filter_map(|line| match line {
             Line::Instruction(instruction) => Some(instruction),
@@ -116,8 +132,40 @@ impl Function {
 impl Instruction {
     /// The index of the word that holds a call's callee and arguments, as `@f(i32 1)` does.
     fn callee_index(&self) -> Option<usize> {
-        let is_callee = |word: &String| word.trim_end_matches(',').ends_with(')');
-        self.words.iter().rposition(is_callee).filter(|_| self.opcode == "call")
+        let is_callee = |word: &String| {
+            word.starts_with(['@', '%', '"']) && word.trim_end_matches(',').ends_with(')')
+        };
+        (self.opcode == "call").then(|| self.words.iter().rposition(is_callee))?
+    }
+
+    fn callee_and_arguments(&self) -> Option<(&str, &str)> {
+        text::split_call(self.words[self.callee_index()?].trim_end_matches(',').strip_prefix('@')?)
+    }
+
+    /// The symbol of the function that it calls by name.
+    pub(crate) fn callee(&self) -> Option<&str> {
+        Some(self.callee_and_arguments()?.0)
+    }
+
+    /// Those of a call by name, each with its type.
+    pub(crate) fn arguments(&self) -> Vec<&str> {
+        self.callee_and_arguments().map(|(_, list)| split_list(list).collect()).unwrap_or_default()
+    }
+
+    /// That of a call, if it is one word.
+    pub(crate) fn result_type(&self) -> Option<&str> {
+        Some(&self.words[self.callee_index()?.checked_sub(1)?])
+    }
+
+    /// The symbols that it names.
+    pub(crate) fn references(&self) -> Vec<&str> {
+        self.words.iter().flat_map(|word| link::symbols(word)).collect()
+    }
+
+    pub(crate) fn set_callee(&mut self, symbol: &str) {
+        if let Some((index, old)) = self.callee_index().zip(self.callee().map(str::len)) {
+            self.words[index].replace_range(1..=old, symbol);
+        }
     }
 
     /// Whether it calls inline assembly or a pointer, where no declaration lends it attributes.

@@ -28,6 +28,10 @@ pub(super) fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
         .filter(|part| !part.is_empty())
 }
 
+pub(crate) fn split_list(text: &str) -> impl Iterator<Item = &str> {
+    split(text, b',')
+}
+
 /// Cuts `name(inside)`, whose name may be quoted.
 pub(super) fn split_call(text: &str) -> Option<(&str, &str)> {
     let name_len = match text.strip_prefix('"') {
@@ -61,4 +65,20 @@ pub(crate) fn quote(text: &str) -> String {
         _ => format!("\\{byte:02X}"),
     };
     format!("\"{}\"", text.bytes().map(escape).collect::<String>())
+}
+
+/// The places of the names that follow `sigil`, which is `@` or `%`, each with its quotes if any.
+pub(super) fn names(text: &str, sigil: u8) -> Vec<std::ops::Range<usize>> {
+    let (bytes, mut names, mut index) = (text.as_bytes(), Vec::new(), 0);
+    let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.$-".contains(byte);
+    while index < bytes.len() {
+        let start = index + usize::from(bytes[index] == sigil);
+        let len = match bytes.get(start) {
+            Some(b'"') => text[start + 1..].find('"').map_or(1, |len| len + 2),
+            _ => bytes[start..].iter().take_while(is_name).count(),
+        };
+        names.extend((start > index).then_some(start..start + len));
+        index = (start + len).max(index + 1);
+    }
+    names
 }

@@ -4,6 +4,8 @@
 //! packed struct as an integer, and constness only inside a type's name. So `probe.zig` reflects on
 //! each export at compile time and leaves a report in the IR.
 
+use std::collections::HashMap;
+
 use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -14,6 +16,7 @@ pub(crate) const MODULE: &str = "zigkernel_probe";
 pub(crate) const SOURCE: &str = include_str!("probe.zig");
 
 const PREFIX: &str = "zigkernel.probe.";
+const KEPT: &str = "zigkernel.kept.";
 
 /// An index into a report's `types`.
 pub(crate) type TypeIndex = usize;
@@ -22,6 +25,9 @@ pub(crate) type TypeIndex = usize;
 pub(crate) struct Report {
     /// The name under which it is exported.
     pub(crate) symbol: String,
+    /// The one that it has in the IR, which differs if it is exported under several.
+    #[serde(skip)]
+    pub(crate) defined_as: String,
     pub(crate) item: Item,
     pub(crate) types: Vec<ZigType>,
 }
@@ -115,11 +121,18 @@ pub(crate) struct ZigField {
 
 /// Takes the reports out of `module`, so that they never reach the PTX.
 pub(crate) fn take_reports(module: &mut ir::Module) -> Result<Vec<Report>> {
+    let kept = module.globals.extract_if(.., |global| global.name().starts_with(KEPT));
+    let kept: HashMap<_, _> = kept
+        .filter_map(|global| Some((global.name(), global.references().pop()?.to_owned())))
+        .collect();
     let reports = module.globals.extract_if(.., |global| global.name().starts_with(PREFIX));
     let read = |global: ir::Global| {
-        serde_json::from_str(&global.string_value().unwrap_or_default()).map_err(|error| {
-            Diagnostic::bug(format_args!("cannot read `{}`: {error}", global.name())).into()
-        })
+        let report: Report = serde_json::from_str(&global.string_value().unwrap_or_default())
+            .map_err(|error| {
+                Diagnostic::bug(format_args!("cannot read `{}`: {error}", global.name()))
+            })?;
+        let defined_as = kept.get(&format!("{KEPT}{}", report.symbol)).unwrap_or(&report.symbol);
+        Ok(Report { defined_as: defined_as.trim_matches('"').to_owned(), ..report })
     };
     reports.map(read).collect()
 }

@@ -21,11 +21,26 @@ pub inline fn reportExtern(comptime name: []const u8, comptime Pointer: type, co
 pub inline fn exportAndReport(comptime ptr: anytype, comptime options: std.lang.ExportOptions) void {
     @export(ptr, options);
     report(options.name, @TypeOf(ptr));
+    // Of several names for one function Zig keeps only one, and this shows which.
+    if (comptime isKernel(@TypeOf(ptr.*))) {
+        const kept: extern struct { function: @TypeOf(ptr), name: [options.name.len]u8 } = .{ .function = ptr, .name = options.name[0..options.name.len].* };
+        @export(&kept, .{ .name = "zigkernel.kept." ++ options.name });
+    }
 }
 
 /// Stands in for `@export` in an imported file, whose kernels belong to its own module.
 pub inline fn exportUnlessKernel(comptime ptr: anytype, comptime options: std.lang.ExportOptions) void {
     if (comptime !isKernel(@TypeOf(ptr.*))) exportAndReport(ptr, options);
+}
+
+/// Stands in for `@memcpy`, whose check for overlap is not valid IR between two address spaces.
+pub inline fn memcpy(dest: anytype, source: anytype) void {
+    const to = @typeInfo(@TypeOf(dest)).pointer;
+    const from = @typeInfo(@TypeOf(source)).pointer;
+    if ((to.attrs.@"addrspace" orelse .generic) == (from.attrs.@"addrspace" orelse .generic)) return @memcpy(dest, source);
+    if (to.size != .many and from.size != .many and dest.len != source.len) std.lang.panic.copyLenMismatch();
+    @setRuntimeSafety(false);
+    @memcpy(dest, source);
 }
 
 inline fn publish(comptime name: []const u8, comptime owner: []const u8, comptime description: []const u8) void {

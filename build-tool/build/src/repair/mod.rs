@@ -3,18 +3,28 @@
 //! Zig's own PTX miscompiles barriers and never fuses a multiply with an add. Each pass is in its
 //! own file, and the kernel that shows its need is among the repository's test kernels.
 
+mod atomics;
 mod constant_memory;
 mod contraction;
 mod convergent;
+mod dynamic_shared;
+mod fast_math;
+mod global_pointers;
+mod labeled_switch;
 mod launch_bounds;
 mod line_info;
+mod math;
 mod odd_parameters;
+mod panics;
+mod restrict;
+pub(crate) mod word_copies;
 
 use std::collections::HashMap;
 
 pub(crate) use constant_memory::initial_value_symbol;
 
-use crate::config::{Float, Settings};
+use crate::config::Float;
+use crate::diagnostic::Result;
 use crate::interface::Interface;
 use crate::ir::{Id, Metadata, Module};
 
@@ -28,19 +38,32 @@ impl UserFiles {
     }
 }
 
+/// `routines` gives the module that defines a math routine, by its symbol.
 pub(crate) fn repair(
     module: &mut Module,
     interface: &Interface,
-    settings: &Settings,
+    float: Float,
     user_files: &UserFiles,
-) {
+    routines: impl Fn(&str) -> Result<Module>,
+) -> Result<()> {
     constant_memory::run(module, interface);
+    dynamic_shared::run(module);
     launch_bounds::run(module, interface);
     odd_parameters::run(module);
+    global_pointers::run(module);
+    labeled_switch::run(module);
+    atomics::run(module);
+    restrict::run(module);
+    panics::run(module);
     convergent::run(module);
-    if settings.float == Float::Fused {
+    math::run(module, float, routines)?;
+    if float != Float::Ieee {
         contraction::run(module, user_files);
+    }
+    if float == Float::Fast {
+        fast_math::run(module, user_files);
     }
     // Last, because it drops the locations that tell library code from the user's.
     line_info::run(module, user_files);
+    Ok(())
 }

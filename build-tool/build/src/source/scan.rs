@@ -14,6 +14,8 @@ pub(crate) struct Scan {
     pub(crate) references: Vec<(String, Range<usize>)>,
     pub(crate) functions: Vec<FunctionSite>,
     pub(crate) exports: Vec<Export>,
+    /// Each `@memcpy`.
+    pub(crate) copies: Vec<Range<usize>>,
     pub(crate) variables: Vec<LinkedVariable>,
     pub(crate) outline: Outline,
     /// Whether it says `export` or `callconv`. This holds even in a file too broken to find its
@@ -80,6 +82,7 @@ impl Scan {
                     }
                 }
                 b"@export" => scan.exports.push(Export::Builtin(tokens.list[index].span.clone())),
+                b"@memcpy" => scan.copies.push(tokens.list[index].span.clone()),
                 b"export" | b"callconv" => scan.mentions_kernels = true,
                 b"comptime" if tokens.bytes(index + 1) == b"{" => {
                     scan.has_comptime_block |= !scan.is_in_function(tokens.list[index].span.start);

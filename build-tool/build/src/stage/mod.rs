@@ -41,6 +41,8 @@ pub(crate) struct Stage<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Probes {
     With,
+    /// Also in place of `@memcpy`.
+    WithCopies,
     Without,
 }
 
@@ -56,9 +58,8 @@ impl<'a> Stage<'a> {
         let library = (zigkernel_device::MODULE, cache.device_library()?.into_string());
         let mut stage = Self { folder, modules: Vec::new(), sources, _guard };
 
-        // Zig's own handler formats its message, which costs thousands of instructions.
         let root = format!(
-            "pub const panic = @import(\"std\").debug.no_panic;\ncomptime {{\n    _ = @import({});\n}}\n",
+            "pub const panic = @import(\"zcuda_kernel\").panic;\ncomptime {{\n    _ = @import({});\n}}\n",
             zig_string(&stage.staged(&sources.main.path))
         );
         stage.add_module("root", root.as_bytes())?;

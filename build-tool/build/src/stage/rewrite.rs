@@ -45,7 +45,10 @@ pub(super) fn rewrite<'a>(
         }
     }
 
-    if probes == Probes::With {
+    if probes == Probes::WithCopies {
+        edits.extend(file.scan.copies.iter().map(|span| (span.clone(), call("memcpy"))));
+    }
+    if probes != Probes::Without {
         edits.extend(file.scan.variables.iter().flat_map(variable_edits));
         // Zig names a type by its file's path in its module, and two modules can both have a
         // `root.zig`. As parts of ours, no two files have one name.

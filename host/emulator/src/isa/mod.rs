@@ -35,7 +35,6 @@ macro_rules! by_float_type {
 
 mod access;
 mod atomic;
-mod availability;
 mod bits;
 mod compare;
 mod control;
@@ -55,7 +54,6 @@ mod soft;
 mod special;
 mod sync;
 
-pub(crate) use availability::unmet_need;
 pub(crate) use meeting::{Meeting, Results};
 pub(crate) use special::special_register;
 pub(crate) use sync::{Barrier, Collective};

@@ -11,7 +11,7 @@ use super::load::Loader;
 use super::names::{Names, Symbol};
 use super::variables::readable;
 use super::{Block, Decoder, Exit, Function, LoadError, Origin, Register, Step, order};
-use crate::{device, isa};
+use crate::device;
 
 pub(super) struct Builder<'l, 'a> {
     pub(super) loader: &'l mut Loader<'a>,
@@ -188,7 +188,12 @@ impl<'a> Builder<'_, 'a> {
 
     fn instruction(&mut self, instruction: &Instruction<'a>) -> Result<(), LoadError> {
         let origin = self.origin(instruction.to_string(), instruction.line);
-        if let Some(need) = isa::unmet_need(instruction, self.loader.version, self.loader.arch) {
+        let ((major, minor), oldest) =
+            zigkernel_ptx::introduction(instruction.opcode, &instruction.modifiers);
+        if (major, minor) > self.loader.version
+            || oldest.capability() > self.loader.arch.capability()
+        {
+            let need = format!("it needs .version {major}.{minor} and .target {oldest}, or later");
             return Err(LoadError::invalid(instruction.line, format!("`{instruction}`: {need}")));
         }
         let Parts { before, step, exit } = Decoder::decode(self, instruction, origin)?;

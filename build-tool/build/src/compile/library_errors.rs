@@ -1,0 +1,48 @@
+//! Zig's errors about `std` code that needs an operating system, put where the user called it.
+
+use camino::Utf8Path;
+
+use crate::diagnostic::{Diagnostic, Location};
+use crate::stage::Stage;
+
+/// The files and folders of `std` that reach the system.
+const SYSTEM: [&str; 10] =
+    ["Io", "Thread", "c", "debug", "fs", "heap", "log", "os", "posix", "process"];
+
+const MOST_REFERENCES: usize = 8;
+
+pub(super) fn clarify(mut error: Diagnostic, stage: &Stage<'_>) -> Diagnostic {
+    let is_users = |location: &Location| stage.sources.files.contains_key(&location.path);
+    let call = error.references.iter().position(|(_, location)| is_users(location));
+    let (Some(location), Some(call)) =
+        (error.location.as_deref().filter(|location| !is_users(location)), call)
+    else {
+        error.references.truncate(MOST_REFERENCES);
+        return error;
+    };
+    let inside =
+        [location].into_iter().chain(error.references[..call].iter().map(|(_, location)| location));
+    let areas: Vec<_> = inside.filter_map(|location| area_of_std(&location.path)).collect();
+    // A mistake in a format string is also reported from `Io`.
+    if !areas.first().is_some_and(|area| SYSTEM.contains(area))
+        || location.path.ends_with("Io/Writer.zig")
+    {
+        // The user's own line must not be among those that are left out.
+        error.references.drain(..(call + 1).saturating_sub(MOST_REFERENCES));
+        error.references.truncate(MOST_REFERENCES);
+        return error;
+    }
+    let fix = match areas.last() {
+        Some(&("debug" | "log")) => "print with `debug.printf` of `zcuda_kernel`",
+        Some(&"heap") => "allocate on the host, or use `std.heap.FixedBufferAllocator`",
+        _ => "do this on the host, and pass the kernel the result",
+    };
+    Diagnostic::error("this needs an operating system, and a kernel has none")
+        .at(error.references.swap_remove(call).1)
+        .help(fix)
+}
+
+fn area_of_std(path: &Utf8Path) -> Option<&str> {
+    let area = path.iter().rev().take_while(|&part| part != "std").last()?;
+    path.iter().any(|part| part == "std").then(|| area.trim_end_matches(".zig"))
+}

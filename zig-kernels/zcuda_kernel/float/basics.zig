@@ -1,0 +1,130 @@
+//! What the math routines are built from. On the host and at compile time, exact functions stand in
+//! for the GPU's approximate instructions.
+
+const builtin = @import("builtin");
+
+extern fn @"llvm.nvvm.ex2.approx.ftz.f"(x: f32) f32;
+extern fn @"llvm.nvvm.rcp.approx.ftz.f"(x: f32) f32;
+
+const is_gpu = builtin.cpu.arch == .nvptx64;
+
+pub const ln2 = 0.693147180559945309417232121458176568;
+pub const log2e = 1.442695040888963407359924681001892137;
+pub const log10e = 0.434294481903251827651128918916605082;
+pub const half_pi = 1.570796326794896619231321691639751442;
+
+/// The layout of `f32` or `f64`.
+pub fn Format(comptime T: type) type {
+    return struct {
+        pub const Bits = @Int(.unsigned, @bitSizeOf(T));
+        pub const Signed = @Int(.signed, @bitSizeOf(T));
+        pub const fraction_bits = if (T == f32) 23 else 52;
+        pub const bias = if (T == f32) 127 else 1023;
+        pub const sign: Bits = 1 << (@bitSizeOf(T) - 1);
+        pub const infinity: T = powerOfTwo(bias + 1);
+        pub const nan: T = @bitCast(~sign);
+        pub const smallest_normal: T = powerOfTwo(1 - bias);
+        /// Adding this rounds a small number to an integer, which is then in the low bits.
+        pub const rounder: T = 3 << (fraction_bits - 1);
+
+        pub inline fn bits(x: T) Bits {
+            return @bitCast(x);
+        }
+
+        pub inline fn powerOfTwo(exponent: i32) T {
+            return @bitCast(@as(Signed, exponent +% bias) << fraction_bits);
+        }
+
+        /// `magnitude`, which has no sign, with that of `x`.
+        pub inline fn withSignOf(x: T, magnitude: T) T {
+            return @bitCast(bits(magnitude) | (bits(x) & sign));
+        }
+    };
+}
+
+pub inline fn fma(a: anytype, b: @TypeOf(a), c: @TypeOf(a)) @TypeOf(a) {
+    return @mulAdd(@TypeOf(a), a, b, c);
+}
+
+/// The coefficients start with that of the lowest power.
+pub inline fn polynomial(x: anytype, comptime coefficients: anytype) @TypeOf(x) {
+    var sum: @TypeOf(x) = coefficients[coefficients.len - 1];
+    inline for (2..coefficients.len + 1) |from_end| sum = fma(sum, x, coefficients[coefficients.len - from_end]);
+    return sum;
+}
+
+/// `count` terms of a Taylor series: 1/first!, sign/(first + step)!, sign²/(first + 2 step)!, …
+pub inline fn factorials(comptime T: type, comptime first: u8, comptime step: u8, comptime sign: i2, comptime count: u8) [count]T {
+    comptime {
+        var terms: [count]T = undefined;
+        var term: f128 = 1;
+        for (1..first + 1) |n| term /= n;
+        for (&terms, 0..) |*slot, index| {
+            slot.* = @floatCast(term);
+            for (1..step + 1) |n| term /= first + index * step + n;
+            term *= sign;
+        }
+        return terms;
+    }
+}
+
+/// A number with twice the precision of `T`: the sum of two.
+pub fn Pair(comptime T: type) type {
+    return struct {
+        high: T,
+        low: T,
+
+        pub inline fn of(comptime value: comptime_float) @This() {
+            const high: T = comptime @floatCast(@as(f128, value));
+            return .{ .high = high, .low = comptime @floatCast(@as(f128, value) - high) };
+        }
+
+        /// Exact if `large` is zero, or no smaller than `small`.
+        pub inline fn sum(large: T, small: T) @This() {
+            const high = large + small;
+            return .{ .high = high, .low = large - high + small };
+        }
+
+        /// Exact.
+        pub inline fn product(a: T, b: T) @This() {
+            const high = a * b;
+            return .{ .high = high, .low = fma(a, b, -high) };
+        }
+
+        pub inline fn times(a: @This(), b: @This()) @This() {
+            const main = product(a.high, b.high);
+            return .{ .high = main.high, .low = fma(a.high, b.low, fma(a.low, b.high, main.low)) };
+        }
+
+        pub inline fn scaled(a: @This(), b: T) @This() {
+            const main = product(a.high, b);
+            return .{ .high = main.high, .low = fma(a.low, b, main.low) };
+        }
+
+        /// For a `small` that is the smaller.
+        pub inline fn plus(large: @This(), small: @This()) @This() {
+            const main = sum(large.high, small.high);
+            return .{ .high = main.high, .low = main.low + (large.low + small.low) };
+        }
+
+        pub inline fn over(a: @This(), b: @This()) T {
+            const inverse = 1 / b.high;
+            const first = a.high * inverse;
+            return fma(fma(-first, b.low, fma(-first, b.high, a.high) + a.low), inverse, first);
+        }
+
+        pub inline fn rounded(pair: @This()) T {
+            return pair.high + pair.low;
+        }
+    };
+}
+
+/// Within 2 ULP, for a result that is not subnormal.
+pub inline fn approximateExp2(x: f32) f32 {
+    return if (is_gpu and !@inComptime()) @"llvm.nvvm.ex2.approx.ftz.f"(x) else @exp2(x);
+}
+
+/// Within 1 ULP, where neither it nor `x` is subnormal.
+pub inline fn approximateReciprocal(x: anytype) @TypeOf(x) {
+    return if (is_gpu and !@inComptime() and @TypeOf(x) == f32) @"llvm.nvvm.rcp.approx.ftz.f"(x) else 1 / x;
+}
