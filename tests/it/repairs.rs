@@ -239,3 +239,20 @@ fn fast_floats_are_as_with_use_fast_math() {
         );
     }
 }
+
+#[test]
+fn an_integer_beyond_a_floats_range_becomes_infinity() {
+    let source = "export fn k(x: [*]f32) callconv(.kernel) void {
+        const one: i1100 = @intFromFloat(x[0]);
+        x[0] = @floatFromInt(@as(i130, @intCast(-3 * one << 127)));
+        x[1] = @floatFromInt(@as(u200, @intCast(5 * one << 150)));
+        x[2] = @as(f16, @floatFromInt(@as(i140, @intCast(-7 * one << 130))));
+        x[3] = @floatCast(@as(f64, @floatFromInt(3 * one << 1050)));
+        const lanes: @Vector(2, i150) = .{ @intCast(3 * one << 140), @intCast(3 * one << 100) };
+        x[4..6].* = @as(@Vector(2, f32), @floatFromInt(lanes));
+    }";
+    let inf = f32::INFINITY;
+    let mut x = [1.0; 6];
+    DEFAULT.load(source).run("k", 1, [buffer(&mut x)]);
+    assert_eq!(x, [-inf, inf, -inf, inf, inf, 3.0 * 2f32.powi(100)]);
+}

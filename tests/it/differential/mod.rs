@@ -39,6 +39,8 @@ fn batch(seed: u64) -> Result<(), String> {
         );
         _ = writeln!(host, "export fn k{case}(io: *Words) void {{ case{case}(io); }}");
     }
+    let kept = format!("{}/differential-{seed}.zig", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&kept, &device).unwrap();
     let program = Settings { optimize: MODES[seed as usize % 3], float: Float::Ieee, ..DEFAULT }
         .load(&device);
 
@@ -77,17 +79,17 @@ fn batch(seed: u64) -> Result<(), String> {
         let inputs: [Words; THREADS] =
             std::array::from_fn(|_| std::array::from_fn(|_| words.next().unwrap()));
         let (mut got, mut expected) = (inputs, inputs);
-        program.run(&name, THREADS, [buffer(&mut got)]);
+
         let function = unsafe { library.get::<unsafe extern "C" fn(&mut Words)>(&*name) }.unwrap();
         expected.iter_mut().for_each(|words| unsafe { function(words) });
+        program.run(&name, THREADS, [buffer(&mut got)]);
         if let Some(thread) = (0..THREADS).find(|&thread| got[thread] != expected[thread]) {
-            let kept = format!("{}/differential-{seed}.zig", env!("CARGO_TARGET_TMPDIR"));
-            std::fs::write(&kept, device).unwrap();
             return Err(format!(
                 "{name} of {kept}\n  from {:x?}\n  gives {:x?}\n  not {:x?}",
                 inputs[thread], got[thread], expected[thread]
             ));
         }
     }
+    std::fs::remove_file(kept).unwrap();
     Ok(())
 }

@@ -17,6 +17,7 @@ mod math;
 mod odd_parameters;
 mod panics;
 mod restrict;
+mod wide_integers;
 pub(crate) mod word_copies;
 
 use std::collections::HashMap;
@@ -53,6 +54,7 @@ pub(crate) fn repair(
     global_pointers::run(module);
     labeled_switch::run(module);
     atomics::run(module);
+    wide_integers::run(module);
     restrict::run(module);
     panics::run(module);
     convergent::run(module);
