@@ -25,6 +25,8 @@ fn toWord(x: anytype) u64 {
 
 fn convert(comptime T: type, x: anytype) T {
     const From = @TypeOf(x);
+    // The host has the fault that the `wide_integers` pass mends on the device.
+    if (comptime isFloat(T) and T != f64 and @bitSizeOf(From) > 128) if (@abs(x) >= 1 << 128) return if (x < 0) -std.math.inf(T) else std.math.inf(T);
     if (comptime isFloat(T)) return if (comptime isFloat(From)) @floatCast(x) else @floatFromInt(x);
     if (comptime isFloat(From)) {
         const limit: f64 = 1 << (@bitSizeOf(T) - 1);
