@@ -17,9 +17,13 @@ macro_rules! embed {
 
 /// Every file of the library, as its name and its text.
 pub const FILES: &[(&str, &str)] = embed![
+    "async_copy.zig",
+    "atomic.zig",
     "barrier.zig",
     "bits.zig",
+    "block.zig",
     "convert.zig",
+    "convert_names.zig",
     "debug.zig",
     "float/basics.zig",
     "float/exp.zig",
@@ -29,13 +33,29 @@ pub const FILES: &[(&str, &str)] = embed![
     "float/remainder.zig",
     "float/sigmoid.zig",
     "float/trig.zig",
+    "format.zig",
+    "half.zig",
+    "integer.zig",
+    "lanes.zig",
     "math.zig",
     "memory.zig",
+    "operator.zig",
     "panic.zig",
     "position.zig",
+    "random.zig",
+    "reflect.zig",
     "root.zig",
     "routines.zig",
+    "shared.zig",
+    "shared_mem.zig",
+    "target.zig",
+    "tensor_core.zig",
     "time.zig",
+    "typed.zig",
+    "types.zig",
+    "vote.zig",
+    "warp.zig",
+    "warp_names.zig",
 ];
 
 #[cfg(test)]

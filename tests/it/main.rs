@@ -10,6 +10,7 @@ mod support;
 
 mod cases;
 mod checks;
+mod conformance;
 mod contracts;
 mod control_flow;
 mod cuda_cpp;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use camino::{Utf8Path, Utf8PathBuf};
+use libloading::Library;
 use tempfile::TempDir;
 use zigkernel::cudarc::driver::{CudaModule, CudaSlice, LaunchConfig, PushKernelArg};
 use zigkernel::cudarc::nvrtc::Ptx;
@@ -51,6 +52,32 @@ impl Settings {
     pub(crate) fn load(self, source: &str) -> Program {
         Program::new(self.try_source(source).unwrap_or_else(|error| panic!("{self:?}\n{error}")))
     }
+}
+
+/// Zig compiled for the host. It is unoptimised, so that a mistake of the optimiser's is not made on
+/// both sides.
+pub(crate) fn host_library(source: &str) -> (TempDir, Library) {
+    let (guard, folder) = folder();
+    std::fs::write(folder.join("host.zig"), source).unwrap();
+    let library = concat!(
+        "-Mzcuda_kernel=",
+        env!("CARGO_MANIFEST_DIR"),
+        "/../zig-kernels/zcuda_kernel/root.zig"
+    );
+    let mut command = Command::new(&session().zig().unwrap().path);
+    command.current_dir(&folder).args([
+        "build-lib",
+        "-dynamic",
+        "-ODebug",
+        "-fllvm",
+        "-fstrip",
+        "-femit-bin=host.so",
+    ]);
+    command.args(["--dep", "zcuda_kernel", "-Mroot=host.zig", library]);
+    let output =
+        command.arg("--global-cache-dir").arg(session().cache.root().join("zig")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    (guard, unsafe { Library::new(folder.join("host.so").as_str()) }.unwrap())
 }
 
 /// What ptxas has against `ptx`, if anything.

@@ -31,6 +31,16 @@ fn each_has_its_line_its_cause_and_its_way_out() {
             "x[0] = (std.heap.page_allocator.create(f32) catch return).*;",
             ["k.zig:3:", "operating system", "on the host"],
         ),
+        (
+            "var g: u32 addrspace(.local) = 0;",
+            "g += n.*; n.* = g;",
+            ["k.zig:1:", "local memory", "local variable"],
+        ),
+        (
+            "var s: [8]u32 addrspace(.shared) = undefined; var t: [8]u32 addrspace(.shared) = undefined;",
+            "const both = [2]*addrspace(.shared) [8]u32{ &s, &t }; both[n.* & 1][n.*] = 1; n.* = s[0] + t[0];",
+            ["k.zig:3:", "address in shared memory", "`if` or `switch`"],
+        ),
         ("", "std.log.err(\"{d}\", .{x[0]});", ["k.zig:3:", "operating system", "printf"]),
         ("", "x[0] = std.math.sinh(n.*);", ["sinh not implemented for u32", "k: ", "k.zig:3:"]),
         (
@@ -98,6 +108,9 @@ fn the_version_is_the_lowest_that_the_code_needs() {
     for (arch, declarations, body, version, before) in [
         ("sm_75", "", "x[0] = @sin(x[0]);".to_owned(), "6.3", "6.2"),
         ("sm_90", "", String::new(), "7.8", "7.7"),
+        ("sm_80", "", assembly("prefetch.global.L2::evict_last [p];"), "7.4", "7.3"),
+        ("sm_90", "", assembly("red.global.add.v2.f32 [p], {a, a};"), "8.1", "8.0"),
+        ("sm_75", "", assembly("// not this; elect.sync\\n"), "6.3", "6.2"),
         ("sm_75", "", assembly("ldmatrix.sync.aligned.m8n8.x1.b16 {a}, [p];"), "6.5", "6.4"),
         ("sm_75", "", assembly("tanh.approx.f32 a, a;"), "7.0", "6.5"),
         ("sm_75", "", assembly("ld.global.L2::128B.b32 a, [p];"), "7.4", "7.3"),

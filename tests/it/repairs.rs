@@ -256,3 +256,68 @@ fn an_integer_beyond_a_floats_range_becomes_infinity() {
     DEFAULT.load(source).run("k", 1, [buffer(&mut x)]);
     assert_eq!(x, [-inf, inf, -inf, inf, inf, 3.0 * 2f32.powi(100)]);
 }
+
+#[test]
+fn a_switch_chooses_among_shared_arrays() {
+    let source = "var a: [2]u32 addrspace(.shared) = undefined;
+    var b: [2]u32 addrspace(.shared) = undefined;
+    var c: [2]u32 addrspace(.shared) = undefined;
+    var d: [2]u32 addrspace(.shared) = undefined;
+    export fn k(x: [*]u32) callconv(.kernel) void {
+        const i = @workItemId(0);
+        const own = switch (i % 4) { 0 => &a, 1 => &b, 2 => &c, else => &d };
+        own[1] = x[i];
+        @import(\"zcuda_kernel\").__syncthreads();
+        x[i] = a[1] * 1000 + b[1] * 100 + c[1] * 10 + d[1];
+    }";
+    for optimize in MODES {
+        assert_eq!(Settings { optimize, ..DEFAULT }.load(source).map([1u32, 2, 3, 4]), [1234; 4]);
+    }
+}
+
+#[test]
+fn compare_and_swap_works_on_the_stack() {
+    let source = "export fn k(x: [*]u32) callconv(.kernel) void {
+        const own = &x[@workItemId(0)];
+        var word = own.*;
+        var wide: u64 = word;
+        var byte: u8 = @truncate(word);
+        _ = @cmpxchgStrong(u32, &word, 1, 5, .seq_cst, .seq_cst);
+        _ = @cmpxchgWeak(u64, &wide, 2, 6, .monotonic, .monotonic);
+        _ = @cmpxchgStrong(u8, &byte, 3, 7, .acquire, .monotonic);
+        own.* = word * 100 + @as(u32, @truncate(wide)) * 10 + byte;
+    }";
+    for optimize in MODES {
+        let program = Settings { optimize, ..DEFAULT }.load(source);
+        assert_eq!(program.map([1u32, 2, 3]), [511, 262, 337]);
+    }
+}
+
+#[test]
+fn extern_shared_variables_are_one() {
+    let source = "extern var first: u32 addrspace(.shared);
+    extern var second: [0]u32 addrspace(.shared);
+    export fn k(x: [*]u32) callconv(.kernel) void {
+        first = 5;
+        @as([*]addrspace(.shared) u32, @ptrCast(&second))[0] = x[0] + 1;
+        x[0] = first;
+    }";
+    assert_eq!(DEFAULT.load(source).map([8u32]), [9]);
+}
+
+#[test]
+fn a_move_between_address_spaces_is_in_words() {
+    let program = DEFAULT.load(
+        "var tile: [100]u32 addrspace(.shared) = undefined;
+    export fn k(x: [*]u32) callconv(.kernel) void {
+        @memmove(&tile, x[0..100]);
+        const generic: [*]u32 = @ptrCast(@addrSpaceCast(&tile));
+        @memmove(tile[1..][0..x[99]], generic[0..x[99]]);
+        @memmove(x[0..100], &tile);
+    }",
+    );
+    let mut x = Vec::from_iter(0..100u32);
+    program.run("k", 1, [buffer(&mut x)]);
+    assert!(x.into_iter().eq([0].into_iter().chain(0..99)));
+    assert_eq!(program.count("ld.global.b8"), 0);
+}

@@ -1,59 +1,80 @@
-//! Conversions between floats and integers.
+//! Conversions between floats and integers, and of their bits. All are pure.
 //!
-//! Unlike `@intFromFloat`, the conversions to integers are defined for every input: they saturate,
-//! and NaN gives 0.
+//! Unlike `@intFromFloat`, a conversion to an integer is defined for every input. It saturates. NaN
+//! gives 0 from `f32` to a 32-bit integer, and otherwise the integer with only its top bit set.
 
-extern fn @"llvm.nvvm.f2i.rn"(x: f32) i32;
-extern fn @"llvm.nvvm.f2i.rz"(x: f32) i32;
-extern fn @"llvm.nvvm.f2ui.rn"(x: f32) u32;
-extern fn @"llvm.nvvm.f2ui.rz"(x: f32) u32;
+const std = @import("std");
+const bits = @import("bits.zig");
+const reflect = @import("reflect.zig");
+const target = @import("target.zig");
 
-/// Rounds to the nearest `i32`, ties to even.
-pub inline fn __float2int_rn(x: f32) i32 {
-    return @"llvm.nvvm.f2i.rn"(x);
+/// Where a result goes that lies between two: `nearest` with ties to even (CUDA's `_rn`), towards
+/// `zero` (`_rz`), `up` (`_ru`) or `down` (`_rd`).
+pub const Rounding = enum { nearest, zero, up, down };
+
+/// Converts between `f32`, `f64` and the integers of 32 and 64 bits: `convert(i32, x, .down)`.
+pub inline fn convert(comptime To: type, x: anytype, comptime rounding: Rounding) To {
+    const From = @TypeOf(x);
+    const name = comptime "nvvm." ++ abbreviation(From) ++ "2" ++ abbreviation(To) ++ switch (rounding) {
+        .nearest => ".rn",
+        .zero => ".rz",
+        .up => ".rp",
+        .down => ".rm",
+    };
+    if (!reflect.isFloat(From) and !reflect.isFloat(To)) @compileError("'convert' needs a float on one side; use '@intCast' or '@truncate'");
+    if (reflect.isFloat(From) and reflect.isFloat(To) and @sizeOf(To) >= @sizeOf(From)) return x;
+    if (target.onGpu()) return target.intrinsic(name, To, .{x});
+    return if (reflect.isFloat(To)) toFloat(To, x, rounding) else toInteger(To, x, rounding);
 }
 
-/// Rounds towards zero to an `i32`.
-pub inline fn __float2int_rz(x: f32) i32 {
-    return @"llvm.nvvm.f2i.rz"(x);
+/// The high word of the bits of `x`.
+pub inline fn __double2hiint(x: f64) i32 {
+    return @truncate(@as(i64, @bitCast(x)) >> 32);
 }
 
-/// Rounds to the nearest `u32`, ties to even.
-pub inline fn __float2uint_rn(x: f32) u32 {
-    return @"llvm.nvvm.f2ui.rn"(x);
+/// The low word of the bits of `x`.
+pub inline fn __double2loint(x: f64) i32 {
+    return @truncate(@as(i64, @bitCast(x)));
 }
 
-/// Rounds towards zero to a `u32`.
-pub inline fn __float2uint_rz(x: f32) u32 {
-    return @"llvm.nvvm.f2ui.rz"(x);
+/// The `f64` whose bits are these two words.
+pub inline fn __hiloint2double(high: i32, low: i32) f64 {
+    return @bitCast(bits.joined(@bitCast(high), @bitCast(low)));
 }
 
-/// Rounds an `i32` to the nearest `f32`, ties to even.
-pub inline fn __int2float_rn(x: i32) f32 {
-    return @floatFromInt(x);
+fn abbreviation(comptime T: type) []const u8 {
+    return switch (T) {
+        f32 => "f",
+        f64 => "d",
+        i32 => "i",
+        u32 => "ui",
+        i64, isize => "ll",
+        u64, usize => "ull",
+        else => @compileError("'convert' takes f32, f64 and integers of 32 and 64 bits, not '" ++ @typeName(T) ++ "'"),
+    };
 }
 
-/// Rounds a `u32` to the nearest `f32`, ties to even.
-pub inline fn __uint2float_rn(x: u32) f32 {
-    return @floatFromInt(x);
+fn toInteger(comptime To: type, x: anytype, comptime rounding: Rounding) To {
+    if (x != x) return if (@sizeOf(To) == 4 and @TypeOf(x) == f32) 0 else @bitCast(@as(reflect.Bits(To), 1 << (@bitSizeOf(To) - 1)));
+    const whole: f128 = switch (rounding) {
+        .nearest => if (@abs(x - @trunc(x)) == 0.5) 2 * @round(x / 2) else @round(x),
+        .zero => @trunc(x),
+        .up => @ceil(x),
+        .down => @floor(x),
+    };
+    return @intFromFloat(@min(@max(whole, std.math.minInt(To)), std.math.maxInt(To)));
 }
 
-/// The bits of `x` as an `i32`.
-pub inline fn __float_as_int(x: f32) i32 {
-    return @bitCast(x);
-}
-
-/// The bits of `x` as a `u32`.
-pub inline fn __float_as_uint(x: f32) u32 {
-    return @bitCast(x);
-}
-
-/// The `f32` with the bits of an `i32`.
-pub inline fn __int_as_float(x: i32) f32 {
-    return @bitCast(x);
-}
-
-/// The `f32` with the bits of a `u32`.
-pub inline fn __uint_as_float(x: u32) f32 {
-    return @bitCast(x);
+fn toFloat(comptime To: type, x: anytype, comptime rounding: Rounding) To {
+    const exact: f128 = if (reflect.isFloat(@TypeOf(x))) x else @floatFromInt(x);
+    const nearest: To = @floatCast(exact);
+    const is_on_wrong_side = switch (rounding) {
+        .nearest => false,
+        .zero => @abs(nearest) > @abs(exact),
+        .up => nearest < exact,
+        .down => nearest > exact,
+    };
+    if (!is_on_wrong_side) return nearest;
+    const magnitude: reflect.Bits(To) = @bitCast(nearest);
+    return @bitCast(if (@abs(nearest) > @abs(exact)) magnitude - 1 else magnitude + 1);
 }

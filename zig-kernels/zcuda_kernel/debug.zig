@@ -1,21 +1,26 @@
-//! Printing from a kernel.
+//! Printing from a kernel, and stopping it.
+
+const format_string = @import("format.zig");
+const panic = @import("panic.zig");
+const target = @import("target.zig");
 
 extern fn vprintf(format: [*:0]const u8, values: ?*const anyopaque) i32;
 
-/// C's `printf`: `printf("%u %f\n", .{ i, x })`. Use `%lld` and `%llu` for 64-bit integers.
-///
-/// A GPU prints when the host next waits for the kernel.
+/// C's `printf`: `printf("%u %f\n", .{ i, x })`, with `%lld` and `%llu` for 64-bit integers. A format that
+/// does not fit its values is a compile error. A GPU prints when the host next waits for the kernel.
 pub inline fn printf(comptime format: [:0]const u8, values: anytype) void {
+    const slots = comptime format_string.slots(format, @typeInfo(@TypeOf(values)).@"struct".field_types);
+    if (!target.is_gpu) @compileError("'printf' runs only on a GPU; in a 'test' block, use 'std.debug.print'");
     // As in a C call, each value is promoted, and aligned to its own size.
     var buffer: [8 * values.len]u8 align(8) = undefined;
     comptime var offset = 0;
-    inline for (values) |value| {
-        const T = Promoted(@TypeOf(value));
+    inline for (values, slots) |value, T| {
         offset = (offset + @sizeOf(T) - 1) / @sizeOf(T) * @sizeOf(T);
         const slot: *T = @ptrCast(@alignCast(&buffer[offset]));
         slot.* = switch (@typeInfo(@TypeOf(value))) {
             .bool => @intFromBool(value),
-            .pointer => @ptrCast(value),
+            .int, .comptime_int => if (T == f64) value else @truncate(@as(u128, @bitCast(@as(i128, value)))),
+            .pointer => |pointer| @import("reflect.zig").addressIn(.generic, if (pointer.size == .slice) value.ptr else value),
             else => value,
         };
         offset += @sizeOf(T);
@@ -23,12 +28,23 @@ pub inline fn printf(comptime format: [:0]const u8, values: anytype) void {
     _ = vprintf(format, if (values.len == 0) null else &buffer);
 }
 
-fn Promoted(comptime T: type) type {
-    return switch (@typeInfo(T)) {
-        .bool, .comptime_int => i32,
-        .int => |int| @Int(int.signedness, if (int.bits <= 32) 32 else 64),
-        .float, .comptime_float => f64,
-        .pointer => *const anyopaque,
-        else => @compileError("printf takes numbers, booleans and pointers, not '" ++ @typeName(T) ++ "'"),
-    };
+/// Panics unless `condition` holds, whatever `optimize` is.
+pub inline fn assertf(condition: bool) void {
+    if (!condition) @panic("assertion failed");
+}
+
+/// Panics unless `index` is below `len`, whatever `optimize` is.
+pub inline fn assertInBounds(index: usize, len: usize) void {
+    if (index < len) return;
+    if (target.onGpu()) panic.outOfBounds(index, len) else @panic("index out of bounds");
+}
+
+/// Ends the kernel, and fails the launch.
+pub inline fn __trap() noreturn {
+    @trap();
+}
+
+/// Stops in a debugger.
+pub inline fn __brkpt() void {
+    asm volatile ("brkpt;");
 }

@@ -1,8 +1,41 @@
-//! Float functions that map to one instruction.
+//! CUDA's `f32` functions. All are pure; at compile time and on the host, exact functions stand in for
+//! the approximate ones. For the rest, use Zig's builtins and `std.math`.
 
-extern fn @"llvm.nvvm.saturate.f"(x: f32) f32;
+const target = @import("target.zig");
 
 /// Clamps `x` to [0, 1]. NaN gives 0.
 pub inline fn __saturatef(x: f32) f32 {
-    return @"llvm.nvvm.saturate.f"(x);
+    if (target.onGpu()) return target.intrinsic("nvvm.saturate.f", f32, .{x});
+    return if (x > 1) 1 else if (x > 0) x else 0;
+}
+
+/// `a * b + c`, rounded once.
+pub inline fn __fmaf_rn(a: f32, b: f32, c: f32) f32 {
+    return @mulAdd(f32, a, b, c);
+}
+
+/// `1 / @sqrt(x)`, within 2 ULP.
+pub inline fn rsqrtf(x: f32) f32 {
+    return if (target.onGpu()) target.intrinsic("nvvm.rsqrt.approx.f", f32, .{x}) else 1 / @sqrt(x);
+}
+
+/// `@sqrt`.
+pub inline fn sqrtf(x: f32) f32 {
+    return @sqrt(x);
+}
+
+/// `@abs`.
+pub inline fn fabsf(x: f32) f32 {
+    return if (target.onGpu()) target.intrinsic("nvvm.fabs.f32", f32, .{x}) else @abs(x);
+}
+
+/// The smaller; the other one if one is NaN. -0 is below 0.
+pub inline fn fminf(a: f32, b: f32) f32 {
+    if (target.onGpu()) return @min(a, b);
+    return if (b != b or a < b or (a == b and 1 / a < 0)) a else b;
+}
+
+/// The larger; the other one if one is NaN. 0 is above -0.
+pub inline fn fmaxf(a: f32, b: f32) f32 {
+    return if (target.onGpu()) @max(a, b) else -fminf(-a, -b);
 }

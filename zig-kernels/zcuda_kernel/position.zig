@@ -1,8 +1,6 @@
 //! Where a thread stands in its block and grid.
 
-extern fn @"llvm.nvvm.read.ptx.sreg.nctaid.x"() u32;
-extern fn @"llvm.nvvm.read.ptx.sreg.nctaid.y"() u32;
-extern fn @"llvm.nvvm.read.ptx.sreg.nctaid.z"() u32;
+const intrinsic = @import("target.zig").intrinsic;
 
 /// An index or a size along the three axes.
 pub const Dim3 = extern struct { x: u32, y: u32, z: u32 };
@@ -15,24 +13,33 @@ pub const FULL_MASK: u32 = 0xffff_ffff;
 
 /// This thread's index in its block.
 pub inline fn threadIdx() Dim3 {
-    return .{ .x = @workItemId(0), .y = @workItemId(1), .z = @workItemId(2) };
+    return axes("tid");
 }
 
 /// This block's index in the grid.
 pub inline fn blockIdx() Dim3 {
-    return .{ .x = @workGroupId(0), .y = @workGroupId(1), .z = @workGroupId(2) };
+    return axes("ctaid");
 }
 
 /// The size of a block, in threads.
 pub inline fn blockDim() Dim3 {
-    return .{ .x = @workGroupSize(0), .y = @workGroupSize(1), .z = @workGroupSize(2) };
+    return axes("ntid");
 }
 
 /// The size of the grid, in blocks.
 pub inline fn gridDim() Dim3 {
-    return .{
-        .x = @"llvm.nvvm.read.ptx.sreg.nctaid.x"(),
-        .y = @"llvm.nvvm.read.ptx.sreg.nctaid.y"(),
-        .z = @"llvm.nvvm.read.ptx.sreg.nctaid.z"(),
-    };
+    return axes("nctaid");
+}
+
+/// This thread's index in its warp.
+pub inline fn __lane_id() u32 {
+    return register("laneid");
+}
+
+inline fn axes(comptime name: []const u8) Dim3 {
+    return .{ .x = register(name ++ ".x"), .y = register(name ++ ".y"), .z = register(name ++ ".z") };
+}
+
+inline fn register(comptime name: []const u8) u32 {
+    return intrinsic("nvvm.read.ptx.sreg." ++ name, u32, .{});
 }

@@ -1,7 +1,7 @@
 //! What `@sin` and the like become. The build compiles this file once, and links in what is called.
 
 const exp = @import("float/exp.zig");
-const fast = @import("float/fast.zig");
+const fast = @import("float/fast.zig").Approximate(.flushed);
 const hyperbolic = @import("float/hyperbolic.zig");
 const log = @import("float/log.zig");
 const remainder = @import("float/remainder.zig");

@@ -27,6 +27,7 @@ mod script;
 mod session;
 mod source;
 mod stage;
+mod test_blocks;
 mod toolchain;
 
 /// Builds the kernels of the package whose build script calls it, as its
@@ -49,8 +50,9 @@ pub mod tool {
     pub use crate::diagnostic::{Diagnostic, Error, Location, Result, Severity};
     pub use crate::editor::ModuleGraph;
     pub use crate::files::{normalize, relative, write_atomically};
-    pub use crate::package::{Built, Input, KernelModule, build_file, build_package};
+    pub use crate::package::{Built, Input, KernelModule, build_file, build_package, warnings};
     pub use crate::ptxas::{Assembled, Resources, assemble};
     pub use crate::session::{Event, Installs, Session};
+    pub use crate::test_blocks::{TestOptions, Tested, run_test_blocks};
     pub use crate::toolchain::{Nvidia, Zig};
 }

@@ -48,6 +48,8 @@ pub struct KernelModule {
     pub images: Vec<Image>,
     /// Whether Zig had to run, rather than the cache having it.
     pub was_compiled: bool,
+    /// What looks like a mistake in it, or in what it imports.
+    pub warnings: Vec<Diagnostic>,
     /// Its path within the package.
     pub(crate) name: String,
     pub(crate) rust_path: Vec<String>,
@@ -195,6 +197,7 @@ fn build(compiler: &Compiler<'_>, file: &Arc<SourceFile>) -> Result<Option<Kerne
         package: config.name.clone(),
         images: entry.images,
         was_compiled,
+        warnings: sources.files.values().flat_map(|file| file.warnings()).collect(),
         name: relative(&file.path, &config.root),
         rust_path: module_path(file.path.strip_prefix(&config.kernels).unwrap_or(&file.path)),
         interface: entry.interface,
@@ -226,6 +229,17 @@ fn key(zig_version: &str, compiler: &Compiler<'_>, sources: &Sources) -> Key {
         modules,
         options,
     ))
+}
+
+/// The warnings of `modules`, each once, though several may import its file.
+pub fn warnings<'a>(modules: impl IntoIterator<Item = &'a KernelModule>) -> Vec<Diagnostic> {
+    let mut distinct = Vec::new();
+    for warning in modules.into_iter().flat_map(|module| &module.warnings) {
+        if !distinct.contains(warning) {
+            distinct.push(warning.clone());
+        }
+    }
+    distinct
 }
 
 fn check_names(modules: &[KernelModule]) -> Result<()> {

@@ -9,7 +9,7 @@ use crate::cache::Cache;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{variable, write_if_changed};
-use crate::package::{KernelModule, build_package};
+use crate::package::{KernelModule, build_package, warnings};
 use crate::session::{Event, Installs, Session};
 use crate::{bindings, toolchain};
 
@@ -34,7 +34,15 @@ fn build(out: &Utf8Path) -> Result<()> {
     session.jobserver = unsafe { jobserver::Client::from_env_ext(true) }.client.ok();
 
     let built = build_package(&session, &config);
-    write(out, &built.modules?)?;
+    let modules = built.modules?;
+    write(out, &modules)?;
+    for warning in warnings(&modules) {
+        let text = warning.render(Some(&config.root), false);
+        text.trim_start_matches("warning: ")
+            .trim_end()
+            .lines()
+            .for_each(|line| println!("cargo::warning={line}"));
+    }
 
     let zig = session.zig()?;
     let trigger = session.cache.update_trigger(&config.root, &built.inputs, before_start);

@@ -44,7 +44,7 @@ impl Verb {
                 .about("Compile the kernels, then run `cargo run`")
                 .arg(rest.trailing_var_arg(true).help("Arguments for the program")),
             Self::Test => command
-                .about("Compile the kernels, then run `cargo test`")
+                .about("Compile the kernels, run their `test` blocks, then run `cargo test`")
                 .arg(
                     Arg::new("filter")
                         .value_name("TESTNAME")
@@ -156,6 +156,14 @@ impl Invocation<'_> {
 
     pub(crate) fn has(&self, name: &str) -> bool {
         matches!(self.matches.try_get_one(name), Ok(Some(true)))
+    }
+
+    /// Naming a Rust target leaves them out, as it does doctests.
+    pub(crate) fn runs_test_blocks(&self) -> bool {
+        let targets = [
+            "lib", "bin", "bins", "example", "examples", "test", "tests", "bench", "benches", "doc",
+        ];
+        self.verb == Verb::Test && self.forward(targets).is_empty()
     }
 
     /// The flags in `names` that the user gave, written out again.

@@ -9,8 +9,8 @@ use std::time::{Instant, SystemTime};
 use camino::Utf8PathBuf;
 use cargo_metadata::Package;
 use zigkernel_build::tool::{
-    Assembled, Config, Diagnostic, Input, KernelModule, Nvidia, Result, Session, assemble,
-    build_package,
+    Assembled, Config, Diagnostic, Input, KernelModule, Nvidia, Result, Session, TestOptions,
+    Tested, assemble, build_package, run_test_blocks, warnings,
 };
 
 use crate::cargo::{Invocation, Verb};
@@ -24,6 +24,7 @@ pub(crate) struct Compiled<'w> {
     pub(crate) assembled: Vec<Assembled>,
     errors: Vec<(&'w Package, Vec<Diagnostic>)>,
     warnings: Vec<(&'w Package, Vec<Diagnostic>)>,
+    tested: Vec<Tested>,
     /// Also counts the packages whose errors are left to Cargo.
     has_failures: bool,
     pub(crate) inputs: Vec<Input>,
@@ -59,6 +60,7 @@ pub(crate) fn compile<'w>(
         assembled: Vec::new(),
         errors: Vec::new(),
         warnings: Vec::new(),
+        tested: Vec::new(),
         has_failures: false,
         inputs: Vec::new(),
         folders: Vec::new(),
@@ -67,7 +69,7 @@ pub(crate) fn compile<'w>(
     };
     for package in packages {
         let is_certain = selected.iter().any(|certain| certain.id == package.id);
-        if let Err(error) = compiled.add(package, is_certain, session) {
+        if let Err(error) = compiled.add(package, is_certain, invocation, session) {
             compiled.has_failures = true;
             // If Cargo does build one of the others, its build script will fail in the same way.
             if is_certain {
@@ -79,7 +81,13 @@ pub(crate) fn compile<'w>(
 }
 
 impl<'w> Compiled<'w> {
-    fn add(&mut self, package: &'w Package, is_certain: bool, session: &Session<'_>) -> Result<()> {
+    fn add(
+        &mut self,
+        package: &'w Package,
+        is_certain: bool,
+        invocation: &Invocation<'_>,
+        session: &Session<'_>,
+    ) -> Result<()> {
         let config = Config::read(&package.manifest_path)?;
         let built = build_package(session, &config);
         self.folders.push(config.kernels.clone());
@@ -89,6 +97,16 @@ impl<'w> Compiled<'w> {
             session.cache.update_trigger(&config.root, &built.inputs, SystemTime::now());
         }
         let modules = built.modules?;
+        // Otherwise Cargo shows them, from the build script.
+        if invocation.verb == Verb::Check {
+            self.warnings.push((package, warnings(&modules)));
+        }
+        if is_certain && invocation.runs_test_blocks() {
+            let filter = invocation.values("filter").pop();
+            let options =
+                TestOptions { filter: filter.as_deref(), no_run: invocation.has("no-run") };
+            self.tested.extend(run_test_blocks(session, &config, options)?);
+        }
         if let Some(ptxas) = &self.ptxas {
             let images = assemble(session, ptxas, &config, &modules)?;
             self.warnings
@@ -110,6 +128,20 @@ impl<'w> Compiled<'w> {
             terminal.report(diagnostics, Some((package, &self.workspace.metadata.workspace_root)));
         }
         self.errors.is_empty()
+    }
+
+    /// Shows what the `test` blocks did, and returns whether they all passed.
+    pub(crate) fn report_tests(&self, terminal: &Terminal) -> bool {
+        for Tested { path, passed, output } in &self.tested {
+            let message =
+                format!("the `test` blocks of {}, on the host\n{output}", terminal.short(path));
+            if *passed {
+                terminal.status("Tested", message.trim_end());
+            } else {
+                terminal.failure("Failed", message.trim_end());
+            }
+        }
+        self.tested.iter().all(|tested| tested.passed)
     }
 
     pub(crate) fn summarize(&self, verb: Verb, terminal: &Terminal) {

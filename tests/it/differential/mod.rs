@@ -5,13 +5,11 @@
 mod generator;
 
 use std::fmt::Write;
-use std::process::Command;
 
-use libloading::Library;
 use zigkernel_build::tool::Float;
 
-use crate::pipeline::{DEFAULT, MODES, Settings, buffer, folder};
-use crate::support::{random, session};
+use crate::pipeline::{DEFAULT, MODES, Settings, buffer, host_library};
+use crate::support::random;
 
 const KERNELS: usize = 20;
 const THREADS: usize = 32;
@@ -44,28 +42,7 @@ fn batch(seed: u64) -> Result<(), String> {
     let program = Settings { optimize: MODES[seed as usize % 3], float: Float::Ieee, ..DEFAULT }
         .load(&device);
 
-    let (_guard, folder) = folder();
-    std::fs::write(folder.join("host.zig"), host).unwrap();
-    let mut command = Command::new(&session().zig().unwrap().path);
-    // Unoptimised, so that a mistake of the optimiser's is not made on both sides.
-    command.current_dir(&folder).args([
-        "build-lib",
-        "-dynamic",
-        "-ODebug",
-        "-fllvm",
-        "-fstrip",
-        "-femit-bin=host.so",
-        "host.zig",
-    ]);
-    assert!(
-        command
-            .arg("--global-cache-dir")
-            .arg(session().cache.root().join("zig"))
-            .status()
-            .unwrap()
-            .success()
-    );
-    let library = unsafe { Library::new(folder.join("host.so").as_str()) }.unwrap();
+    let (_guard, library) = host_library(&host);
 
     // Small and extreme values are as likely as any others.
     let mut words = random(seed).map(|word| match word % 5 {

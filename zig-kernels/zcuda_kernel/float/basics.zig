@@ -1,12 +1,7 @@
 //! What the math routines are built from. On the host and at compile time, exact functions stand in
 //! for the GPU's approximate instructions.
 
-const builtin = @import("builtin");
-
-extern fn @"llvm.nvvm.ex2.approx.ftz.f"(x: f32) f32;
-extern fn @"llvm.nvvm.rcp.approx.ftz.f"(x: f32) f32;
-
-const is_gpu = builtin.cpu.arch == .nvptx64;
+const target = @import("../target.zig");
 
 pub const ln2 = 0.693147180559945309417232121458176568;
 pub const log2e = 1.442695040888963407359924681001892137;
@@ -121,10 +116,10 @@ pub fn Pair(comptime T: type) type {
 
 /// Within 2 ULP, for a result that is not subnormal.
 pub inline fn approximateExp2(x: f32) f32 {
-    return if (is_gpu and !@inComptime()) @"llvm.nvvm.ex2.approx.ftz.f"(x) else @exp2(x);
+    return if (target.onGpu()) target.intrinsic("nvvm.ex2.approx.ftz.f", f32, .{x}) else @exp2(x);
 }
 
 /// Within 1 ULP, where neither it nor `x` is subnormal.
 pub inline fn approximateReciprocal(x: anytype) @TypeOf(x) {
-    return if (is_gpu and !@inComptime() and @TypeOf(x) == f32) @"llvm.nvvm.rcp.approx.ftz.f"(x) else 1 / x;
+    return if (target.onGpu() and @TypeOf(x) == f32) target.intrinsic("nvvm.rcp.approx.ftz.f", f32, .{x}) else 1 / x;
 }

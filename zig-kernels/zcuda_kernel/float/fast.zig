@@ -1,44 +1,62 @@
-//! The hardware's approximations, which `float = "fast"` uses for `f32` as `--use_fast_math` does.
+//! The hardware's approximations. `float = "fast"` uses them for `f32`, as `--use_fast_math` does.
 
 const basics = @import("basics.zig");
+const target = @import("../target.zig");
 
-extern fn @"llvm.nvvm.sin.approx.ftz.f"(x: f32) f32;
-extern fn @"llvm.nvvm.cos.approx.ftz.f"(x: f32) f32;
-extern fn @"llvm.nvvm.lg2.approx.ftz.f"(x: f32) f32;
-extern fn @"llvm.nvvm.div.approx.ftz.f"(x: f32, y: f32) f32;
+pub fn Approximate(comptime subnormals: enum { kept, flushed }) type {
+    return struct {
+        /// An approximate sine, for `x` within ±π.
+        pub inline fn sin(x: f32) f32 {
+            return if (target.onGpu()) instruction("sin", .{x}) else @sin(x);
+        }
 
-pub fn sin(x: f32) f32 {
-    return @"llvm.nvvm.sin.approx.ftz.f"(x);
-}
+        /// An approximate cosine, for `x` within ±π.
+        pub inline fn cos(x: f32) f32 {
+            return if (target.onGpu()) instruction("cos", .{x}) else @cos(x);
+        }
 
-pub fn cos(x: f32) f32 {
-    return @"llvm.nvvm.cos.approx.ftz.f"(x);
-}
+        /// `__sinf(x) / __cosf(x)`.
+        pub inline fn tan(x: f32) f32 {
+            return divide(sin(x), cos(x));
+        }
 
-pub fn tan(x: f32) f32 {
-    return @"llvm.nvvm.div.approx.ftz.f"(sin(x), cos(x));
-}
+        /// An approximate e to the `x`, whose error grows with `x`.
+        pub inline fn exp(x: f32) f32 {
+            return exp2(x * basics.log2e);
+        }
 
-pub fn exp(x: f32) f32 {
-    return exp2(x * basics.log2e);
-}
+        /// 2 to the `x`, within 2 ULP.
+        pub inline fn exp2(x: f32) f32 {
+            return if (target.onGpu()) instruction("ex2", .{x}) else @exp2(x);
+        }
 
-pub fn exp2(x: f32) f32 {
-    return basics.approximateExp2(x);
-}
+        /// An approximate natural logarithm.
+        pub inline fn log(x: f32) f32 {
+            return log2(x) * basics.ln2;
+        }
 
-pub fn log(x: f32) f32 {
-    return log2(x) * basics.ln2;
-}
+        /// An approximate logarithm to base 2.
+        pub inline fn log2(x: f32) f32 {
+            return if (target.onGpu()) instruction("lg2", .{x}) else @log2(x);
+        }
 
-pub fn log2(x: f32) f32 {
-    return @"llvm.nvvm.lg2.approx.ftz.f"(x);
-}
+        /// An approximate logarithm to base 10.
+        pub inline fn log10(x: f32) f32 {
+            return log2(x) * (basics.ln2 * basics.log10e);
+        }
 
-pub fn log10(x: f32) f32 {
-    return log2(x) * (basics.ln2 * basics.log10e);
-}
+        /// `__exp2f(y * __log2f(x))`.
+        pub inline fn pow(x: f32, y: f32) f32 {
+            return exp2(y * log2(x));
+        }
 
-pub fn pow(x: f32, y: f32) f32 {
-    return exp2(y * log2(x));
+        /// `x / y` within 2 ULP, but zero where `y` is beyond 2 to the 126.
+        pub inline fn divide(x: f32, y: f32) f32 {
+            return if (target.onGpu()) instruction("div", .{ x, y }) else x / y;
+        }
+
+        inline fn instruction(comptime name: []const u8, arguments: anytype) f32 {
+            return target.intrinsic("nvvm." ++ name ++ (if (subnormals == .kept) ".approx.f" else ".approx.ftz.f"), f32, arguments);
+        }
+    };
 }

@@ -9,7 +9,7 @@ use zigkernel_ptx::{
 };
 
 use super::blame::Blame;
-use super::ptx_text::{instructions, source_of};
+use super::ptx_text::{instructions, shared_names, source_of};
 use crate::diagnostic::{Diagnostic, Location};
 
 /// The functions that the driver links in.
@@ -93,6 +93,7 @@ pub(super) fn accept(ptx: &str, arch: Arch, root: &Utf8Path) -> Result<String, V
         }
     }
     objections.extend(module.variables.iter().filter_map(undefined_variable));
+    objections.extend(stored_shared_addresses(ptx));
     objections.extend(too_much_constant(&module));
     objections.extend(too_much_shared(ptx));
     if !objections.is_empty() {
@@ -134,6 +135,20 @@ fn undefined_variable(variable: &Variable<'_>) -> Option<Objection> {
         let cause = format!("this uses the variable `{}`, which nothing defines", variable.name);
         let fix = "declare it as `export var`, or as `extern const` with `addrspace(.constant)`";
         object(Culprit::Use(variable.name.to_owned()), cause, fix)
+    })
+}
+
+fn stored_shared_addresses(ptx: &str) -> impl Iterator<Item = Objection> {
+    let shared: BTreeSet<_> = shared_names(ptx).collect();
+    ptx.lines().filter_map(move |line| {
+        let (declaration, value) = line.split_once(" = ")?;
+        value.split(['{', '}', '(', ')', ' ', ',', '+', ';']).find(|word| shared.contains(word))?;
+        let name = declaration.rsplit(' ').next()?.split('[').next()?;
+        Some(object(
+            Culprit::Use(name.replace("_$_", ".")),
+            "this reads a constant that holds an address in shared memory, and only a running block has those".to_owned(),
+            "choose the array with `if` or `switch`, or make them the rows of one array",
+        ))
     })
 }
 

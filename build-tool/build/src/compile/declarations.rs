@@ -17,6 +17,11 @@ pub(super) fn check(blame: Blame<'_>) -> Result<()> {
         } else if global.definition.split(' ').any(|word| word.starts_with("thread_local")) {
             Diagnostic::error(format!("`{name}` is `threadlocal`, and a GPU has no such variables"))
                 .help("make it a local variable of the kernel, and pass a pointer to it")
+        } else if global.definition.split(' ').any(|word| word == "addrspace(5)") {
+            Diagnostic::error(format!(
+                "`{name}` is in local memory, which exists only within a function"
+            ))
+            .help("make it a local variable of the kernel, and pass a pointer to it")
         } else {
             return None;
         };

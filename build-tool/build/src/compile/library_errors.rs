@@ -1,4 +1,5 @@
-//! Zig's errors about `std` code that needs an operating system, put where the user called it.
+//! Zig's errors in the device library, and in `std` code that needs an operating system, put where the
+//! user called it.
 
 use camino::Utf8Path;
 
@@ -13,6 +14,9 @@ const MOST_REFERENCES: usize = 8;
 
 pub(super) fn clarify(mut error: Diagnostic, stage: &Stage<'_>) -> Diagnostic {
     let is_users = |location: &Location| stage.sources.files.contains_key(&location.path);
+    if let Some(call) = refused_call(&error, stage) {
+        return Diagnostic::error(error.message).at(call);
+    }
     let call = error.references.iter().position(|(_, location)| is_users(location));
     let (Some(location), Some(call)) =
         (error.location.as_deref().filter(|location| !is_users(location)), call)
@@ -40,6 +44,19 @@ pub(super) fn clarify(mut error: Diagnostic, stage: &Stage<'_>) -> Diagnostic {
     Diagnostic::error("this needs an operating system, and a kernel has none")
         .at(error.references.swap_remove(call).1)
         .help(fix)
+}
+
+/// The user's line, if the error is the device library's own `@compileError`.
+fn refused_call(error: &Diagnostic, stage: &Stage<'_>) -> Option<Location> {
+    let (_, root) = stage.modules.iter().find(|(name, _)| *name == zigkernel_device::MODULE)?;
+    let library = Utf8Path::new(root).parent()?;
+    error
+        .location
+        .as_ref()
+        .filter(|place| place.path.starts_with(library) && place.text.contains("@compileError"))?;
+    let notes = error.children.iter().filter_map(|note| note.location.as_deref());
+    let mut callers = notes.chain(error.references.iter().map(|(_, place)| place));
+    callers.find(|place| stage.sources.files.contains_key(&place.path)).cloned()
 }
 
 fn area_of_std(path: &Utf8Path) -> Option<&str> {

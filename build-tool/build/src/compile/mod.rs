@@ -141,8 +141,9 @@ impl Compiler<'_> {
         arch: Arch,
     ) -> Result<String> {
         let backend = llvm::Backend::new(self, &stage.folder, module, arch)?;
-        let verdict = aborts::emit(&backend, arch)?
-            .map(|ptx| acceptance::accept(&ptx, arch, &self.config.root));
+        let verdict = aborts::emit(&backend, arch)?.map(|ptx| {
+            acceptance::accept(&ptx_text::without_local_atomics(&ptx), arch, &self.config.root)
+        });
         if let Ok(Ok(ptx)) = verdict {
             return Ok(ptx);
         }

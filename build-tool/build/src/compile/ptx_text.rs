@@ -1,5 +1,7 @@
 //! PTX as LLVM lays it out, a statement to a line. This also reads what is not valid.
 
+use std::borrow::Cow;
+
 use camino::Utf8Path;
 
 use crate::diagnostic::Location;
@@ -7,10 +9,10 @@ use crate::files::normalize;
 
 /// Each line that is an instruction, by its number from 1, as its opcode and its modifiers.
 pub(super) fn instructions(ptx: &str) -> impl Iterator<Item = (usize, &str, Vec<&str>)> {
-    let statements = ptx
-        .lines()
-        .zip(1..)
-        .flat_map(|(line, number)| line.split([';', '{', '}']).map(move |text| (number, text)));
+    let statements = ptx.lines().zip(1..).flat_map(|(line, number)| {
+        let code = line.split_once("//").map_or(line, |(code, _)| code);
+        code.split([';', '{', '}']).map(move |text| (number, text))
+    });
     statements.filter_map(|(number, text)| {
         let mut words =
             text.split_whitespace().skip_while(|word| word.starts_with('@') || word.ends_with(':'));
@@ -51,4 +53,31 @@ pub(super) fn with_alias(ptx: &str, original: &str, alias: &str) -> Option<Strin
     let copy = ptx[start..end].replacen(&format!(" {original}("), &format!(" {alias}("), 1);
     let copy = copy.replace(&format!("{original}_param_"), &format!("{alias}_param_"));
     Some([&ptx[..end], &copy, &ptx[end..]].concat())
+}
+
+/// LLVM writes `atom.local.cas` for a compare-and-swap on the stack, and PTX has none. No other thread
+/// can be there, so a load and a store do.
+pub(super) fn without_local_atomics(ptx: &str) -> String {
+    let plain = |line: &str| {
+        let (form, operands) =
+            line.trim().strip_prefix("atom.")?.split_once(char::is_whitespace)?;
+        let (_, ty) = form.split_once("local.cas")?;
+        let operands: Vec<_> = operands.trim_end_matches(';').split(',').map(str::trim).collect();
+        let [old, address, expected, new] = operands[..] else { return None };
+        Some(format!(
+            "\t{{ .reg {ty} %found; .reg .pred %same; ld.local{ty} %found, {address}; \
+             setp.eq{ty} %same, %found, {expected}; @%same st.local{ty} {address}, {new}; \
+             mov{ty} {old}, %found; }}\n"
+        ))
+    };
+    ptx.split_inclusive('\n').map(|line| plain(line).map_or(Cow::from(line), Cow::from)).collect()
+}
+
+/// The names of the variables in shared memory, wherever they are declared.
+pub(super) fn shared_names(ptx: &str) -> impl Iterator<Item = &str> {
+    ptx.lines().filter_map(|line| {
+        let declaration =
+            line.trim().trim_start_matches(".visible ").trim_start_matches(".extern ");
+        declaration.strip_prefix(".shared ")?.rsplit(' ').next()?.split(['[', ';']).next()
+    })
 }

@@ -77,12 +77,15 @@ fn command(compiler: &Compiler<'_>, stage: &Stage<'_>, arch: Arch) -> Result<Com
     };
     let mut command = Command::new(&compiler.session.zig()?.path);
     command.current_dir(&stage.folder).arg("build-obj");
-    // These flags apply to the next module only.
-    for (name, root) in &stage.modules {
-        command.args(["-target", "nvptx64-cuda", "-mcpu", &arch.to_string(), mode, "-fno-strip"]);
-        command.args(stage.modules[1..].iter().flat_map(|(dependency, _)| ["--dep", dependency]));
-        command.arg(format!("-M{name}={root}"));
-    }
+    let cpu = arch.to_string();
+    command.args(stage.module_arguments(&[
+        "-target",
+        "nvptx64-cuda",
+        "-mcpu",
+        &cpu,
+        mode,
+        "-fno-strip",
+    ]));
     // The names of anonymous constants depend on the number of threads, and ours must not.
     command.arg("-j1");
     // The local cache must be new: on a hit, Zig writes no bitcode.

@@ -17,6 +17,7 @@ mod math;
 mod odd_parameters;
 mod panics;
 mod restrict;
+mod shared_tables;
 mod wide_integers;
 pub(crate) mod word_copies;
 
@@ -49,6 +50,7 @@ pub(crate) fn repair(
 ) -> Result<()> {
     constant_memory::run(module, interface);
     dynamic_shared::run(module);
+    shared_tables::run(module);
     launch_bounds::run(module, interface);
     odd_parameters::run(module);
     global_pointers::run(module);

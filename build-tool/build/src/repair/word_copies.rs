@@ -42,8 +42,7 @@ impl Loop {
         let (name, types) = call.callee()?.strip_prefix("llvm.mem")?.split_once(".p")?;
         let spaces: Vec<u32> =
             types.strip_suffix(".i64")?.split(".p").flat_map(str::parse).collect();
-        // Addresses in two spaces cannot be compared.
-        let may_overlap = name == "move" && spaces.first() == spaces.last();
+        let may_overlap = name == "move";
         if !may_overlap && !matches!(name, "cpy" | "set") {
             return None;
         }
@@ -78,11 +77,19 @@ impl Loop {
         let pointer = |index: usize| format!("ptr addrspace({})", self.spaces[index]);
         let (to, is_copy) = (pointer(0), self.spaces.len() == 2);
         let from = if is_copy { pointer(1) } else { "i8".to_owned() };
-        let source_bits = if is_copy {
-            format!("ptrtoint {from} %from to i64")
-        } else {
-            "add i64 0, 0".to_owned()
+        // Only generic addresses can be compared.
+        let bits = |name: &str, index: usize| match self.spaces.get(index) {
+            None => format!("%{name}.bits = add i64 0, 0"),
+            Some(0) => format!("%{name}.bits = ptrtoint ptr %{name} to i64"),
+            Some(_) if !self.may_overlap || self.spaces[0] == self.spaces[1] => {
+                format!("%{name}.bits = ptrtoint {} %{name} to i64", pointer(index))
+            }
+            Some(_) => format!(
+                "%{name}.generic = addrspacecast {} %{name} to ptr\n  %{name}.bits = ptrtoint ptr %{name}.generic to i64",
+                pointer(index)
+            ),
         };
+        let (to_bits, from_bits) = (bits("to", 0), bits("from", 1));
         let may_overlap = self.may_overlap;
         let unknown_bits = if self.align == 1 { size - 1 } else { 0 };
 
@@ -120,8 +127,8 @@ impl Loop {
         format!(
             "define internal void @{}({to} %to, {from} %from, i64 %len, i1 %volatile) alwaysinline {{
 entry:
-  %to.bits = ptrtoint {to} %to to i64
-  %from.bits = {source_bits}
+  {to_bits}
+  {from_bits}
   %either = or i64 %to.bits, %from.bits
   %stray = and i64 %either, {unknown_bits}
   %is_higher = icmp ugt i64 %to.bits, %from.bits

@@ -10,6 +10,12 @@ use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::files::utf8;
 
 pub(crate) fn kernel_files(folder: &Utf8Path, reader: &Reader) -> Result<Vec<Arc<SourceFile>>> {
+    let mut files = zig_files(folder, reader)?;
+    files.retain(|file| file.scan.mentions_kernels || file.scan.has_comptime_block);
+    Ok(files)
+}
+
+pub(crate) fn zig_files(folder: &Utf8Path, reader: &Reader) -> Result<Vec<Arc<SourceFile>>> {
     if !folder.is_dir() {
         let help = "create it and put a .zig file in it, or set `kernels` under [package.metadata.zigkernel]";
         return Err(Diagnostic::error(format!("there is no kernels folder at {folder}"))
@@ -42,9 +48,5 @@ pub(crate) fn kernel_files(folder: &Utf8Path, reader: &Reader) -> Result<Vec<Arc
             Err(error) => Err(Diagnostic::io("search", folder, error).into()),
         }
     }))?;
-    Ok(files
-        .into_iter()
-        .flatten()
-        .filter(|file| file.scan.mentions_kernels || file.scan.has_comptime_block)
-        .collect())
+    Ok(files.into_iter().flatten().collect())
 }

@@ -5,7 +5,9 @@
 
 mod closure;
 mod discover;
+mod host_edits;
 mod outline;
+mod repeated_arrays;
 mod scan;
 mod token;
 mod tokens;
@@ -17,7 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 pub(crate) use closure::Sources;
-pub(crate) use discover::kernel_files;
+pub(crate) use discover::{kernel_files, zig_files};
 pub(crate) use outline::Scope;
 pub(crate) use scan::{Export, FunctionSite, LinkedVariable, Scan};
 pub(crate) use token::unescape;

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::host_edits::HostEdits;
 use super::outline::Outline;
+use super::repeated_arrays;
 use super::token::Kind;
 use super::tokens::{Doc, Tokens, unquote};
 
@@ -18,6 +20,8 @@ pub(crate) struct Scan {
     pub(crate) copies: Vec<Range<usize>>,
     pub(crate) variables: Vec<LinkedVariable>,
     pub(crate) outline: Outline,
+    pub(crate) host: HostEdits,
+    pub(super) repeated_arrays: Vec<[Range<usize>; 2]>,
     /// Whether it says `export` or `callconv`. This holds even in a file too broken to find its
     /// exports in, which must get its syntax error and not just lose its module.
     pub(crate) mentions_kernels: bool,
@@ -67,7 +71,8 @@ impl Export {
 impl Scan {
     pub(crate) fn of(source: &[u8]) -> Self {
         let tokens = Tokens::new(source);
-        let mut scan = Self { outline: Outline::of(&tokens), ..Self::default() };
+        let mut scan =
+            Self { outline: Outline::of(&tokens), host: HostEdits::of(&tokens), ..Self::default() };
         let file_doc = tokens.list.iter().take_while(|token| token.kind == Kind::FileDoc).count();
         scan.doc = tokens.doc(0..file_doc).text();
 
@@ -92,6 +97,7 @@ impl Scan {
                 _ => {}
             }
         }
+        scan.repeated_arrays = repeated_arrays::find(&tokens, &scan.functions);
         scan.mentions_kernels |= !scan.exports.is_empty();
         scan
     }

@@ -44,6 +44,8 @@ pub(crate) enum Probes {
     /// Also in place of `@memcpy`.
     WithCopies,
     Without,
+    /// Without, and with nothing that only a GPU has.
+    ForHost,
 }
 
 impl<'a> Stage<'a> {
@@ -68,18 +70,35 @@ impl<'a> Stage<'a> {
             stage.add_module(OPTIONS_MODULE, options_module(&settings.options).as_bytes())?;
         }
         stage.modules.push(library);
-        for (name, root) in sources.modules.iter().filter(|_| probes == Probes::Without) {
+        for (name, root) in
+            sources.modules.iter().filter(|_| matches!(probes, Probes::Without | Probes::ForHost))
+        {
             stage.modules.push((name, stage.staged(root)));
         }
 
         for file in sources.files.values() {
             let is_foreign = |export: &_| sources.is_foreign(file, export, &config.kernels);
-            stage.write(
-                &stage.staged(&file.path),
-                &rewrite::rewrite(file, &sources.modules, is_foreign, probes),
-            )?;
+            let text = match probes {
+                // Each file of the kernels folder has a run of its own.
+                Probes::ForHost => rewrite::for_host(
+                    file,
+                    file.path == sources.main.path || !file.path.starts_with(&config.kernels),
+                ),
+                _ => rewrite::rewrite(file, &sources.modules, is_foreign, probes),
+            };
+            stage.write(&stage.staged(&file.path), &text)?;
         }
         Ok(stage)
+    }
+
+    /// Zig's arguments for the modules, each with `flags`, which apply to the next module only.
+    pub(crate) fn module_arguments(&self, flags: &[&str]) -> Vec<String> {
+        let dependencies = self.modules[1..].iter().flat_map(|(name, _)| ["--dep", name]);
+        let before: Vec<_> = flags.iter().copied().chain(dependencies).map(String::from).collect();
+        let module = |(name, root): &(&str, String)| {
+            before.iter().cloned().chain([format!("-M{name}={root}")])
+        };
+        self.modules.iter().flat_map(module).collect()
     }
 
     fn add_module(&mut self, name: &'a str, source: &[u8]) -> Result<()> {
@@ -120,6 +139,7 @@ impl<'a> Stage<'a> {
         let mut message =
             message.replace(self.folder.join(SOURCES).as_str(), self.sources.top.as_str());
         for file in self.sources.files.keys() {
+            message = message.replace(&format!("\n{}:", self.staged(file)), &format!("\n{file}:"));
             let namespace = self.namespace(file);
             for name in [format!("{namespace}."), format!("{namespace}'")] {
                 message = message.replace(&name, &name[SOURCES.len() + 1..]);

@@ -58,6 +58,27 @@ pub(super) fn rewrite<'a>(
         }));
     }
 
+    apply(file, edits)
+}
+
+pub(super) fn for_host(file: &SourceFile, keeps_tests: bool) -> Cow<'_, [u8]> {
+    let host = &file.scan.host;
+    let dropped = if keeps_tests { &[] } else { &host.tests[..] };
+    let blank = |span: &Range<usize>| {
+        let lines = file.bytes[span.clone()].iter().filter(|&&byte| byte == b'\n').count();
+        (span.clone(), "\n".repeat(lines))
+    };
+    let replacements = (host.replacements.iter())
+        .filter(|(span, _)| !dropped.iter().any(|test| test.contains(&span.start)))
+        .map(|(span, text)| (span.clone(), format!("{text:0$}", span.len())));
+    // A test can hold a struct with tests of its own.
+    let outermost = dropped.iter().filter(|test| {
+        !dropped.iter().any(|outer| outer.start < test.start && test.end < outer.end)
+    });
+    apply(file, replacements.chain(outermost.map(blank)).collect())
+}
+
+fn apply(file: &SourceFile, mut edits: Vec<(Range<usize>, String)>) -> Cow<'_, [u8]> {
     edits.sort_by_key(|(span, _)| (span.start, span.end));
     let mut bytes = Cow::Borrowed(&file.bytes[..]);
     for (span, replacement) in edits.into_iter().rev() {

@@ -19,16 +19,28 @@ pub(super) fn run(
     let is_check = invocation.verb == Verb::Check;
     // With nothing to do, even `cargo metadata` would be a large part of the time. A wrong guess
     // costs only the progress display, since the build script has the last word.
-    let is_done = !is_check && session.cache.is_done(request(invocation));
-    let succeeded = is_done || compile_kernels(invocation, session, terminal)?;
-    if !succeeded || is_check {
-        terminal.build_finished(succeeded);
-        return Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+    let is_done =
+        !is_check && !invocation.runs_test_blocks() && session.cache.is_done(request(invocation));
+    let outcome =
+        if is_done { Outcome::Ready } else { compile_kernels(invocation, session, terminal)? };
+    let goes_on = outcome == Outcome::Ready
+        || outcome == Outcome::TestsFailed && invocation.has("no-fail-fast");
+    if !goes_on || is_check {
+        terminal.build_finished(outcome != Outcome::Errors);
+        return Ok(if goes_on { ExitCode::SUCCESS } else { ExitCode::FAILURE });
     }
 
     let command = invocation.command(session.installs);
     terminal.show_command(&command);
-    Ok(hand_over(command, invocation.verb).map_err(cargo::cannot_run)?)
+    let status = hand_over(command, invocation.verb).map_err(cargo::cannot_run)?;
+    Ok(if outcome == Outcome::Ready { status } else { ExitCode::FAILURE })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Ready,
+    TestsFailed,
+    Errors,
 }
 
 /// What decides which kernels a command compiles, and how.
@@ -44,21 +56,24 @@ fn request(invocation: &Invocation<'_>) -> impl Hash {
     )
 }
 
-/// Reports the errors in the packages itself, and returns whether there were none.
+/// Reports the errors in the packages itself.
 fn compile_kernels(
     invocation: &Invocation<'_>,
     session: &Session<'_>,
     terminal: &Terminal,
-) -> Result<bool> {
+) -> Result<Outcome> {
     let workspace = Workspace::find(invocation)?;
     let compiled = kernels::compile(&workspace, invocation, session)?;
     if !compiled.report(terminal) {
-        return Ok(false);
+        return Ok(Outcome::Errors);
     }
     compiled.summarize(invocation.verb, terminal);
+    if !compiled.report_tests(terminal) {
+        return Ok(Outcome::TestsFailed);
+    }
     // A build that failed may not have got to all of its inputs, and `check` leaves packages out.
     if !compiled.is_complete() || workspace.leaves_some_out(invocation) {
-        return Ok(true);
+        return Ok(Outcome::Ready);
     }
 
     let files = compiled.inputs.iter().map(|input| &*input.path);
@@ -70,7 +85,7 @@ fn compile_kernels(
     let paths: BTreeSet<_> =
         files_and_folders.map(ToOwned::to_owned).chain(workspace.manifests()).collect();
     session.cache.note_done(request(invocation), &Vec::from_iter(paths));
-    Ok(true)
+    Ok(Outcome::Ready)
 }
 
 fn hand_over(mut command: Command, verb: Verb) -> std::io::Result<ExitCode> {

@@ -22,7 +22,9 @@ pub(super) fn compile(
 
     let module = build_file(session, &config, &file);
     terminal.end_progress();
-    Ok((module?, config))
+    let module = module?;
+    terminal.report(&module.warnings, None);
+    Ok((module, config))
 }
 
 /// The settings of the package whose kernels folder holds `file`, or else the defaults.

@@ -221,7 +221,7 @@ impl Watch<'_> {
         terminal.end_progress();
         let compiled = compiled?;
         self.changes.add_inputs(&compiled.inputs, compiled.is_complete());
-        if compiled.report(terminal) {
+        if compiled.report(terminal) && compiled.report_tests(terminal) {
             return Ok((compiled.modules, session.installs));
         }
         terminal.build_finished(false);

@@ -144,3 +144,24 @@ fn a_kernels_folder_that_gives_no_modules_or_two_of_one_name() {
     project.append("Cargo.toml", "kernels = '.'");
     project.tool("check").fails_saying(&["a folder of their own"]);
 }
+
+#[test]
+fn one_shared_array_written_twice_is_a_warning() {
+    let project = Project::package("twice");
+    let source = "const shared = @import(\"zcuda_kernel\").shared_mem;
+        export fn a(x: [*]f32) callconv(.kernel) void { x[0] = shared.SharedArray(f32, 8).ptr()[1]; }
+        export fn k(x: [*]f32) callconv(.kernel) void {
+            shared.SharedArray(f32, 8).ptr()[1] = x[0];
+            x[1] = shared.SharedArray(f32,8).ptr()[1];
+        }";
+    project.write("kernels/k.zig", crate::support::kernel(1));
+    project.write("kernels/twice.zig", source);
+    let warning = ["kernels/twice.zig:5:", "same memory as the one on line 4", "DistinctArray"];
+    for mut command in
+        [project.tool("check"), project.tool("ptx kernels/twice.zig"), project.cargo("build")]
+    {
+        command.succeeds().says(&warning).does_not_say("on line 2");
+    }
+    project.write("kernels/twice.zig", source.replace("f32,8", "f32, 9"));
+    project.tool("check").succeeds().does_not_say("warning");
+}

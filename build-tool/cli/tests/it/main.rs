@@ -15,5 +15,6 @@ mod layouts;
 mod one_file;
 mod reload;
 mod scaffold;
+mod test_blocks;
 mod toolchain;
 mod watch;

@@ -1,0 +1,84 @@
+//! Runs the `test` blocks of a package's Zig files, on the host.
+
+use std::process::Command;
+use std::sync::Arc;
+
+use camino::Utf8PathBuf;
+
+use crate::config::Config;
+use crate::diagnostic::{Error, Result};
+use crate::jobs;
+use crate::session::Session;
+use crate::source::{Reader, SourceFile, Sources, zig_files};
+use crate::stage::{Probes, Stage};
+
+/// Which tests to take, and how far.
+#[derive(Clone, Copy, Debug)]
+pub struct TestOptions<'a> {
+    /// Only those whose names contain this.
+    pub filter: Option<&'a str>,
+    /// Compile them, and no more.
+    pub no_run: bool,
+}
+
+/// What came of one file's tests.
+#[derive(Clone, Debug)]
+pub struct Tested {
+    /// The file.
+    pub path: Utf8PathBuf,
+    /// Whether they compiled and passed.
+    pub passed: bool,
+    /// What Zig and the tests wrote.
+    pub output: String,
+}
+
+/// Runs `zig test` on each file in the kernels folder that has a `test` block.
+pub fn run_test_blocks(
+    session: &Session<'_>,
+    config: &Config,
+    options: TestOptions<'_>,
+) -> Result<Vec<Tested>> {
+    let reader = Reader::default();
+    let mut files = zig_files(&config.kernels, &reader)?;
+    files.retain(|file| !file.scan.host.tests.is_empty());
+    Error::gather(jobs::map(session, &files, |file| {
+        run_file(session, config, &reader, file, options)
+    }))
+}
+
+fn run_file(
+    session: &Session<'_>,
+    config: &Config,
+    reader: &Reader,
+    file: &Arc<SourceFile>,
+    options: TestOptions<'_>,
+) -> Result<Tested> {
+    let settings = config.settings(&file.path);
+    let sources = Sources::gather(file, &settings, reader)?;
+    let stage = Stage::new(&session.cache, config, &settings, &sources, Probes::ForHost)?;
+
+    let mut command = Command::new(&session.zig()?.path);
+    command.current_dir(&stage.folder).arg("test").args(stage.module_arguments(&[]));
+    command.args(["--cache-dir", "zig-cache", "--global-cache-dir"]).arg(session.cache.zig_cache());
+    command.args(options.filter.iter().flat_map(|filter| ["--test-filter", filter]));
+    command.args(options.no_run.then_some("-fno-emit-bin"));
+    let output = session.run(command)?;
+    session.check_cancelled()?;
+
+    let said = format!(
+        "\n{}{}",
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr)
+    );
+    // What follows is a command line in a folder that has gone.
+    let said = said.split("error: the following test command").next().unwrap_or_default();
+    let mut text = stage.unstaged(said).trim().to_owned();
+    if !output.status.success()
+        && (text.contains("llvm.nvvm")
+            || text.contains("for target")
+            || text.contains("only available on"))
+    {
+        text += "\nhelp: a `test` block runs on the host, so test what needs a GPU from Rust";
+    }
+    Ok(Tested { path: file.path.clone(), passed: output.status.success(), output: text })
+}

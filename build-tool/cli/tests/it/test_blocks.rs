@@ -1,0 +1,44 @@
+//! Zig's `test` blocks under `cargo zigkernel test`.
+
+use crate::support::{Expect, Project};
+
+const KERNEL: &str = r#"const std = @import("std");
+const cuda = @import("zcuda_kernel");
+const helper = @import("helper.zig");
+export const weights: [2]u32 addrspace(.constant) = .{ 3, 4 };
+export var tile: [32]u32 addrspace(.shared) = undefined;
+fn weigh(x: u32) u32 { return helper.double(cuda.__popc(x)) * weights[1]; }
+export fn answer(x: [*]u32) callconv(.kernel) void {
+    tile[cuda.threadIdx().x] = weigh(x[0]);
+    cuda.__syncthreads();
+    x[1] = tile[0];
+}
+fn other() callconv(.kernel) void { cuda.__syncthreads(); }
+comptime { @export(&other, .{ .name = "other" }); }
+test "weighs" { try std.testing.expectEqual(24, weigh(7)); }
+"#;
+
+const HELPER: &str = r#"pub fn double(x: u32) u32 { return 2 * x; }
+test "doubles" { try @import("std").testing.expectEqual(6, double(3)); }
+"#;
+
+#[test]
+fn they_run_on_the_host_once_each_and_decide_the_status() {
+    let project = Project::package("test-blocks");
+    project.write("kernels/k.zig", KERNEL);
+    project.write("kernels/helper.zig", HELPER);
+    let ran = project.tool("test").succeeds().says(&["1/1 k.test.weighs...OK", "test result: ok"]);
+    assert_eq!(ran.stderr.matches("helper.test.doubles...OK").count(), 1, "{ran:?}");
+
+    project.write("kernels/helper.zig", HELPER.replace("(6,", "(7,"));
+    let failure = ["expected 7, found 6", "kernels/helper.zig:2:"];
+    project.tool("test").fails_saying(&failure).does_not_say("test result");
+    project.tool("test --no-fail-fast").fails_saying(&failure).says(&["test result: ok"]);
+    project.tool("test weighs").succeeds().says(&["weighs...OK"]);
+    project.tool("test --no-run").succeeds().does_not_say("weighs");
+    project.tool("test --bins").succeeds().does_not_say("weighs");
+
+    project.write("kernels/helper.zig", HELPER);
+    project.append("kernels/k.zig", "test { _ = cuda.threadIdx(); }");
+    project.tool("test").fails_saying(&["runs only on a GPU", "kernels/k.zig:15:"]);
+}

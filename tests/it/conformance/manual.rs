@@ -1,0 +1,132 @@
+//! Generates docs/device-reference.md from the library's source. `UPDATE_DOCS=1` writes it.
+
+use std::fmt::Write;
+
+use zigkernel_device::FILES;
+
+const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/device-reference.md");
+const HEADER: &str = "| Name | From | Meaning |\n|---|---|---|\n";
+
+fn file(name: &str) -> &'static str {
+    FILES.iter().find(|file| file.0 == name).unwrap_or_else(|| panic!("no {name}")).1
+}
+
+struct Declaration {
+    name: &'static str,
+    /// The rest of its first line.
+    rest: &'static str,
+    doc: String,
+    is_nested: bool,
+}
+
+fn declarations(source: &'static str) -> Vec<Declaration> {
+    let (mut found, mut doc) = (Vec::new(), Vec::new());
+    for line in source.lines() {
+        if let Some(text) = line.trim().strip_prefix("/// ") {
+            doc.push(text);
+            continue;
+        }
+        let doc = std::mem::take(&mut doc).join(" ");
+        let keywords = ["pub inline fn ", "pub fn ", "pub const "];
+        if let Some(text) = keywords.iter().find_map(|keyword| line.trim().strip_prefix(keyword)) {
+            let (name, rest) = text.split_at(text.find(['(', ' ', ':']).unwrap());
+            found.push(Declaration { name, rest, doc, is_nested: line.starts_with(' ') });
+        }
+    }
+    found
+}
+
+/// The file that `source` imports as `name`.
+fn imported(source: &'static str, name: &str) -> Option<&'static str> {
+    let (_, rest) = source.split_once(&format!("const {name} = @import(\""))?;
+    Some(file(rest.split('"').next()?))
+}
+
+impl Declaration {
+    /// For `const a = file.b;`, that file and `b` in it.
+    fn target(&self, source: &'static str) -> Option<(&'static str, Self)> {
+        let path = self.rest.strip_prefix(" = ")?.strip_suffix(';')?;
+        let (first, last) = (path.split('.').next()?, path.rsplit('.').next()?);
+        let file = imported(source, first).or((first == last).then_some(source))?;
+        Some((file, declarations(file).into_iter().find(|other| other.name == last)?))
+    }
+
+    fn signature(&self, source: &'static str) -> String {
+        let between = |start: &str, end: &str| self.rest.split_once(start)?.1.strip_suffix(end);
+        let cast = between(" = conversion(", ");").or(between(" = reinterpretation(", ");"));
+        match self.rest.strip_suffix(" {") {
+            Some(signature) if signature.starts_with('(') => signature.replace("comptime ", ""),
+            _ if let Some(types) = between(", fn ", ");") => types.to_owned(),
+            _ if let Some(types) = cast => {
+                let types = Vec::from_iter(types.split(", "));
+                format!("({}) {}", types[0], types[1])
+            }
+            _ => {
+                self.target(source).map_or_else(String::new, |(file, other)| other.signature(file))
+            }
+        }
+    }
+
+    fn row(&self, prefix: &str, source: &'static str) -> String {
+        let inherited =
+            self.target(source).map(|(_, other)| other.doc).filter(|_| self.doc.is_empty());
+        let doc = inherited.as_ref().unwrap_or(&self.doc);
+        assert!(!doc.is_empty(), "`{prefix}{}` has no doc comment", self.name);
+        let (meaning, oldest) = doc.split_once(" Needs ").unwrap_or((doc, "sm_75."));
+        let (signature, oldest) = (self.signature(source), oldest.trim_end_matches('.'));
+        format!(
+            "| `{prefix}{}{signature}` | {oldest} | {} |\n",
+            self.name,
+            meaning.replace('|', "\\|")
+        )
+    }
+}
+
+fn introduction(source: &str) -> String {
+    source
+        .lines()
+        .map_while(|line| line.strip_prefix("//!"))
+        .map(|line| format!("{}\n", line.trim()))
+        .collect()
+}
+
+fn manual() -> String {
+    let root = file(zigkernel_device::ROOT);
+    let mut text = "# Every name in `zcuda_kernel`\n\n\
+        <!-- Generated from the source: UPDATE_DOCS=1 cargo test -p zigkernel-tests --test it manual -->\n\n\
+        [The device library](device-library.md) says how to use and test these. \"From\" is the oldest\n\
+        architecture that has the name, of those that are tested.\n"
+        .to_owned();
+    let mut sections = root.split("\n// ");
+    let namespaces = declarations(sections.next().unwrap());
+    for section in sections {
+        let names = declarations(section);
+        let home = names[0].target(root).unwrap().0;
+        _ = write!(
+            text,
+            "\n## {}\n\n{}\n{HEADER}",
+            section.lines().next().unwrap(),
+            introduction(home)
+        );
+        text.extend(names.iter().map(|name| name.row("", root)));
+    }
+    for namespace in namespaces.iter().filter(|namespace| namespace.name != "panic") {
+        let source = imported(root, namespace.name).unwrap();
+        _ = write!(text, "\n## `{}`\n\n{}\n{HEADER}", namespace.name, introduction(source));
+        let mut outer = "";
+        for name in declarations(source) {
+            let prefix = if name.is_nested { format!("{outer}.") } else { String::new() };
+            outer = if name.is_nested { outer } else { name.name };
+            text += &name.row(&prefix, source);
+        }
+    }
+    text
+}
+
+#[test]
+fn the_reference_is_what_the_source_says() {
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(PATH, manual()).unwrap();
+    }
+    assert!(std::fs::read_to_string(PATH).unwrap() == manual(), "run this test with UPDATE_DOCS=1");
+}

@@ -1,0 +1,35 @@
+//! The device library, against nvcc and against plain Rust written from NVIDIA's documentation.
+
+#[macro_use]
+mod table;
+
+mod atomics;
+mod blocks;
+mod conversions;
+mod floats;
+mod helpers;
+mod integers;
+mod manual;
+mod matrices;
+mod memory;
+mod misuse;
+mod value;
+mod warps;
+
+use crate::pipeline::{DEFAULT, Program, Settings, ptxas_objection};
+
+const IMPORTS: &str = "const std = @import(\"std\");\nconst cuda = @import(\"zcuda_kernel\");\n";
+
+/// `source` for sm_75, where the fallbacks are, and for sm_80, less those before `oldest`. ptxas must
+/// also accept it for sm_90 and sm_120.
+fn programs(oldest: &'static str, source: &str) -> Vec<Program> {
+    let source = format!("{IMPORTS}{source}");
+    for arch in ["sm_90", "sm_120"] {
+        let ptx = Settings { arch, ..DEFAULT }
+            .try_source(&source)
+            .unwrap_or_else(|error| panic!("{error}"));
+        assert_eq!(ptxas_objection(&ptx), None, "{arch}");
+    }
+    let archs = if oldest == "sm_75" { &["sm_75", "sm_80"][..] } else { &[oldest] };
+    archs.iter().map(|&arch| Settings { arch, ..DEFAULT }.load(&source)).collect()
+}

@@ -1,0 +1,125 @@
+//! Atomic operations on integers and floats of 32 and 64 bits, in global or shared memory.
+//!
+//! Each returns the old value. As in CUDA, they order no other access: add a fence for that, or use
+//! `@atomicRmw` with an ordering. `atomicAdd` is `atomic.device.add`; the other scopes have the same
+//! functions.
+
+const reflect = @import("reflect.zig");
+const target = @import("target.zig");
+const Pointee = reflect.Pointee;
+
+/// Atomic among the threads of one block: `atomic.block.add(ptr, 1)` is CUDA's `atomicAdd_block`.
+pub const block = Scoped(.cta);
+/// Atomic also with the host and other GPUs.
+pub const system = Scoped(.sys);
+/// Atomic among the threads of one GPU.
+pub const device = Scoped(.gpu);
+
+fn Scoped(comptime scope: enum { cta, gpu, sys }) type {
+    return struct {
+        /// Adds; integers wrap.
+        pub inline fn add(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
+            return modify(.Add, "add", if (reflect.isFloat(@TypeOf(value))) "f" else "u", ptr, value);
+        }
+
+        /// Subtracts; integers wrap.
+        pub inline fn sub(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
+            return add(ptr, if (reflect.isFloat(@TypeOf(value))) -value else 0 -% value);
+        }
+
+        /// Keeps the smaller. For floats it is a loop of `atomicCAS`.
+        pub inline fn min(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
+            return keep(.Min, "min", ptr, value);
+        }
+
+        /// Keeps the larger. For floats it is a loop of `atomicCAS`.
+        pub inline fn max(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
+            return keep(.Max, "max", ptr, value);
+        }
+
+        /// Stores.
+        pub inline fn exchange(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
+            return modify(.Xchg, "exch", "b", ptr, value);
+        }
+
+        /// Stores `old & value`.
+        pub inline fn bitAnd(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
+            return modify(.And, "and", "b", ptr, value);
+        }
+
+        /// Stores `old | value`.
+        pub inline fn bitOr(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
+            return modify(.Or, "or", "b", ptr, value);
+        }
+
+        /// Stores `old ^ value`.
+        pub inline fn bitXor(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
+            return modify(.Xor, "xor", "b", ptr, value);
+        }
+
+        /// Counts a `u32` up, and from `limit` or beyond back to 0.
+        pub inline fn increment(ptr: anytype, limit: u32) Pointee(@TypeOf(ptr)) {
+            return instruction("inc", "u", ptr, limit, null);
+        }
+
+        /// Counts a `u32` down, and from 0 or from beyond `limit` back to `limit`.
+        pub inline fn decrement(ptr: anytype, limit: u32) Pointee(@TypeOf(ptr)) {
+            return instruction("dec", "u", ptr, limit, null);
+        }
+
+        /// Stores `value` if the old value has the bits of `expected`.
+        pub inline fn compareAndSwap(ptr: anytype, expected: Pointee(@TypeOf(ptr)), value: @TypeOf(expected)) @TypeOf(value) {
+            return instruction("cas", "b", ptr, expected, value);
+        }
+
+        inline fn keep(comptime builtin: Builtin, comptime name: []const u8, ptr: anytype, value: anytype) @TypeOf(value) {
+            const T = @TypeOf(value);
+            if (!reflect.isFloat(T)) return modify(builtin, name, if (reflect.isSigned(T)) "s" else "u", ptr, value);
+            // Any guess will do, since a wrong one brings back the truth.
+            var guess = value;
+            while (true) {
+                const found = compareAndSwap(ptr, guess, if (builtin == .Min) @min(guess, value) else @max(guess, value));
+                if (@as(reflect.Bits(T), @bitCast(found)) == @as(reflect.Bits(T), @bitCast(guess))) return found;
+                guess = found;
+            }
+        }
+
+        /// LLVM works out the address space for its own operation, but gives that no other scope.
+        inline fn modify(comptime builtin: Builtin, comptime name: []const u8, comptime kind: []const u8, ptr: anytype, value: anytype) @TypeOf(value) {
+            check(@TypeOf(ptr), @TypeOf(value));
+            if (reflect.isFloat(@TypeOf(value)) and kind[0] == 'b' and builtin != .Xchg) @compileError("'" ++ name ++ "' needs an integer");
+            if (target.is_gpu and scope != .gpu) return instruction(name, kind, ptr, value, null);
+            return @atomicRmw(@TypeOf(value), if (@typeInfo(@TypeOf(ptr)).pointer.size == .one) ptr else &ptr[0], builtin, value, .monotonic);
+        }
+
+        inline fn instruction(comptime name: []const u8, comptime kind: []const u8, ptr: anytype, first: anytype, second: ?@TypeOf(first)) @TypeOf(first) {
+            const T = @TypeOf(first);
+            check(@TypeOf(ptr), T);
+            const text = "atom." ++ @tagName(scope) ++ "." ++ name ++ "." ++ kind ++ reflect.decimal(@bitSizeOf(T)) ++
+                " %[old], [%[address]], %[first]" ++ if (name[0] == 'c') ", %[second];" else ";";
+            const address = reflect.addressIn(.generic, ptr);
+            const operands: [2]reflect.Bits(T) = .{ @bitCast(first), @bitCast(second orelse first) };
+            if (@sizeOf(T) == 4) return @bitCast(asm volatile (text
+                : [old] "=r" (-> u32),
+                : [address] "l" (address),
+                  [first] "r" (operands[0]),
+                  [second] "r" (operands[1]),
+                : .{ .memory = true }));
+            return @bitCast(asm volatile (text
+                : [old] "=l" (-> u64),
+                : [address] "l" (address),
+                  [first] "l" (operands[0]),
+                  [second] "l" (operands[1]),
+                : .{ .memory = true }));
+        }
+    };
+}
+
+const Builtin = @import("std").lang.AtomicRmwOp;
+
+inline fn check(comptime Pointer: type, comptime T: type) void {
+    reflect.requireWritable(Pointer);
+    if (Pointee(Pointer) != T) @compileError("this atomic needs a pointer to '" ++ @typeName(T) ++ "', found '" ++ @typeName(Pointer) ++ "'");
+    if ((@typeInfo(T) != .int and !reflect.isFloat(T)) or (@bitSizeOf(T) != 32 and @bitSizeOf(T) != 64))
+        @compileError("an atomic needs an integer or a float of 32 or 64 bits, found '" ++ @typeName(T) ++ "'; '@atomicRmw' takes narrower ones");
+}

@@ -1,0 +1,74 @@
+//! Reductions and scans among the threads of a block of any size and shape, for any type.
+//!
+//! Every thread must make the same call, which waits at two barriers. Values are joined in the order
+//! of `rank`, by the operators of `warp`.
+
+const barrier = @import("barrier.zig");
+const lanes = @import("lanes.zig");
+const operator = @import("operator.zig");
+const position = @import("position.zig");
+const warpSize = position.warpSize;
+
+/// This thread's number in its block: `x` counts fastest, then `y`.
+pub inline fn rank() u32 {
+    const index, const shape = .{ position.threadIdx(), position.blockDim() };
+    return (index.z *% shape.y +% index.y) *% shape.x +% index.x;
+}
+
+/// The number of threads in a block.
+pub inline fn size() u32 {
+    const shape = position.blockDim();
+    return shape.x *% shape.y *% shape.z;
+}
+
+/// All the values joined by `op`, in every thread: `block.reduce(.max, x)`.
+pub inline fn reduce(comptime op: anytype, value: anytype) @TypeOf(value) {
+    _ = scanWarps(op, value);
+    return Scratch(@TypeOf(value)).through[(size() - 1) / warpSize];
+}
+
+/// The values of the threads up to and with this one, joined by `op`.
+pub inline fn inclusiveScan(comptime op: anytype, value: anytype) @TypeOf(value) {
+    const within = scanWarps(op, value);
+    const warp = rank() / warpSize;
+    return if (warp == 0) within else operator.apply(op, Scratch(@TypeOf(value)).through[warp - 1], within);
+}
+
+/// `initial` and the values of the threads before this one, joined by `op`.
+pub inline fn exclusiveScan(comptime op: anytype, value: anytype, initial: @TypeOf(value)) @TypeOf(value) {
+    const within = lanes.shuffle(.up, ownWarp(), scanWarps(op, value), 1, warpSize);
+    const warp = rank() / warpSize;
+    const before = if (warp == 0) initial else operator.apply(op, initial, Scratch(@TypeOf(value)).through[warp - 1]);
+    return if (position.__lane_id() == 0) before else operator.apply(op, before, within);
+}
+
+/// With two arrays, a barrier always lies between one call's reads and the next one's writes.
+fn Scratch(comptime T: type) type {
+    return struct {
+        /// Each warp's total.
+        var totals: [warpSize]lanes.Sized(T) addrspace(.shared) = undefined;
+        /// That of all the warps up to and with each.
+        var through: [warpSize]T addrspace(.shared) = undefined;
+    };
+}
+
+/// Fills the scratch arrays, and gives the inclusive scan within this warp.
+inline fn scanWarps(comptime op: anytype, value: anytype) @TypeOf(value) {
+    const scratch = Scratch(@TypeOf(value));
+    const thread = rank();
+    const within = lanes.scan(op, ownWarp(), value);
+    if (position.__lane_id() == warpSize - 1 or thread == size() - 1) scratch.totals[thread / warpSize] = within;
+    barrier.__syncthreads();
+    const warps = (size() + warpSize - 1) / warpSize;
+    if (thread < warps) scratch.through[thread] = lanes.scan(op, lowest(warps), scratch.totals[thread]);
+    barrier.__syncthreads();
+    return within;
+}
+
+inline fn ownWarp() u32 {
+    return lowest(size() - rank() / warpSize * warpSize);
+}
+
+inline fn lowest(count: u32) u32 {
+    return if (count >= warpSize) position.FULL_MASK else (@as(u32, 1) << @truncate(count)) - 1;
+}

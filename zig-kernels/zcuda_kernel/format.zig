@@ -1,0 +1,73 @@
+//! Checks the format of a `printf` against its values, at compile time.
+
+const decimal = @import("reflect.zig").decimal;
+
+/// CUDA's limit.
+const most_values = 32;
+
+/// The type as which each value is passed.
+pub fn slots(comptime format: []const u8, comptime values: []const type) [values.len]type {
+    @setEvalBranchQuota(1000 + 100 * format.len);
+    if (values.len > most_values) @compileError("printf takes at most 32 values; split the call");
+    var result: [values.len]type = undefined;
+    var count = 0;
+    var at = 0;
+    while (at < format.len) : (at += 1) {
+        if (format[at] != '%') continue;
+        const start = at;
+        at += 1;
+        while (at < format.len and has("-+ #.*0123456789hl", format[at])) at += 1;
+        if (at == format.len) @compileError("the format ends within '" ++ format[start..] ++ "'; write '%%' for a percent sign");
+        const conversion = format[start .. at + 1];
+        if (format[at] == '%' and conversion.len == 2) continue;
+        // A `*` takes a width or a precision before the value itself.
+        for (conversion, 1..) |character, length| {
+            if (character != '*' and length != conversion.len) continue;
+            if (count == values.len) @compileError("printf has no value for '" ++ conversion ++ "'; it was given " ++ decimal(values.len));
+            result[count] = slot(if (character == '*') "%d" else conversion, values[count]);
+            count += 1;
+        }
+    }
+    if (count < values.len) @compileError("printf was given " ++ decimal(values.len) ++ " values, but its format takes " ++ decimal(count));
+    return result;
+}
+
+fn slot(comptime conversion: []const u8, comptime T: type) type {
+    const info = @typeInfo(T);
+    const is_long = has(conversion, 'l');
+    const Slot, const fits = switch (conversion[conversion.len - 1]) {
+        'c', 'd', 'i', 'o', 'u', 'x', 'X' => .{ if (is_long) u64 else u32, switch (info) {
+            .int => |int| int.bits <= 64 and (int.bits > 32) == is_long,
+            else => info == .comptime_int or info == .bool,
+        } },
+        'a', 'A', 'e', 'E', 'f', 'F', 'g', 'G' => .{ f64, info == .comptime_float or info == .comptime_int or (info == .float and info.float.bits <= 64) },
+        's' => .{ usize, isString(T) },
+        'p' => .{ usize, info == .pointer },
+        else => @compileError("CUDA's printf has no '" ++ conversion ++ "'; " ++ advice(T)),
+    };
+    if (!fits) @compileError("'" ++ conversion ++ "' cannot print '" ++ @typeName(T) ++ "'; " ++ advice(T));
+    return Slot;
+}
+
+fn advice(comptime T: type) []const u8 {
+    return switch (@typeInfo(T)) {
+        .bool, .comptime_int => "use '%d'",
+        .int => |int| if (int.bits > 64) "print it as 64-bit parts" else "use '%" ++ (if (int.bits > 32) "ll" else "") ++ if (int.signedness == .signed) "d'" else "u'",
+        .float, .comptime_float => "use '%f'",
+        .pointer => if (isString(T)) "use '%s'" else "use '%p', since '%s' needs bytes that end in 0",
+        else => "printf takes numbers, booleans and pointers",
+    };
+}
+
+fn isString(comptime T: type) bool {
+    if (@typeInfo(T) != .pointer) return false;
+    const pointer = @typeInfo(T).pointer;
+    if (pointer.size != .one) return pointer.child == u8 and (pointer.size == .c or pointer.sentinel() == 0);
+    const child = @typeInfo(pointer.child);
+    return child == .array and child.array.child == u8 and child.array.sentinel() == 0;
+}
+
+fn has(comptime text: []const u8, comptime wanted: u8) bool {
+    for (text) |character| if (character == wanted) return true;
+    return false;
+}

@@ -1,0 +1,58 @@
+//! What the code is being compiled for.
+
+const builtin = @import("builtin");
+
+/// A compute capability. `sm_90a` counts as `sm_90`.
+pub const Architecture = enum(u32) {
+    sm_52 = 52,
+    sm_60 = 60,
+    sm_70 = 70,
+    sm_75 = 75,
+    sm_80 = 80,
+    sm_86 = 86,
+    sm_89 = 89,
+    sm_90 = 90,
+    sm_100 = 100,
+    sm_120 = 120,
+    _,
+
+    /// 80 for `sm_80`.
+    pub inline fn asInt(architecture: Architecture) u32 {
+        return @backingInt(architecture);
+    }
+
+    /// Known at compile time, so only the branch that it chooses is compiled.
+    pub inline fn atLeast(architecture: Architecture, oldest: Architecture) bool {
+        return architecture.asInt() >= oldest.asInt();
+    }
+};
+
+/// The architecture that the file is being built for; `sm_75` on the host.
+pub const SM: Architecture = if (!is_gpu) .sm_75 else number: {
+    var number: u32 = 0;
+    for (builtin.cpu.model.name) |character| switch (character) {
+        '0'...'9' => number = 10 * number + character - '0',
+        else => {},
+    };
+    break :number @fromBackingInt(number);
+};
+
+pub const is_gpu = builtin.cpu.arch == .nvptx64;
+
+/// False at compile time and on the host, where a pure function must do without the instruction.
+pub inline fn onGpu() bool {
+    return is_gpu and !@inComptime();
+}
+
+pub inline fn require(comptime oldest: Architecture, comptime function: []const u8) void {
+    if (is_gpu and !SM.atLeast(oldest)) @compileError("'" ++ function ++ "' needs " ++ @tagName(oldest) ++ ", but the file is built for " ++
+        builtin.cpu.model.name ++ "; set 'arch' to [\"" ++ @tagName(oldest) ++ "\"] for the package or for this file");
+}
+
+/// Calls `llvm.NAME`, whose parameters have the types of `arguments`.
+pub inline fn intrinsic(comptime name: []const u8, comptime Result: type, arguments: anytype) Result {
+    if (!is_gpu) @compileError("this runs only on a GPU; a 'test' block runs on the host, and can call only pure functions");
+    const params = @typeInfo(@TypeOf(arguments)).@"struct".field_types;
+    const Function = @Fn(params, &@splat(.{}), Result, .{ .@"callconv" = .c });
+    return @call(.auto, @extern(*const Function, .{ .name = "llvm." ++ name }), arguments);
+}

@@ -1,0 +1,33 @@
+//! Fixes the types of a generic function, as CUDA's names do. An argument such as `@bitCast(x)`, or a
+//! literal, needs that.
+
+/// `generic`, called with the parameters of `Signature`.
+pub fn typed(comptime generic: anytype, comptime Signature: type) Inline(Signature) {
+    const P = @typeInfo(Signature).@"fn".param_types;
+    const Result = @typeInfo(Signature).@"fn".return_type.?;
+    const forms = struct {
+        inline fn one(a: P[0].?) Result {
+            return generic(a);
+        }
+
+        inline fn two(a: P[0].?, b: P[1].?) Result {
+            return generic(a, b);
+        }
+
+        inline fn three(a: P[0].?, b: P[1].?, c: P[2].?) Result {
+            return generic(a, b, c);
+        }
+
+        inline fn four(a: P[0].?, b: P[1].?, c: P[2].?, d: P[3].?) Result {
+            return generic(a, b, c, d);
+        }
+    };
+    return @field(forms, ([_][]const u8{ "one", "two", "three", "four" })[P.len - 1]);
+}
+
+fn Inline(comptime Signature: type) type {
+    const info = @typeInfo(Signature).@"fn";
+    var params: [info.param_types.len]type = undefined;
+    for (&params, info.param_types) |*param, T| param.* = T.?;
+    return @Fn(&params, &@splat(.{}), info.return_type.?, .{ .@"callconv" = .@"inline" });
+}

@@ -1,0 +1,82 @@
+//! Loops over a grid, and typed pointers.
+
+const atomic = @import("atomic.zig");
+const position = @import("position.zig");
+
+/// This thread's index in the grid, along `x`.
+pub inline fn globalThreadIdx() u32 {
+    return position.blockIdx().x * position.blockDim().x + position.threadIdx().x;
+}
+
+/// The number of threads in the grid, along `x`.
+pub inline fn gridStride() u32 {
+    return position.gridDim().x * position.blockDim().x;
+}
+
+/// This thread's share of the indices below `n`: `while (loop.next()) |i|`.
+pub inline fn gridStrideLoop(n: u32) GridStrideIterator {
+    return .{ .index = globalThreadIdx(), .end = n };
+}
+
+/// What `gridStrideLoop` gives.
+pub const GridStrideIterator = struct {
+    index: u32,
+    end: u32,
+
+    /// The next index, if there is one. It does not wrap round for a large `n`.
+    pub inline fn next(loop: *GridStrideIterator) ?u32 {
+        if (loop.index >= loop.end) return null;
+        defer loop.index +|= gridStride();
+        return loop.index;
+    }
+
+    /// Starts again.
+    pub inline fn reset(loop: *GridStrideIterator) void {
+        loop.index = globalThreadIdx();
+    }
+};
+
+/// A pointer and a 32-bit length. `optimize = "safe"` checks its indices.
+pub fn DeviceSlice(comptime T: type) type {
+    return extern struct {
+        ptr: [*]T,
+        len: u32,
+
+        /// The `len` elements from `ptr` on.
+        pub inline fn init(ptr: [*]T, len: u32) @This() {
+            return .{ .ptr = ptr, .len = len };
+        }
+
+        /// Reads an element.
+        pub inline fn get(slice: @This(), index: u32) T {
+            return slice.ptr[0..slice.len][index];
+        }
+
+        /// Writes an element.
+        pub inline fn set(slice: @This(), index: u32, value: T) void {
+            slice.ptr[0..slice.len][index] = value;
+        }
+    };
+}
+
+/// A pointer to one value.
+pub fn DevicePtr(comptime T: type) type {
+    return extern struct {
+        ptr: *T,
+
+        /// Reads it.
+        pub inline fn load(pointer: @This()) T {
+            return pointer.ptr.*;
+        }
+
+        /// Writes it.
+        pub inline fn store(pointer: @This(), value: T) void {
+            pointer.ptr.* = value;
+        }
+
+        /// Adds to it atomically, and gives the old value.
+        pub inline fn atomicAdd(pointer: @This(), value: T) T {
+            return atomic.device.add(pointer.ptr, value);
+        }
+    };
+}
