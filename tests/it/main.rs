@@ -14,6 +14,7 @@ mod conformance;
 mod contracts;
 mod control_flow;
 mod cuda_cpp;
+mod deterministic;
 mod differential;
 mod driver_api;
 mod drivers;

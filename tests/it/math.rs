@@ -205,6 +205,36 @@ fn errors_are_within_cudas_bounds() {
 }
 
 #[test]
+fn deterministic_routines_are_within_cudas_bounds_too() {
+    for (column, width) in [Width(32), Width(64)].into_iter().enumerate() {
+        let functions =
+            FUNCTIONS.iter().filter_map(|(name, zig, bounds)| Some((name, zig, bounds[column]?)));
+        let source: String = functions
+            .clone()
+            .map(|(name, zig, _)| width.kernel(&format!("k_{name}"), zig, 1))
+            .collect();
+        let program =
+            Settings { float: Float::Deterministic, ..DEFAULT }.load(&format!("{HEADER}{source}"));
+        // An `f32` that is subnormal, or that would be with half the value, may be taken for zero.
+        let is_flushed =
+            |x: f64| width.0 == 32 && x != 0.0 && x.abs() < 2.0 * f64::from(f32::MIN_POSITIVE);
+        for (name, _, bound) in functions {
+            let mut arguments = width.arguments(samples());
+            arguments
+                .retain(|&[x, y]| ![x, y, reference(name, x, y)[0]].into_iter().any(is_flushed));
+            arguments.truncate(arguments.len() / 256 * 256);
+            let mut results = arguments.clone();
+            program.run(&format!("k_{name}"), results.len(), [buffer(&mut results)]);
+            println!(
+                "{name} in f{}: {:.2}",
+                width.0,
+                width.judge(name, &arguments, &results, bound)
+            );
+        }
+    }
+}
+
+#[test]
 fn halves_and_vectors_are_as_exact() {
     for (width, lanes) in [(Width(16), 1), (Width(16), 2), (Width(32), 3), (Width(64), 2)] {
         let builtins = FUNCTIONS.iter().filter(|(_, zig, _)| zig.starts_with('@'));

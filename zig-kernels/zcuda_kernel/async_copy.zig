@@ -7,6 +7,7 @@ const is_native = target.SM.atLeast(.sm_80);
 
 pub inline fn start(destination: anytype, source: anytype, comptime bytes: u32) void {
     if (bytes != 4 and bytes != 8 and bytes != 16) @compileError("'memcpy_async' copies 4, 8 or 16 bytes; call it in a loop for more");
+    target.requireGpu();
     reflect.requireWritable(@TypeOf(destination));
     if (!is_native) {
         const Words = @Vector(bytes / 4, u32);

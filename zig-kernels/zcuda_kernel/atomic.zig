@@ -94,6 +94,7 @@ fn Scoped(comptime scope: enum { cta, gpu, sys }) type {
 
         inline fn instruction(comptime name: []const u8, comptime kind: []const u8, ptr: anytype, first: anytype, second: ?@TypeOf(first)) @TypeOf(first) {
             const T = @TypeOf(first);
+            target.requireGpu();
             check(@TypeOf(ptr), T);
             const text = "atom." ++ @tagName(scope) ++ "." ++ name ++ "." ++ kind ++ reflect.decimal(@bitSizeOf(T)) ++
                 " %[old], [%[address]], %[first]" ++ if (name[0] == 'c') ", %[second];" else ";";
@@ -118,6 +119,7 @@ fn Scoped(comptime scope: enum { cta, gpu, sys }) type {
 const Builtin = @import("std").lang.AtomicRmwOp;
 
 inline fn check(comptime Pointer: type, comptime T: type) void {
+    target.spareQuota();
     reflect.requireWritable(Pointer);
     if (Pointee(Pointer) != T) @compileError("this atomic needs a pointer to '" ++ @typeName(T) ++ "', found '" ++ @typeName(Pointer) ++ "'");
     if ((@typeInfo(T) != .int and !reflect.isFloat(T)) or (@bitSizeOf(T) != 32 and @bitSizeOf(T) != 64))

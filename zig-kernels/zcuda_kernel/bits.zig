@@ -22,7 +22,7 @@ pub inline fn ffs(x: anytype) u32 {
 
 /// `x` with its bits in reverse order, for integers and floats of 4 or 8 bytes.
 pub inline fn brev(x: anytype) @TypeOf(x) {
-    return @bitCast(@bitReverse(word("brev", x)));
+    return @bitCast(@bitReverse(@as(reflect.Bits(@TypeOf(x)), @truncate(word("brev", x)))));
 }
 
 /// The `width` bits of a 32- or 64-bit integer from `offset` up, with zeros above them. Both count
@@ -148,9 +148,10 @@ fn Word(comptime function: []const u8, comptime T: type) type {
 inline fn word(comptime function: []const u8, x: anytype) Word(function, @TypeOf(x)) {
     const T = @TypeOf(x);
     const W = Word(function, T);
+    target.spareQuota();
     return switch (@typeInfo(T)) {
         .int => |int| @bitCast(@as(@Int(int.signedness, @bitSizeOf(W)), x)),
-        .float, .vector => @bitCast(x),
+        .float, .vector => @as(reflect.Bits(T), @bitCast(x)),
         .@"enum" => word(function, @backingInt(x)),
         else => @as(*align(1) const W, @ptrCast(&x)).*,
     };

@@ -7,6 +7,7 @@ const barrier = @import("barrier.zig");
 const lanes = @import("lanes.zig");
 const operator = @import("operator.zig");
 const position = @import("position.zig");
+const target = @import("target.zig");
 const warpSize = position.warpSize;
 
 /// This thread's number in its block: `x` counts fastest, then `y`.
@@ -25,6 +26,11 @@ pub inline fn size() u32 {
 pub inline fn reduce(comptime op: anytype, value: anytype) @TypeOf(value) {
     _ = scanWarps(op, value);
     return Scratch(@TypeOf(value)).through[(size() - 1) / warpSize];
+}
+
+/// `reduce(.add, value)`. The order of the additions depends only on the block's size.
+pub inline fn sum(value: anytype) @TypeOf(value) {
+    return reduce(.add, value);
 }
 
 /// The values of the threads up to and with this one, joined by `op`.
@@ -46,9 +52,9 @@ pub inline fn exclusiveScan(comptime op: anytype, value: anytype, initial: @Type
 fn Scratch(comptime T: type) type {
     return struct {
         /// Each warp's total.
-        var totals: [warpSize]lanes.Sized(T) addrspace(.shared) = undefined;
+        var totals: [warpSize]lanes.Sized(T) addrspace(target.shared) = undefined;
         /// That of all the warps up to and with each.
-        var through: [warpSize]T addrspace(.shared) = undefined;
+        var through: [warpSize]T addrspace(target.shared) = undefined;
     };
 }
 

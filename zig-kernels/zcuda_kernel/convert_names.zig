@@ -1,6 +1,7 @@
 //! CUDA's names for the forms of `convert`, and for `@bitCast`. All are pure.
 
 const convert = @import("convert.zig");
+const target = @import("target.zig");
 
 /// `f32` to `i32`, rounding to nearest.
 pub const __float2int_rn = conversion(f32, i32, .nearest);
@@ -167,6 +168,7 @@ fn conversion(comptime From: type, comptime To: type, comptime rounding: convert
 fn reinterpretation(comptime From: type, comptime To: type) fn (From) callconv(.@"inline") To {
     return struct {
         inline fn call(x: From) To {
+            target.spareQuota();
             return @bitCast(x);
         }
     }.call;

@@ -9,6 +9,7 @@ extern fn vprintf(format: [*:0]const u8, values: ?*const anyopaque) i32;
 /// C's `printf`: `printf("%u %f\n", .{ i, x })`, with `%lld` and `%llu` for 64-bit integers. A format that
 /// does not fit its values is a compile error. A GPU prints when the host next waits for the kernel.
 pub inline fn printf(comptime format: [:0]const u8, values: anytype) void {
+    target.spareQuota();
     const slots = comptime format_string.slots(format, @typeInfo(@TypeOf(values)).@"struct".field_types);
     if (!target.is_gpu) @compileError("'printf' runs only on a GPU; in a 'test' block, use 'std.debug.print'");
     // As in a C call, each value is promoted, and aligned to its own size.
@@ -16,6 +17,8 @@ pub inline fn printf(comptime format: [:0]const u8, values: anytype) void {
     comptime var offset = 0;
     inline for (values, slots) |value, T| {
         offset = (offset + @sizeOf(T) - 1) / @sizeOf(T) * @sizeOf(T);
+        if (@TypeOf(value) == comptime_int and T == u32 and (value >= 1 << 32 or value < -1 << 31))
+            @compileError("this literal needs more than 32 bits; use '%lld'");
         const slot: *T = @ptrCast(@alignCast(&buffer[offset]));
         slot.* = switch (@typeInfo(@TypeOf(value))) {
             .bool => @intFromBool(value),

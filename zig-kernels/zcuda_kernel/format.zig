@@ -16,7 +16,10 @@ pub fn slots(comptime format: []const u8, comptime values: []const type) [values
         if (format[at] != '%') continue;
         const start = at;
         at += 1;
-        while (at < format.len and has("-+ #.*0123456789hl", format[at])) at += 1;
+        at = after(format, at, "-+ #0", format.len);
+        at = afterNumber(format, at);
+        if (after(format, at, ".", 1) > at) at = afterNumber(format, at + 1);
+        at = @max(after(format, at, "h", 1), after(format, at, "l", 2));
         if (at == format.len) @compileError("the format ends within '" ++ format[start..] ++ "'; write '%%' for a percent sign");
         const conversion = format[start .. at + 1];
         if (format[at] == '%' and conversion.len == 2) continue;
@@ -32,10 +35,22 @@ pub fn slots(comptime format: []const u8, comptime values: []const type) [values
     return result;
 }
 
+/// The index past at most `most` of `characters`.
+fn after(comptime format: []const u8, comptime start: usize, comptime characters: []const u8, comptime most: usize) usize {
+    var end = start;
+    while (end < @min(format.len, start + most) and has(characters, format[end])) end += 1;
+    return end;
+}
+
+fn afterNumber(comptime format: []const u8, comptime start: usize) usize {
+    return @max(after(format, start, "*", 1), after(format, start, "0123456789", format.len));
+}
+
 fn slot(comptime conversion: []const u8, comptime T: type) type {
     const info = @typeInfo(T);
     const is_long = has(conversion, 'l');
-    const Slot, const fits = switch (conversion[conversion.len - 1]) {
+    const letter = conversion[conversion.len - 1];
+    const Slot, const fits = switch (if (is_long and has("csp", letter)) 0 else letter) {
         'c', 'd', 'i', 'o', 'u', 'x', 'X' => .{ if (is_long) u64 else u32, switch (info) {
             .int => |int| int.bits <= 64 and (int.bits > 32) == is_long,
             else => info == .comptime_int or info == .bool,

@@ -11,6 +11,11 @@ pub inline fn __ldg(ptr: anytype) Pointee(@TypeOf(ptr)) {
     return load("nc", ptr);
 }
 
+/// `__ldg` of a `u32`.
+pub inline fn __ldg_u32(ptr: *const u32) u32 {
+    return __ldg(ptr);
+}
+
 /// Loads, caching at every level.
 pub inline fn __ldca(ptr: anytype) Pointee(@TypeOf(ptr)) {
     return load("ca", ptr);
@@ -41,7 +46,7 @@ pub inline fn __stcs(ptr: anytype, value: Pointee(@TypeOf(ptr))) void {
     store("cs", ptr, value);
 }
 
-/// Loads the 16 bytes of numbers from `ptr` on as a vector, in one instruction. `ptr` must be a
+/// Loads the 16 bytes of numbers from `ptr` on as a vector, or one value of 16 bytes, in one instruction. `ptr` must be a
 /// multiple of 16, which `optimize = "safe"` checks.
 pub inline fn load128(ptr: anytype) Wide(@TypeOf(ptr)) {
     const wide: *align(16) addrspace(spaceOf(@TypeOf(ptr))) const Wide(@TypeOf(ptr)) = @ptrCast(@alignCast(ptr));
@@ -56,28 +61,27 @@ pub inline fn store128(ptr: anytype, value: Wide(@TypeOf(ptr))) void {
 }
 
 /// Whether `ptr` points into global memory.
-pub inline fn __isGlobal(ptr: anytype) bool {
+pub inline fn __isGlobal(ptr: *const anyopaque) bool {
     return isIn("global", ptr);
 }
 
 /// Whether `ptr` points into shared memory.
-pub inline fn __isShared(ptr: anytype) bool {
+pub inline fn __isShared(ptr: *const anyopaque) bool {
     return isIn("shared", ptr);
 }
 
 /// Whether `ptr` points into constant memory.
-pub inline fn __isConstant(ptr: anytype) bool {
+pub inline fn __isConstant(ptr: *const anyopaque) bool {
     return isIn("const", ptr);
 }
 
 /// Whether `ptr` points into this thread's stack.
-pub inline fn __isLocal(ptr: anytype) bool {
+pub inline fn __isLocal(ptr: *const anyopaque) bool {
     return isIn("local", ptr);
 }
 
-inline fn isIn(comptime space: []const u8, ptr: anytype) bool {
-    const generic: *const volatile anyopaque = if (spaceOf(@TypeOf(ptr)) == .generic) @ptrCast(ptr) else @ptrCast(@addrSpaceCast(ptr));
-    return target.intrinsic("nvvm.isspacep." ++ space, bool, .{generic});
+inline fn isIn(comptime space: []const u8, ptr: *const anyopaque) bool {
+    return target.intrinsic("nvvm.isspacep." ++ space, bool, .{ptr});
 }
 
 inline fn spaceOf(comptime Pointer: type) @import("std").lang.AddressSpace {
@@ -85,7 +89,9 @@ inline fn spaceOf(comptime Pointer: type) @import("std").lang.AddressSpace {
 }
 
 fn Wide(comptime Pointer: type) type {
-    return @Vector(16 / @sizeOf(Pointee(Pointer)), Pointee(Pointer));
+    const T = Pointee(Pointer);
+    if (@typeInfo(T) == .int or @typeInfo(T) == .float) return @Vector(16 / @sizeOf(T), T);
+    return if (@sizeOf(T) == 16) T else @compileError("expected a pointer to numbers, or to a type of 16 bytes, found '" ++ @typeName(Pointer) ++ "'");
 }
 
 // Up to 64 bits travel in a 64-bit register whatever their width, which PTX allows and ptxas

@@ -24,6 +24,8 @@ pub const atomic = @import("atomic.zig");
 pub const block = @import("block.zig");
 /// Printing and assertions.
 pub const debug = @import("debug.zig");
+/// A sum over a grid.
+pub const grid = @import("grid.zig");
 /// 16-bit floats.
 pub const half = @import("half.zig");
 /// Random numbers.
@@ -273,8 +275,7 @@ pub const __isGlobal = memory.__isGlobal;
 pub const __isShared = memory.__isShared;
 pub const __isConstant = memory.__isConstant;
 pub const __isLocal = memory.__isLocal;
-/// `__ldg`, which takes `u32` too.
-pub const __ldg_u32 = memory.__ldg;
+pub const __ldg_u32 = memory.__ldg_u32;
 
 // Time
 pub const clock = time.clock;

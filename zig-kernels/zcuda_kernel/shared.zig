@@ -1,5 +1,7 @@
 //! Small vectors and matrices, which Rust sees as types of its own. All are pure.
 
+const target = @import("target.zig");
+
 /// Two floats.
 pub const Vec2 = extern struct {
     x: f32 = 0,
@@ -120,6 +122,7 @@ fn Arithmetic(comptime V: type) type {
         const axes = @typeInfo(V).@"struct".field_names;
 
         inline fn add(a: V, b: V) V {
+            target.spareQuota();
             var sum: V = undefined;
             inline for (axes) |axis| @field(sum, axis) = @field(a, axis) + @field(b, axis);
             return sum;
@@ -130,12 +133,14 @@ fn Arithmetic(comptime V: type) type {
         }
 
         inline fn scale(a: V, factor: f32) V {
+            target.spareQuota();
             var product: V = undefined;
             inline for (axes) |axis| @field(product, axis) = @field(a, axis) * factor;
             return product;
         }
 
         inline fn dot(a: V, b: V) f32 {
+            target.spareQuota();
             var sum = a.x * b.x;
             inline for (axes[1..]) |axis| sum += @field(a, axis) * @field(b, axis);
             return sum;

@@ -4,6 +4,7 @@
 const barrier = @import("barrier.zig");
 const block = @import("block.zig");
 const operator = @import("operator.zig");
+const target = @import("target.zig");
 
 /// `n` elements in each block. Equal arguments give the same array, wherever they are written; the
 /// build warns of two in one function. For an array of its own, use `DistinctArray`.
@@ -14,7 +15,7 @@ pub fn SharedArray(comptime T: type, comptime n: usize) type {
 /// A `SharedArray` of its own: `DistinctArray(f32, 256, opaque {})`. Each `opaque {}` is a new type.
 pub fn DistinctArray(comptime T: type, comptime n: usize, comptime Identity: type) type {
     return struct {
-        var storage: [n]T align(@max(16, @alignOf(T))) addrspace(.shared) = undefined;
+        var storage: [n]T align(@max(16, @alignOf(T))) addrspace(target.shared) = undefined;
 
         comptime {
             // Zig tells two such types apart only by what they mention.
@@ -43,10 +44,11 @@ pub fn DistinctArray(comptime T: type, comptime n: usize, comptime Identity: typ
     };
 }
 
-extern var zcuda_dynamic_shared: [16]u8 align(16) addrspace(.shared);
+extern var zcuda_dynamic_shared: [16]u8 align(16) addrspace(target.shared);
 
 /// The memory that the launch asked for with `shared_bytes`. Every call gives the same address.
 pub inline fn dynamicShared(comptime T: type) [*]T {
+    target.requireGpu();
     return @ptrCast(@alignCast(@addrSpaceCast(&zcuda_dynamic_shared)));
 }
 

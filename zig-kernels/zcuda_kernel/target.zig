@@ -1,6 +1,7 @@
 //! What the code is being compiled for.
 
 const builtin = @import("builtin");
+const root = @import("root");
 
 /// A compute capability. `sm_90a` counts as `sm_90`.
 pub const Architecture = enum(u32) {
@@ -39,9 +40,27 @@ pub const SM: Architecture = if (!is_gpu) .sm_75 else number: {
 
 pub const is_gpu = builtin.cpu.arch == .nvptx64;
 
+/// Whether the build has `float = "deterministic"`, which it says in the root file.
+pub const is_deterministic = @hasDecl(root, "zigkernel_deterministic") and root.zigkernel_deterministic;
+
 /// False at compile time and on the host, where a pure function must do without the instruction.
 pub inline fn onGpu() bool {
+    spareQuota();
     return is_gpu and !@inComptime();
+}
+
+/// Where shared variables are.
+pub const shared: @import("std").lang.AddressSpace = if (is_gpu) .shared else .generic;
+
+/// Every inline call counts against the caller's 1000 branches at compile time, which a few of the
+/// library's functions would use up. This raises the caller's quota.
+pub inline fn spareQuota() void {
+    @setEvalBranchQuota(1_000_000);
+}
+
+pub inline fn requireGpu() void {
+    spareQuota();
+    if (!is_gpu) @compileError("this runs only on a GPU; a 'test' block runs on the host, and can call only pure functions");
 }
 
 pub inline fn require(comptime oldest: Architecture, comptime function: []const u8) void {
@@ -51,7 +70,7 @@ pub inline fn require(comptime oldest: Architecture, comptime function: []const 
 
 /// Calls `llvm.NAME`, whose parameters have the types of `arguments`.
 pub inline fn intrinsic(comptime name: []const u8, comptime Result: type, arguments: anytype) Result {
-    if (!is_gpu) @compileError("this runs only on a GPU; a 'test' block runs on the host, and can call only pure functions");
+    requireGpu();
     const params = @typeInfo(@TypeOf(arguments)).@"struct".field_types;
     const Function = @Fn(params, &@splat(.{}), Result, .{ .@"callconv" = .c });
     return @call(.auto, @extern(*const Function, .{ .name = "llvm." ++ name }), arguments);

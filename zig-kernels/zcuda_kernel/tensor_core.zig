@@ -152,8 +152,13 @@ pub inline fn ldmatrix_trans(comptime count: u32, row: anytype) [count]u32 {
 }
 
 /// Starts to copy 4, 8 or 16 bytes from global to shared memory; both addresses must be multiples of
-/// that. Before sm_80 the copy is done at once, and the three functions below do nothing.
-pub const memcpy_async = async_copy.start;
+/// that. Before sm_80 the copy is done at once, and to commit or to wait does nothing.
+pub inline fn memcpy_async(destination: *anyopaque, source: *const anyopaque, comptime bytes: u32) void {
+    async_copy.start(destination, source, bytes);
+}
+
+/// `memcpy_async` for pointers of any address space.
+pub const cp_async = async_copy.start;
 /// Makes a group of the copies that this thread has started since the last one.
 pub const cp_async_commit_group = async_copy.commit;
 /// Waits until at most this thread's latest `n` groups are unfinished. Other threads also need a barrier.
@@ -220,6 +225,7 @@ inline fn operands(comptime a: usize, comptime b: usize, comptime c: usize) []co
 
 /// `{%[a0], %[a1]}` for `list("a", 2)`.
 inline fn list(comptime name: []const u8, comptime count: usize) []const u8 {
+    target.requireGpu();
     comptime var text: []const u8 = "{";
     inline for (0..count) |index| text = text ++ "%[" ++ name ++ reflect.decimal(index) ++ if (index + 1 < count) "], " else "]}";
     return text;

@@ -1,24 +1,30 @@
 //! Fixes the types of a generic function, as CUDA's names do. An argument such as `@bitCast(x)`, or a
 //! literal, needs that.
 
+const target = @import("target.zig");
+
 /// `generic`, called with the parameters of `Signature`.
 pub fn typed(comptime generic: anytype, comptime Signature: type) Inline(Signature) {
     const P = @typeInfo(Signature).@"fn".param_types;
     const Result = @typeInfo(Signature).@"fn".return_type.?;
     const forms = struct {
         inline fn one(a: P[0].?) Result {
+            target.spareQuota();
             return generic(a);
         }
 
         inline fn two(a: P[0].?, b: P[1].?) Result {
+            target.spareQuota();
             return generic(a, b);
         }
 
         inline fn three(a: P[0].?, b: P[1].?, c: P[2].?) Result {
+            target.spareQuota();
             return generic(a, b, c);
         }
 
         inline fn four(a: P[0].?, b: P[1].?, c: P[2].?, d: P[3].?) Result {
+            target.spareQuota();
             return generic(a, b, c, d);
         }
     };

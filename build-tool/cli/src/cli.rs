@@ -39,6 +39,7 @@ pub(crate) fn command() -> Command {
             .args(cargo::selection_flags().map(|flag| flag.conflicts_with("file")))
             .arg(switch("workspace", "Every package in the workspace").conflicts_with("file")),
         )
+        .subcommand(lint())
         .subcommand(
             Command::new("setup")
                 .about("Install the pinned Zig in the user's cache folder")
@@ -75,6 +76,20 @@ fn watch() -> Command {
                 .global(true),
         )
         .subcommands(Verb::ALL.map(verb))
+}
+
+fn lint() -> Command {
+    Command::new("lint").about("Check any PTX against the deterministic float rules").args([
+        Arg::new("file")
+            .value_name("FILE.ptx")
+            .help("The files; `-` is standard input")
+            .num_args(1..)
+            .default_value("-")
+            .value_parser(value_parser!(Utf8PathBuf)),
+        switch("all", "Show every finding, and not only a file's first five"),
+        option("message-format", "FORMAT", "With json, an object on a line for every finding")
+            .value_parser(["human", "json"]),
+    ])
 }
 
 fn scaffold(name: &'static str, about: &'static str) -> Command {
@@ -133,7 +148,7 @@ fn one_file(name: &'static str, about: &'static str) -> Command {
                 .value_parser(with_help(str::parse::<Optimize>)),
         )
         .arg(
-            option("float", "MODE", "fused, ieee or fast")
+            option("float", "MODE", "fused, ieee, fast or deterministic")
                 .value_parser(with_help(str::parse::<Float>)),
         )
 }

@@ -15,9 +15,11 @@
 
 mod arch;
 mod availability;
+pub mod float_rules;
 mod lex;
 mod opcode;
 mod parse;
+mod statements;
 mod syntax;
 mod types;
 

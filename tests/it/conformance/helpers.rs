@@ -118,3 +118,22 @@ fn printf_and_assertions_print() {
         assert_eq!(std::panic::catch_unwind(launch).is_ok(), passes);
     }
 }
+
+#[test]
+fn a_kernel_of_many_calls_stays_within_zigs_branch_quota() {
+    let calls = [
+        "x[j] = cuda.block.reduce(.add, x[j])",
+        "x[j] = cuda.__reduce_add_sync(x[0], x[j])",
+        "x[j] = cuda.__popc(x[j]) + cuda.popcount(x[1])",
+        "x[j] = @bitCast(cuda.tensor_core.mma_f16_f32(@splat(x[j]), @splat(0), @splat(1))[0])",
+        "cuda.debug.printf(\"%u %llu\", .{ x[j], j })",
+        "x[j] = cuda.atomicAdd(x, 1)",
+    ];
+    for call in calls {
+        let kernel = format!(
+            "export fn k(x: [*]u32) callconv(.kernel) void {{ inline for (0..150) |j| {call}; }}"
+        );
+        let settings = crate::pipeline::Settings { arch: "sm_75", ..crate::pipeline::DEFAULT };
+        assert_eq!(settings.try_source(&format!("{}{kernel}", super::IMPORTS)).err(), None);
+    }
+}

@@ -104,6 +104,8 @@ fn bits() {
         row!("cuda.bitInsert(a, b, c, d)", "", |a: i32, b: i32, c: u32, d: u32| insert(
             a as u64, b as u64, c, d, 32
         )),
+        row!("cuda.popcount(fromWord(@Vector(3, u8), a))", "", |a: u32| (a << 8).count_ones()),
+        row!("cuda.brev(fromWord(u24, a))", "", |a: u32| a.reverse_bits() >> 8),
         row!("cuda.brev(a)", "", |a: i64| a.reverse_bits()),
     ];
     // Each is a value with the bits of `a`.

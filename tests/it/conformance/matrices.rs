@@ -151,10 +151,10 @@ fn copies_and_ldmatrix_feed_mma() {
     export fn k(a: [*]const u16, b: [*]const u16, c: [*]f32) callconv(.kernel) void {
         const lane = cuda.__lane_id();
         const a_tile = cuda.shared_mem.SharedArray([16]u16, 16).ptr();
-        tc.memcpy_async(&a_tile[lane / 2][lane % 2 * 8], a + lane / 2 * 32 + lane % 2 * 8, 16);
+        tc.memcpy_async(@ptrCast(&a_tile[lane / 2][lane % 2 * 8]), a + lane / 2 * 32 + lane % 2 * 8, 16);
         tc.cp_async_commit_group();
-        if (lane < 16) tc.memcpy_async(&b_tile[lane / 2][lane % 2 * 4], b + lane / 2 * 32 + lane % 2 * 4, 8);
-        tc.memcpy_async(&b_tile[lane / 4][8 + lane % 4 * 2], b + lane / 4 * 32 + 8 + lane % 4 * 2, 4);
+        if (lane < 16) tc.cp_async(&b_tile[lane / 2][lane % 2 * 4], b + lane / 2 * 32 + lane % 2 * 4, 8);
+        tc.cp_async(&b_tile[lane / 4][8 + lane % 4 * 2], b + lane / 4 * 32 + 8 + lane % 4 * 2, 4);
         tc.cp_async_commit_group();
         tc.cp_async_wait_group(1);
         cuda.__syncthreads();

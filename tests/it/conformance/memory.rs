@@ -41,10 +41,12 @@ fn wide_accesses_are_one_instruction() {
         cuda.store128(&tile[0], cuda.load128(x) * @as(@Vector(4, u32), @splat(10)));
         cuda.__syncthreads();
         cuda.store128(x + 4, cuda.load128(&tile[0]));
+        const four: *cuda.shared.Vec4 = @ptrCast(x + 4);
+        cuda.store128(four, cuda.load128(four));
         const wide: [*]@Vector(4, u32) = @ptrCast(@alignCast(x));
         cuda.__stcs(&wide[2], cuda.__ldg(&wide[0]));
         var own: u32 = 0;
-        x[12..16].* = .{ @intFromBool(cuda.__isLocal(&own)), @intFromBool(cuda.__isConstant(&table)), @intFromBool(cuda.__isShared(&tile)), table[x[0]] };
+        x[12..16].* = .{ @intFromBool(cuda.__isLocal(&own)), @intFromBool(cuda.__isConstant(@ptrCast(@addrSpaceCast(&table)))), @intFromBool(cuda.__isShared(@ptrCast(@addrSpaceCast(&tile)))), table[x[0]] };
     }";
     for program in programs("sm_75", source) {
         let mut x: [u32; 16] = std::array::from_fn(|index| index as u32 + 1);

@@ -34,6 +34,9 @@ fn each_names_its_cause() {
         (r#"cuda.debug.printf("%u %u", .{n})"#, "no value for '%u'"),
         (r#"cuda.debug.printf("{d}", .{n})"#, "given 1 values, but its format takes 0"),
         (r#"cuda.debug.printf("%zu", .{n})"#, "printf has no '%z'"),
+        (r#"cuda.debug.printf("%d", .{5000000000})"#, "more than 32 bits"),
+        (r#"cuda.debug.printf("%5.3.2f", .{x[0]})"#, "printf has no '%5.3.'"),
+        (r#"cuda.debug.printf("%ls", .{"a"})"#, "printf has no '%ls'"),
         (r#"cuda.debug.printf("100%", .{})"#, "write '%%'"),
     ];
     for (call, cause) in calls {

@@ -38,13 +38,38 @@ pub fn Format(comptime T: type) type {
 }
 
 pub inline fn fma(a: anytype, b: @TypeOf(a), c: @TypeOf(a)) @TypeOf(a) {
-    return @mulAdd(@TypeOf(a), a, b, c);
+    return if (target.is_deterministic) unfusedFma(@TypeOf(a), a, b, c) else @mulAdd(@TypeOf(a), a, b, c);
+}
+
+/// Dekker's exact product and Knuth's exact sum. It is exact wherever the result can be, and otherwise
+/// very nearly rounded once.
+pub fn unfusedFma(comptime T: type, a: T, b: T, c: T) T {
+    const x, const y = .{ halves(T, a), halves(T, b) };
+    const product = a * b;
+    const product_error = x.high * y.high - product + x.high * y.low + x.low * y.high + x.low * y.low;
+    const sum = product + c;
+    const taken = sum - product;
+    const lost = (product - (sum - taken)) + (c - taken) + product_error;
+    // With an infinity, what was lost is NaN. Adding zero would lose the sign of -0.
+    return if (@abs(lost) > 0 and @abs(lost) < Format(T).infinity) sum + lost else sum;
+}
+
+/// Two numbers of half the digits, whose products are exact.
+inline fn halves(comptime T: type, x: T) Pair(T) {
+    const F = Format(T);
+    const dropped = F.fraction_bits / 2 + 1;
+    const high: T = @bitCast((F.bits(x) +% (1 << (dropped - 1))) >> dropped << dropped);
+    return .{ .high = high, .low = x - high };
 }
 
 /// The coefficients start with that of the lowest power.
 pub inline fn polynomial(x: anytype, comptime coefficients: anytype) @TypeOf(x) {
     var sum: @TypeOf(x) = coefficients[coefficients.len - 1];
-    inline for (2..coefficients.len + 1) |from_end| sum = fma(sum, x, coefficients[coefficients.len - from_end]);
+    inline for (2..coefficients.len + 1) |from_end| {
+        const coefficient = coefficients[coefficients.len - from_end];
+        // Only the last step's rounding counts for much.
+        sum = if (target.is_deterministic and from_end < coefficients.len) sum * x + coefficient else fma(sum, x, coefficient);
+    }
     return sum;
 }
 
@@ -116,10 +141,11 @@ pub fn Pair(comptime T: type) type {
 
 /// Within 2 ULP, for a result that is not subnormal.
 pub inline fn approximateExp2(x: f32) f32 {
+    if (target.is_deterministic) return @import("exp.zig").exp2(f32, x);
     return if (target.onGpu()) target.intrinsic("nvvm.ex2.approx.ftz.f", f32, .{x}) else @exp2(x);
 }
 
 /// Within 1 ULP, where neither it nor `x` is subnormal.
 pub inline fn approximateReciprocal(x: anytype) @TypeOf(x) {
-    return if (target.onGpu() and @TypeOf(x) == f32) target.intrinsic("nvvm.rcp.approx.ftz.f", f32, .{x}) else 1 / x;
+    return if (target.onGpu() and !target.is_deterministic and @TypeOf(x) == f32) target.intrinsic("nvvm.rcp.approx.ftz.f", f32, .{x}) else 1 / x;
 }

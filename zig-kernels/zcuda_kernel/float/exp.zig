@@ -1,12 +1,13 @@
 //! Exponentials, of `f32` or `f64`.
 
 const basics = @import("basics.zig");
+const target = @import("../target.zig");
 const Format = basics.Format;
 const Pair = basics.Pair;
 const fma = basics.fma;
 
 pub fn exp(comptime T: type, x: T) T {
-    if (T == f64) return ofPair(T, .{ .high = x, .low = 0 });
+    if (T == f64 or target.is_deterministic) return ofPair(T, .{ .high = x, .low = 0 });
     // The power of two stays a normal number and the hardware's function takes what is left, so
     // that overflow, underflow and NaN need no case of their own.
     const log2e = Pair(f32).of(basics.log2e);

@@ -4,6 +4,7 @@
 //! coefficients are minimax fits.
 
 const basics = @import("basics.zig");
+const target = @import("../target.zig");
 const F = basics.Format(f32);
 const fma = basics.fma;
 const polynomial = basics.polynomial;
@@ -25,5 +26,7 @@ pub fn erff(x: f32) f32 {
     const decay = [_]f32{ -1.6283658, -9.160513e-1, -1.5371765e-1, 3.466132e-2, -5.431187e-3, 5.082922e-4, -2.0389376e-5 };
     const size = @min(@abs(x), 4);
     const far = F.withSignOf(x, 1 - basics.approximateExp2(size * polynomial(size, decay)));
+    // The correction to a tiny `x` would be flushed.
+    if (target.is_deterministic and @abs(x) < 0x1p-60) return x * 1.1283791670955126;
     return if (@abs(x) >= 1) far else fma(polynomial(x * x, series), x, x);
 }

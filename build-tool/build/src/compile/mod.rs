@@ -9,6 +9,7 @@ mod aborts;
 mod acceptance;
 mod blame;
 mod declarations;
+mod determinism;
 mod error_bundle;
 mod library_errors;
 mod llvm;
@@ -23,7 +24,7 @@ use serde::{Deserialize, Serialize};
 use zig::Outcome;
 use zigkernel_ptx::Arch;
 
-use crate::config::{Config, Settings};
+use crate::config::{Config, Float, Settings};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::files::relative;
 use crate::interface::{self, Interface};
@@ -120,11 +121,19 @@ impl Compiler<'_> {
         });
         let user_files = UserFiles(user_files.collect());
         declarations::check(Blame { module: &module, stage })?;
+        let is_deterministic = self.settings.float == Float::Deterministic;
+        if is_deterministic {
+            determinism::check_atomics(Blame { module: &module, stage })?;
+        }
         repair(&mut module, &interface, self.settings.float, &user_files, |symbol| {
             routines::definition(self, symbol)
         })?;
 
         let mut ptx = self.emit(stage, &module, ir, arch)?;
+        if is_deterministic {
+            ptx = determinism::conform(&ptx);
+            determinism::prove(&ptx, &self.config.root)?;
+        }
         for report in reports.iter().filter(|report| report.symbol != report.defined_as) {
             ptx = ptx_text::with_alias(&ptx, &report.defined_as, &report.symbol).unwrap_or(ptx);
         }

@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use super::zig::crash;
 use super::{Compiler, llvm};
 use crate::cache::Key;
+use crate::config::Float;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Module;
 
@@ -17,7 +18,7 @@ pub(super) fn definition(compiler: &Compiler<'_>, symbol: &str) -> Result<Module
     let _turn = COMPILING.lock().unwrap_or_else(PoisonError::into_inner);
 
     let (cache, version) = (&compiler.session.cache, &compiler.session.zig()?.version);
-    let key = |symbol: &str| Key::of((Key::of_tool(), version, symbol));
+    let key = |symbol: &str| Key::of((Key::of_tool(), version, root(compiler), symbol));
     if let Some(text) = cache.get::<String>(key(symbol)) {
         return Module::parse(&text);
     }
@@ -28,6 +29,13 @@ pub(super) fn definition(compiler: &Compiler<'_>, symbol: &str) -> Result<Module
             .get(symbol)
             .ok_or_else(|| Diagnostic::bug(format_args!("there is no routine `{symbol}`")))?,
     )
+}
+
+fn root(compiler: &Compiler<'_>) -> &'static str {
+    match compiler.settings.float {
+        Float::Deterministic => zigkernel_device::DETERMINISTIC_ROUTINES,
+        _ => zigkernel_device::ROUTINES,
+    }
 }
 
 fn compile(compiler: &Compiler<'_>) -> Result<BTreeMap<String, String>> {
@@ -45,7 +53,7 @@ fn compile(compiler: &Compiler<'_>) -> Result<BTreeMap<String, String>> {
         "-fstrip",
         "-j1",
     ]);
-    command.arg(session.cache.device_library()?.with_file_name(zigkernel_device::ROUTINES));
+    command.arg(session.cache.device_library()?.with_file_name(root(compiler)));
     command.args([
         "-fno-emit-bin",
         &format!("--verbose-llvm-bc={BITCODE}"),

@@ -35,6 +35,8 @@ pub enum Float {
     Ieee,
     /// As nvcc's `--use_fast_math`.
     Fast,
+    /// The same bits on every GPU, which the build proves.
+    Deterministic,
 }
 
 /// A constant under `@import("build_options")`.
@@ -63,7 +65,16 @@ impl FromStr for Float {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Self, Diagnostic> {
-        choose("float", text, &[("fused", Self::Fused), ("ieee", Self::Ieee), ("fast", Self::Fast)])
+        choose(
+            "float",
+            text,
+            &[
+                ("fused", Self::Fused),
+                ("ieee", Self::Ieee),
+                ("fast", Self::Fast),
+                ("deterministic", Self::Deterministic),
+            ],
+        )
     }
 }
 

@@ -1,12 +1,11 @@
-//! `float = "fast"`: what nvcc's `--use_fast_math` does to `f32`, beyond fusing and the choice of
-//! routines. Subnormals count as zero, and the user's divisions and square roots are approximate.
+//! `float = "fast"`: the user's `f32` divisions and square roots are approximate, as with nvcc's
+//! `--use_fast_math`.
 
 use super::UserFiles;
 use crate::ir::Module;
 
 pub(super) fn run(module: &mut Module, user_files: &UserFiles) {
     for function in module.functions.iter_mut().filter(|function| function.body.is_some()) {
-        function.add_attribute("\"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\"");
         for instruction in function.instructions_mut() {
             let is_slow = instruction.opcode == "fdiv"
                 || instruction.callee().is_some_and(|callee| callee.starts_with("llvm.sqrt."));

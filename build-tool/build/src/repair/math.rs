@@ -31,8 +31,10 @@ pub(super) fn run(
     let mut wanted = BTreeSet::new();
     for function in &mut module.functions {
         wanted.extend(replace_body(function, float));
+        // The user's own `@mulAdd` is refused instead.
+        let unfuses = float == Float::Deterministic && function.symbol.starts_with("math.");
         for instruction in function.instructions_mut() {
-            wanted.extend(redirect(instruction, float));
+            wanted.extend(redirect(instruction, float, unfuses));
         }
     }
 
@@ -49,7 +51,7 @@ pub(super) fn run(
     Ok(())
 }
 
-fn redirect(instruction: &mut Instruction, float: Float) -> Option<Routine> {
+fn redirect(instruction: &mut Instruction, float: Float, unfuses: bool) -> Option<Routine> {
     if instruction.opcode == "frem" {
         let [.., ty, left, right] = &instruction.words[..] else { return None };
         let routine = Routine { name: "rem".to_owned(), ty: ty.clone() };
@@ -65,7 +67,7 @@ fn redirect(instruction: &mut Instruction, float: Float) -> Option<Routine> {
         .callee()?
         .strip_prefix("llvm.")?
         .split_once('.')
-        .filter(|(name, _)| INTRINSICS.contains(name))?;
+        .filter(|(name, _)| INTRINSICS.contains(name) || unfuses && *name == "fma")?;
     let routine = Routine { name: name.to_owned(), ty: instruction.result_type()?.to_owned() };
     instruction.set_callee(&routine.symbol(float));
     Some(routine)
@@ -109,7 +111,11 @@ impl Routine {
     /// Its definition in terms of a simpler routine, unless the library has it.
     fn wrapper(&self, float: Float) -> Option<(String, Self)> {
         let ty = &self.ty;
-        let params = if matches!(&*self.name, "rem" | "pow") { &["%x", "%y"][..] } else { &["%x"] };
+        let params = match &*self.name {
+            "fma" => &["%x", "%y", "%z"][..],
+            "rem" | "pow" => &["%x", "%y"],
+            _ => &["%x"],
+        };
         let list = |ty: &str, suffix: &str| {
             params
                 .iter()

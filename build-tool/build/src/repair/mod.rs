@@ -9,6 +9,7 @@ mod contraction;
 mod convergent;
 mod dynamic_shared;
 mod fast_math;
+mod flush;
 mod global_pointers;
 mod labeled_switch;
 mod launch_bounds;
@@ -61,11 +62,14 @@ pub(crate) fn repair(
     panics::run(module);
     convergent::run(module);
     math::run(module, float, routines)?;
-    if float != Float::Ieee {
+    if matches!(float, Float::Fused | Float::Fast) {
         contraction::run(module, user_files);
     }
     if float == Float::Fast {
         fast_math::run(module, user_files);
+    }
+    if matches!(float, Float::Fast | Float::Deterministic) {
+        flush::run(module);
     }
     // Last, because it drops the locations that tell library code from the user's.
     line_info::run(module, user_files);

@@ -14,7 +14,7 @@ use options::zig_string;
 use tempfile::TempDir;
 
 use crate::cache::Cache;
-use crate::config::{Config, Settings};
+use crate::config::{Config, Float, Settings};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{normalize, relative};
 use crate::probe;
@@ -61,7 +61,8 @@ impl<'a> Stage<'a> {
         let mut stage = Self { folder, modules: Vec::new(), sources, _guard };
 
         let root = format!(
-            "pub const panic = @import(\"zcuda_kernel\").panic;\ncomptime {{\n    _ = @import({});\n}}\n",
+            "pub const panic = @import(\"zcuda_kernel\").panic;\npub const zigkernel_deterministic = {};\ncomptime {{\n    _ = @import({});\n}}\n",
+            settings.float == Float::Deterministic,
             zig_string(&stage.staged(&sources.main.path))
         );
         stage.add_module("root", root.as_bytes())?;

@@ -4,6 +4,7 @@ mod build;
 mod completions;
 mod doctor;
 mod inspect;
+mod lint;
 mod one_file;
 mod print;
 mod setup;
@@ -28,6 +29,7 @@ pub(crate) fn run(name: &str, matches: &ArgMatches, terminal: &Terminal) -> Resu
         "ptx" => print::ptx(matches, &session()?, terminal)?,
         "bindings" => print::bindings(matches, &session()?, terminal)?,
         "inspect" => return inspect::run(matches, &session()?, terminal),
+        "lint" => return lint::run(matches, terminal),
         "modules" => print::modules(matches)?,
         "new" => scaffold::new(matches, terminal)?,
         "init" => scaffold::init(matches, terminal)?,

@@ -12,6 +12,7 @@ mod errors;
 mod inspect;
 mod interfaces;
 mod layouts;
+mod lint;
 mod one_file;
 mod reload;
 mod scaffold;

@@ -1,6 +1,6 @@
 //! Zig's `test` blocks under `cargo zigkernel test`.
 
-use crate::support::{Expect, Project};
+use crate::support::{Expect, Project, kernel};
 
 const KERNEL: &str = r#"const std = @import("std");
 const cuda = @import("zcuda_kernel");
@@ -8,14 +8,14 @@ const helper = @import("helper.zig");
 export const weights: [2]u32 addrspace(.constant) = .{ 3, 4 };
 export var tile: [32]u32 addrspace(.shared) = undefined;
 fn weigh(x: u32) u32 { return helper.double(cuda.__popc(x)) * weights[1]; }
-export fn answer(x: [*]u32) callconv(.kernel) void {
+export fn weighed(x: [*]u32) callconv(.kernel) void {
     tile[cuda.threadIdx().x] = weigh(x[0]);
     cuda.__syncthreads();
     x[1] = tile[0];
 }
 fn other() callconv(.kernel) void { cuda.__syncthreads(); }
 comptime { @export(&other, .{ .name = "other" }); }
-test "weighs" { try std.testing.expectEqual(24, weigh(7)); }
+test "weighs" { cuda.shared_mem.SharedArray(u32, 4).ptr()[0] = 1; try std.testing.expectEqual(24, weigh(7)); }
 "#;
 
 const HELPER: &str = r#"pub fn double(x: u32) u32 { return 2 * x; }
@@ -25,9 +25,10 @@ test "doubles" { try @import("std").testing.expectEqual(6, double(3)); }
 #[test]
 fn they_run_on_the_host_once_each_and_decide_the_status() {
     let project = Project::package("test-blocks");
-    project.write("kernels/k.zig", KERNEL);
+    project.write("kernels/k.zig", kernel(42));
+    project.write("kernels/w.zig", KERNEL);
     project.write("kernels/helper.zig", HELPER);
-    let ran = project.tool("test").succeeds().says(&["1/1 k.test.weighs...OK", "test result: ok"]);
+    let ran = project.tool("test").succeeds().says(&["1/1 w.test.weighs...OK", "test result: ok"]);
     assert_eq!(ran.stderr.matches("helper.test.doubles...OK").count(), 1, "{ran:?}");
 
     project.write("kernels/helper.zig", HELPER.replace("(6,", "(7,"));
@@ -39,6 +40,6 @@ fn they_run_on_the_host_once_each_and_decide_the_status() {
     project.tool("test --bins").succeeds().does_not_say("weighs");
 
     project.write("kernels/helper.zig", HELPER);
-    project.append("kernels/k.zig", "test { _ = cuda.threadIdx(); }");
-    project.tool("test").fails_saying(&["runs only on a GPU", "kernels/k.zig:15:"]);
+    project.append("kernels/w.zig", "test { _ = cuda.threadIdx(); }");
+    project.tool("test").fails_saying(&["runs only on a GPU", "kernels/w.zig:15:"]);
 }

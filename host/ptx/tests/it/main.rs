@@ -1,4 +1,5 @@
 //! The parser against forms from the PTX ISA.
 
 mod arch;
+mod float_rules;
 mod parse;
