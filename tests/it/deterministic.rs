@@ -33,6 +33,7 @@ fn ordinary_code_and_the_library_pass_the_rules() {
         }
         x[40] = cuda.__saturatef(x[41]) + cuda.fabsf(x[42]) + cuda.__double2float_ru(d[40]) + cuda.tanhf(x[43]) + cuda.erff(x[44]);
         d[41] = x[45];
+        { @setFloatMode(.optimized); x[47] = x[48] * x[49] + x[50] / @sqrt(x[51]) + @sin(x[52]); }
         n.* = cuda.__float2uint_ru(x[46]);
         var generator: cuda.random.Philox = .init(1, n.*, 0);
         _ = cuda.atomicMax(x, cuda.warp.reduce(.add, generator.normal()));",

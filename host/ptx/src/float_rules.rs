@@ -11,7 +11,7 @@
 use std::fmt;
 
 use crate::statements::{Mnemonic, Statements, split};
-use crate::{ParseError, opcode};
+use crate::{ParseError, Type, opcode};
 
 /// Why an instruction is refused. Its text is the same in every release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,10 +71,15 @@ pub fn check(text: &str) -> Result<Vec<Finding>, ParseError> {
 pub fn check_file(text: &str) -> Result<Vec<Finding>, ParseError> {
     let statements = split(text)?;
     let error = |line, message: &str| Err(ParseError { line, message: message.to_owned() });
-    let unknown = statements.instructions.iter().find(|each| !opcode::is_opcode(each.opcode));
+    // A newer PTX may have opcodes that we do not know.
+    let may_be_new = |each: &Mnemonic<'_>| statements.has_version && !each.modifiers.is_empty();
+    let unknown = statements
+        .instructions
+        .iter()
+        .find(|each| !opcode::is_opcode(each.opcode) && !may_be_new(each));
     match (statements.has_version, statements.unfinished, unknown) {
         (_, Some(line), _) => error(line, "the text ends before this does"),
-        (false, _, Some(unknown)) => {
+        (.., Some(unknown)) => {
             error(unknown.line, &format!("`{}` is not an instruction", unknown.opcode))
         }
         (false, ..) if statements.instructions.is_empty() => {
@@ -120,8 +125,9 @@ fn is_float(modifier: &str) -> bool {
 fn verdict(opcode: &str, modifiers: &[&str]) -> Option<Reason> {
     let has = |wanted| modifiers.contains(&wanted);
     let any = |test: fn(&str) -> bool| modifiers.iter().any(|modifier| test(modifier));
-    // The last type is that of the source.
-    let reads_single = modifiers.last().is_some_and(|last| is_single(last));
+    // The last type is that of the source, and other modifiers may follow it.
+    let source = modifiers.iter().rfind(|each| is_float(each) || Type::from_name(each).is_some());
+    let reads_single = source.is_some_and(|source| is_single(source));
     let unflushed = |applies: bool, reason| (applies && !has("ftz")).then_some(reason);
     match opcode {
         _ if !any(is_float) => None,

@@ -87,7 +87,7 @@ pub(super) fn prove(ptx: &str, root: &Utf8Path) -> Result<()> {
 fn alternative(finding: &Finding) -> &'static str {
     match (finding.reason, finding.instruction.split('.').next().unwrap_or_default()) {
         (Reason::NarrowFloat, _) => "use `f32`",
-        (Reason::Fused, _) => "write `a * b + c` in place of `@mulAdd`",
+        (Reason::Fused, _) => "write `a * b + c`, which rounds twice",
         (Reason::NoRounding | Reason::NoFlush | Reason::ConversionWithoutFlush, _) => {
             "write `.rn` on arithmetic, and `.ftz` on `f32`"
         }

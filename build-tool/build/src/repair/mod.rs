@@ -19,6 +19,7 @@ mod odd_parameters;
 mod panics;
 mod restrict;
 mod shared_tables;
+mod strict;
 mod wide_integers;
 pub(crate) mod word_copies;
 
@@ -61,6 +62,9 @@ pub(crate) fn repair(
     restrict::run(module);
     panics::run(module);
     convergent::run(module);
+    if float == Float::Deterministic {
+        strict::run(module);
+    }
     math::run(module, float, routines)?;
     if matches!(float, Float::Fused | Float::Fast) {
         contraction::run(module, user_files);

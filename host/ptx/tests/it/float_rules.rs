@@ -13,12 +13,12 @@ const VERDICTS: [(&str, &str); 9] = [
          selp.f32 add.s32 mad.lo.s32 bra atom.global.add.u32 set.eq.f32.s32 mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32",
     ),
     ("no .rn (ptxas may fuse it, per arch)", "add.f32 sub.f64 mul.ftz.f32 add.rz.ftz.f32"),
-    ("f32 without .ftz", "add.rn.f32 mul.rn.f32 max.f32 neg.f32 setp.eq.f32 set.eq.u32.f32 add.rn.f32x2"),
+    ("f32 without .ftz", "add.rn.f32 mul.rn.f32 max.f32 neg.f32 setp.eq.f32 set.eq.u32.f32 setp.f32.lt setp.lt.f32.and add.rn.f32x2"),
     ("fused multiply-add", "fma.rn.ftz.f32 mad.rn.f64"),
     ("div.full", "div.full.f32 div.full.ftz.f32"),
     (".approx", "sqrt.approx.ftz.f32 ex2.approx.ftz.f32 div.approx.f32 rcp.approx.ftz.f64"),
     ("16-bit / 8-bit float", "add.rn.f16 fma.rn.bf16x2 cvt.rn.f16.f32 cvt.rn.satfinite.e4m3x2.f32"),
-    ("f32 convert without .ftz", "cvt.rn.f32.f64 cvt.f64.f32 cvt.rpi.s32.f32 cvt.rmi.f32.f32"),
+    ("f32 convert without .ftz", "cvt.rn.f32.f64 cvt.f64.f32 cvt.rpi.s32.f32 cvt.rmi.f32.f32 cvt.s32.f32.rpi"),
     (
         NO_RULE,
         "sin.ftz.f32 atom.global.add.f32 red.add.f64 atom.add.noftz.f16 redux.sync.max.f32 tex.1d.v4.f32.s32 novel.f64
@@ -28,7 +28,8 @@ const VERDICTS: [(&str, &str); 9] = [
 ];
 
 /// What may stand around an instruction `I`, and the line that it is then on.
-const SETTINGS: [(&str, u32); 12] = [
+const SETTINGS: [(&str, u32); 13] = [
+    ("#line 3 \"a.cu\"\n# 4 \"a.cu\"\nI a;", 3),
     ("\tI \t%r1, %r2, %r3;", 1),
     ("@%p1 I a; @!%p2 bra $L__BB0_2;", 1),
     ("{ .reg .f32 t; { I {a, b}, [c]; } }", 1),
@@ -80,6 +81,11 @@ fn what_is_no_instruction_passes_as_a_line_but_not_as_a_file() {
         "a.b();",
         ".class { }",
         "#define A add.f32",
+        ".version",
+        ".version 7.0 }",
+        ".version 7.0 hello world;",
+        ".version 7.0 mov.b32 a, b\nadd.f32 a, b, c;",
+        ".version 7.0 ret\nadd.f32 a, b, c;",
         ".version 7.0 .entry k() { ret;",
         "add.f32 a",
         "/* add.f32 a;",
