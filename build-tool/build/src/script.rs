@@ -38,10 +38,7 @@ fn build(out: &Utf8Path) -> Result<()> {
     write(out, &modules)?;
     for warning in warnings(&modules) {
         let text = warning.render(Some(&config.root), false);
-        text.trim_start_matches("warning: ")
-            .trim_end()
-            .lines()
-            .for_each(|line| println!("cargo::warning={line}"));
+        text.trim_end().lines().for_each(|line| println!("cargo::warning={line}"));
     }
 
     let zig = session.zig()?;

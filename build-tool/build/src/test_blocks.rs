@@ -59,7 +59,7 @@ fn run_file(
 
     let mut command = Command::new(&session.zig()?.path);
     command.current_dir(&stage.folder).arg("test").args(stage.module_arguments(&[]));
-    command.args(["--cache-dir", "zig-cache", "--global-cache-dir"]).arg(session.cache.zig_cache());
+    command.args(session.cache.zig_flags());
     command.args(options.filter.iter().flat_map(|filter| ["--test-filter", filter]));
     command.args(options.no_run.then_some("-fno-emit-bin"));
     let output = session.run(command)?;

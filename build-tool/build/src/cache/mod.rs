@@ -84,9 +84,11 @@ impl Cache {
         self.tools.clone()
     }
 
-    /// Where Zig keeps what it has parsed of its standard library.
-    pub(crate) fn zig_cache(&self) -> Utf8PathBuf {
-        self.root.join("zig")
+    /// Zig's flags for its caches. The global one keeps what it has parsed of its standard library. The
+    /// local one is in the scratch folder that it runs in, and so is new: on a hit, Zig writes no bitcode.
+    pub(crate) fn zig_flags(&self) -> [String; 4] {
+        ["--cache-dir", "zig-cache", "--global-cache-dir", self.root.join("zig").as_str()]
+            .map(String::from)
     }
 
     fn entries(&self) -> Utf8PathBuf {

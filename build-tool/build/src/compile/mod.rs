@@ -150,22 +150,17 @@ impl Compiler<'_> {
         arch: Arch,
     ) -> Result<String> {
         let backend = llvm::Backend::new(self, &stage.folder, module, arch)?;
-        let verdict = aborts::emit(&backend, arch)?.map(|ptx| {
-            acceptance::accept(&ptx_text::without_local_atomics(&ptx), arch, &self.config.root)
-        });
-        if let Ok(Ok(ptx)) = verdict {
-            return Ok(ptx);
-        }
-        let blame = Blame { module: &ir::Module::parse(original)?, stage };
-        Err(Error(match verdict {
-            Err(said) => vec![aborts::explain(&said, &backend, arch, blame)?],
-            Ok(objections) => objections
-                .err()
-                .into_iter()
-                .flatten()
-                .map(|objection| objection.locate(blame))
-                .collect(),
-        }))
+        let ptx = match aborts::emit(&backend, arch)? {
+            Ok(ptx) => ptx_text::without_local_atomics(&ptx),
+            Err(said) => {
+                let blame = Blame { module: &ir::Module::parse(original)?, stage };
+                return Err(aborts::explain(&said, &backend, arch, blame)?.into());
+            }
+        };
+        acceptance::accept(&ptx, arch, &self.config.root).or_else(|objections| {
+            let blame = Blame { module: &ir::Module::parse(original)?, stage };
+            Err(Error(objections.into_iter().map(|objection| objection.locate(blame)).collect()))
+        })
     }
 
     /// A computed `@embedFile` path shows first as Zig's complaint that it was not staged.

@@ -54,14 +54,8 @@ fn compile(compiler: &Compiler<'_>) -> Result<BTreeMap<String, String>> {
         "-j1",
     ]);
     command.arg(session.cache.device_library()?.with_file_name(root(compiler)));
-    command.args([
-        "-fno-emit-bin",
-        &format!("--verbose-llvm-bc={BITCODE}"),
-        "--cache-dir",
-        "zig-cache",
-        "--global-cache-dir",
-    ]);
-    command.arg(session.cache.zig_cache());
+    command.args(["-fno-emit-bin", &format!("--verbose-llvm-bc={BITCODE}")]);
+    command.args(session.cache.zig_flags());
     let output = session.run(command)?;
     if !output.status.success() {
         return Err(crash("Zig failed on zigkernel's math routines".to_owned(), &output).into());

@@ -88,10 +88,7 @@ fn command(compiler: &Compiler<'_>, stage: &Stage<'_>, arch: Arch) -> Result<Com
     ]));
     // The names of anonymous constants depend on the number of threads, and ours must not.
     command.arg("-j1");
-    // The local cache must be new: on a hit, Zig writes no bitcode.
-    command
-        .args(["--cache-dir", "zig-cache", "--global-cache-dir"])
-        .arg(compiler.session.cache.zig_cache());
+    command.args(compiler.session.cache.zig_flags());
     // `-femit-llvm-ir` is already optimised, and `--verbose-llvm-ir` prints IR that is not valid.
     command.args([
         "-fno-emit-bin",
