@@ -79,7 +79,12 @@ pub fn assemble(
             .collect();
         if output.status.success() {
             let (path, arch) = (module.path.clone(), image.arch.clone());
-            return Ok(Assembled { path, arch, warnings: complaints, kernels: resources(&stderr) });
+            return Ok(Assembled {
+                path,
+                arch,
+                warnings: complaints,
+                kernels: Resources::from_report(&stderr),
+            });
         }
         if complaints.iter().all(|complaint| complaint.severity != Severity::Error) {
             complaints
@@ -90,30 +95,33 @@ pub fn assemble(
     Error::gather(results)
 }
 
-/// Reads the lines of `ptxas -v`, such as `Used 8 registers, 1024 bytes smem`.
-fn resources(report: &str) -> BTreeMap<String, Resources> {
-    let kernel = |section: &str| {
-        let (symbol, rest) = section.split_once('\'')?;
-        // A function that the kernel calls has lines of the same form.
-        let own = rest.split_once(&format!("Function properties for {symbol}"))?.1;
-        let own = own.split("Function properties").next()?;
-        let before = |unit: &str| {
-            let number =
-                own.split_once(unit).and_then(|(before, _)| before.split_whitespace().next_back());
-            number.and_then(|number| number.parse().ok()).unwrap_or(0)
+impl Resources {
+    /// Reads the lines of `ptxas -v`, such as `Used 8 registers, 1024 bytes smem`.
+    pub fn from_report(report: &str) -> BTreeMap<String, Self> {
+        let kernel = |section: &str| {
+            let (symbol, rest) = section.split_once('\'')?;
+            // A function that the kernel calls has lines of the same form.
+            let own = rest.split_once(&format!("Function properties for {symbol}"))?.1;
+            let own = own.split("Function properties").next()?;
+            let before = |unit: &str| {
+                let number = own
+                    .split_once(unit)
+                    .and_then(|(before, _)| before.split_whitespace().next_back());
+                number.and_then(|number| number.parse().ok()).unwrap_or(0)
+            };
+            Some((
+                symbol.to_owned(),
+                Self {
+                    registers: before(" registers"),
+                    shared: before(" bytes smem"),
+                    stack: before(" bytes stack frame").max(before(" bytes cumulative stack size")),
+                    spill_stores: before(" bytes spill stores"),
+                    spill_loads: before(" bytes spill loads"),
+                },
+            ))
         };
-        Some((
-            symbol.to_owned(),
-            Resources {
-                registers: before(" registers"),
-                shared: before(" bytes smem"),
-                stack: before(" bytes stack frame").max(before(" bytes cumulative stack size")),
-                spill_stores: before(" bytes spill stores"),
-                spill_loads: before(" bytes spill loads"),
-            },
-        ))
-    };
-    report.split("Compiling entry function '").skip(1).filter_map(kernel).collect()
+        report.split("Compiling entry function '").skip(1).filter_map(kernel).collect()
+    }
 }
 
 /// Reads `ptxas kernel.ptx, line 12; error   : message`, in which the place is optional.

@@ -25,3 +25,4 @@ mod simd;
 pub use device::DEVICE_NAME;
 pub use fault::{Fault, catch_fault};
 pub use install::{InstallError, install};
+pub use machine::instructions_executed;

@@ -2,7 +2,7 @@
 
 use camino::Utf8PathBuf;
 
-use super::pins::NVIDIA;
+use super::pins::{DISASSEMBLER, NVIDIA};
 use super::{chosen_by, executable, on_path};
 use crate::diagnostic::Result;
 use crate::session::Session;
@@ -20,6 +20,11 @@ impl Nvidia {
     /// Installs them, unless that has been done.
     pub fn install(session: &Session<'_>) -> Result<Self> {
         Ok(Self::beside(NVIDIA.install(session)?))
+    }
+
+    /// Installs nvdisasm, unless that has been done.
+    pub fn install_disassembler(session: &Session<'_>) -> Result<Utf8PathBuf> {
+        DISASSEMBLER.install(session)
     }
 
     fn installed(session: &Session<'_>) -> Option<Self> {

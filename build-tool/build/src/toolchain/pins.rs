@@ -86,3 +86,18 @@ pub(super) const NVIDIA: Bundle = Bundle {
         },
     ],
 };
+
+/// Only the benchmark uses it.
+pub(super) const DISASSEMBLER: Bundle = Bundle {
+    title: "NVIDIA's nvdisasm 13.2",
+    folder: "nvdisasm-13.2.86",
+    program: "nvidia/cu13/bin/nvdisasm",
+    wheels: &[Wheel {
+        requirement: "nvidia-cuda-nvdisasm==13.2.86",
+        sha256: &[
+            "d02c627f7aecfcac4dd5e923e94adeaa6607c5fdae8df750b01ad948d38941d3", // Linux, Arm
+            "53606e719ecae07a2335f95902d5a1393a0cc1c317499ee7ffcf628a44385f2c", // Linux, x86-64
+            "6fd65b517fa232249a9f6fd4b26eff7203d8d8a95c0d7299eeb688dae461034c", // Windows, x86-64
+        ],
+    }],
+};

@@ -20,6 +20,8 @@ pub(super) struct Shared {
     pub(super) memory: Vec<Option<Bytes>>,
     pub(super) races: Option<Races>,
     pub(super) turn: u64,
+    /// The instructions that warps have executed, in this block and the runner's earlier ones.
+    pub(super) executed: u64,
 }
 
 pub(super) struct BlockRunner<'l> {
@@ -42,8 +44,13 @@ impl<'l> BlockRunner<'l> {
             memory,
             races: launch.settings.checks_races.then(|| Races::new(launch.shape)),
             turn: FIRST_TURN,
+            executed: 0,
         };
         Self { launch, warps: warps.map(|index| Warp::new(launch, index)).collect(), shared }
+    }
+
+    pub(super) fn executed(&self) -> u64 {
+        self.shared.executed
     }
 
     /// Runs the block to its end, unless it is `abandoned` between two turns.

@@ -64,6 +64,7 @@ impl Warp<'_> {
         if let Err((trap, origin)) = result {
             return Err(self.fault(trap, &origin, path));
         }
+        shared.executed += steps - path.steps;
         path.steps = steps;
         if steps > launch.settings.steps && block.exit.is_some() {
             return Err(self.path_fault(Cause::Endless(launch.settings.steps), path));

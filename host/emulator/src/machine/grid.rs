@@ -1,5 +1,6 @@
 //! A launch, with its blocks spread over the host's cores.
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::{panic, thread};
@@ -10,6 +11,17 @@ use crate::fault::Fault;
 use crate::memory::{Bytes, GlobalMemory};
 use crate::program::Program;
 use crate::settings::Settings;
+
+thread_local! {
+    static EXECUTED: Cell<u64> = const { Cell::new(0) };
+}
+
+/// The PTX instructions that warps have executed in this thread's successful launches so far.
+///
+/// An instruction counts once for the lanes that run it together, even where its guard is false.
+pub fn instructions_executed() -> u64 {
+    EXECUTED.get()
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Shape {
@@ -62,12 +74,14 @@ impl Launch<'_> {
     pub(crate) fn run(&self) -> Result<(), Box<Fault>> {
         let next = AtomicU64::new(0);
         let end = AtomicU64::new(self.shape.blocks());
+        let executed = AtomicU64::new(0);
         let work = || {
             let mut runner = BlockRunner::new(self);
             loop {
                 let block = next.fetch_add(1, Relaxed);
                 let abandoned = || block >= end.load(Relaxed);
                 if abandoned() {
+                    executed.fetch_add(runner.executed(), Relaxed);
                     return None;
                 }
                 if let Err(fault) = runner.run(block, abandoned) {
@@ -91,6 +105,7 @@ impl Launch<'_> {
                 .map(|helper| helper.join().unwrap_or_else(|e| panic::resume_unwind(e)));
             theirs.chain([own]).flatten().min_by_key(|&(block, _)| block)
         });
+        EXECUTED.set(EXECUTED.get() + executed.into_inner());
         first_fault.map_or(Ok(()), |(_, fault)| Err(fault))
     }
 }

@@ -14,6 +14,7 @@ mod warp;
 
 pub(crate) use copies::{AsyncCopies, AsyncCopy};
 pub(crate) use frame::{Area, Frame};
+pub use grid::instructions_executed;
 pub(crate) use grid::{Launch, Shape};
 
 use std::sync::atomic::AtomicUsize;

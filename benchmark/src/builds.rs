@@ -1,0 +1,89 @@
+//! The time and the memory from source to PTX and bindings, against `nvcc -ptx`.
+
+use std::process::{Command, Stdio};
+use std::time::Instant;
+use std::{env, fs, io};
+
+use camino::Utf8Path;
+use zigkernel_build::tool::{
+    Cache, Config, Installs, Nvidia, Session, Zig, bindings, build_file, parse_arch,
+};
+
+use crate::table::{Ratios, Table, Target, median};
+use crate::{Result, twins};
+
+/// The argument under which this program builds one file, as a build script would.
+pub(crate) const ONE_BUILD: &str = "--build-one";
+
+const TARGET: Target = Target { mean: 0.35, each: None };
+const ROUNDS: usize = 9;
+const ARCH: &str = "sm_80";
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+pub(crate) fn build_one(file: &str) -> Result<()> {
+    let mut config = Config::read(&Utf8Path::new(ROOT).join("Cargo.toml"))?;
+    config.forced.arch = Some(vec![parse_arch(ARCH).map_err(|error| error.message)?]);
+    let session = Session::new(Cache::of_user()?, Installs::NotAsked, &|_| {});
+    let module = build_file(&session, &config, file.into())?;
+    if !module.was_compiled {
+        return Err("the cache was not cold".into());
+    }
+    fs::write("kernel.ptx", &module.images[0].ptx)?;
+    Ok(fs::write("kernel.rs", bindings(&[module])?)?)
+}
+
+pub(crate) fn report() -> Result<()> {
+    if cfg!(debug_assertions) {
+        eprintln!("warning: this is a debug build, and so is the compiler in it; use `--release`");
+    }
+    let session = Session::new(Cache::of_user()?, Installs::Allowed, &|_| {});
+    let (zig, nvcc) = (Zig::install(&session)?.path, Nvidia::install(&session)?.nvcc);
+    let folder = tempfile::tempdir()?;
+    let cache = folder.path().join("cache");
+
+    let mut table = Table::new(&["Kernel", "Zig", "nvcc", "Ratio", "Peak memory"]);
+    let mut ratios = Ratios::default();
+    for name in twins::for_arch(ARCH).map(|twins| twins.name) {
+        let mut commands = [Command::new(env::current_exe()?), Command::new(&nvcc)];
+        commands[0].args([ONE_BUILD, &format!("{ROOT}/kernels/{name}.zig")]);
+        commands[0].env("ZIGKERNEL_CACHE", &cache).env("ZIGKERNEL_ZIG", &zig);
+        commands[1].args(["-ptx", "-arch", ARCH, &format!("{ROOT}/cuda/{name}.cu")]);
+        let (mut seconds, mut peaks) = ([Vec::new(), Vec::new()], [0; 2]);
+        // The first round warms Zig's cache and the system's.
+        for round in 0..=ROUNDS {
+            _ = fs::remove_dir_all(cache.join("entries"));
+            for (twin, command) in commands.iter_mut().enumerate() {
+                let (time, peak) = measure(command.current_dir(&folder))?;
+                if round > 0 {
+                    seconds[twin].push(time);
+                    peaks[twin] = peak.max(peaks[twin]);
+                }
+            }
+        }
+        let seconds = seconds.map(median);
+        let times = seconds.map(|seconds| format!("{:.0} ms", seconds * 1e3));
+        let memory = format!("{} / {} MiB", peaks[0] >> 10, peaks[1] >> 10);
+        table.row(name, times.into_iter().chain([ratios.add(name, seconds), memory]));
+    }
+    table.print(&format!(
+        "Builds for {ARCH} with nothing compiled before, as the median of {ROUNDS}"
+    ));
+    println!("{}", ratios.summary("Build time", TARGET));
+    Ok(())
+}
+
+/// The seconds that `command` takes, and the KiB of its largest process.
+fn measure(command: &mut Command) -> Result<(f64, i64)> {
+    let start = Instant::now();
+    let id = command.stdin(Stdio::null()).spawn()?.id();
+    // SAFETY: it holds only integers.
+    let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
+    // SAFETY: it only writes the status and the usage, and nothing else waits for this child.
+    if unsafe { libc::wait4(id.cast_signed(), &mut status, 0, &mut usage) } < 0 {
+        return Err(io::Error::last_os_error().into());
+    }
+    if status != 0 {
+        return Err(format!("{command:?} failed").into());
+    }
+    Ok((start.elapsed().as_secs_f64(), usage.ru_maxrss))
+}

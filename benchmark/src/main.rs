@@ -1,0 +1,51 @@
+//! Twelve kernels in Zig and in CUDA C++: checks that both are right, and compares them.
+//!
+//! On a GPU it times them, and needs nothing but the driver. Elsewhere it compares what can be
+//! known without one. docs/performance.md explains the figures.
+
+mod assembly;
+mod builds;
+mod executed;
+mod problems;
+mod table;
+mod timing;
+mod trial;
+mod twins;
+
+use std::process::ExitCode;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const USAGE: &str = "usage: zigkernel-benchmark [executed | assembly | builds | times]...
+With no part, it takes `times` on a GPU, and the other three on the emulator.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    match run(&Vec::from_iter(arguments.iter().map(String::as_str))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: &[&str]) -> Result<()> {
+    let parts = match arguments {
+        [builds::ONE_BUILD, file] => return builds::build_one(file),
+        [] if zigkernel::is_emulated(&*zigkernel::context(0)?) => {
+            &["executed", "assembly", "builds"]
+        }
+        [] => &["times"][..],
+        parts => parts,
+    };
+    let find = |&part: &&str| match part {
+        "executed" => Ok(executed::report as fn() -> _),
+        "assembly" => Ok(assembly::report as _),
+        "builds" => Ok(builds::report as _),
+        "times" => Ok(timing::report as _),
+        _ => Err(format!("there is no part `{part}`\n{USAGE}")),
+    };
+    let reports: std::result::Result<Vec<_>, _> = parts.iter().map(find).collect();
+    reports?.iter().try_for_each(|report| report())
+}

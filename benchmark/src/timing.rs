@@ -1,0 +1,89 @@
+//! Checks both twins on a GPU, and times them with events.
+
+use std::sync::Arc;
+
+use zigkernel::cudarc::driver::CudaStream;
+use zigkernel::cudarc::driver::sys::{CUdevice_attribute, CUevent_flags};
+
+use crate::problems::{self, Scale};
+use crate::table::{Ratios, Table, Target, median};
+use crate::trial::Trial;
+use crate::{Result, twins};
+
+const TARGET: Target = Target { mean: 1.02, each: None };
+const ROUNDS: usize = 51;
+
+pub(crate) fn report() -> Result<()> {
+    let context = zigkernel::context(0)?;
+    if zigkernel::is_emulated(&context) {
+        return Err("times need a GPU, since the emulator models none".into());
+    }
+    let attribute = |which| context.attribute(which).map(|value| value.unsigned_abs() as usize);
+    let cache = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?;
+    let multiprocessors = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+    let scale = Scale { bytes: (4 * cache).max(256 << 20), blocks: 8 * multiprocessors as u32 };
+    let (table, ratios) = measure(&context.default_stream(), scale, ROUNDS)?;
+    table.print(&format!(
+        "Times on {}, as the median of {ROUNDS}, with {} MiB of data and {} MiB of L2",
+        context.name()?,
+        scale.bytes >> 20,
+        cache >> 20
+    ));
+    println!("Every result is right.\n{}", ratios.summary("Time", TARGET));
+    Ok(())
+}
+
+fn measure(stream: &Arc<CudaStream>, scale: Scale, rounds: usize) -> Result<(Table, Ratios)> {
+    let arch = match stream.context().compute_capability()?.0 {
+        ..8 => return Err("hgemm's `cp.async` needs a GPU of sm_80 or later".into()),
+        8 => "sm_80",
+        _ => "sm_90",
+    };
+    let peak = peak_bandwidth(stream)?;
+    let mut table =
+        Table::new(&["Kernel", "Zig", "nvcc", "Ratio", "Zig's share of bandwidth", "nvcc's"]);
+    let mut ratios = Ratios::default();
+    for twins in twins::for_arch(arch) {
+        let problem = problems::named(twins.name, scale)?;
+        let seconds = time(stream, &Trial::checked(stream, twins, &problem)?, rounds)?;
+        let times = seconds.map(|seconds| format!("{:.3} ms", seconds * 1e3));
+        let shares = seconds
+            .map(|seconds| format!("{:.0}%", 100.0 * problem.traffic as f64 / seconds / peak));
+        let ratio = ratios.add(twins.name, seconds);
+        table.row(twins.name, times.into_iter().chain([ratio]).chain(shares));
+    }
+    Ok((table, ratios))
+}
+
+/// In bytes a second. The clock is in kHz, and each tick has two transfers.
+fn peak_bandwidth(stream: &CudaStream) -> Result<f64> {
+    let attribute = |which| stream.context().attribute(which).map(f64::from);
+    let clock = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?;
+    let bits = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?;
+    Ok(2.0 * clock * 1e3 * bits / 8.0)
+}
+
+/// The twins take turns, so that both meet the same clocks and the same heat.
+fn time(stream: &Arc<CudaStream>, trial: &Trial<'_>, rounds: usize) -> Result<[f64; 2]> {
+    let mark = || stream.record_event(Some(CUevent_flags::CU_EVENT_DEFAULT));
+    let mut seconds = [Vec::new(), Vec::new()];
+    for round in 0..rounds {
+        for twin in [round % 2, 1 - round % 2] {
+            // While this one runs the next is queued, so the host's time is not between the events.
+            trial.launch(twin)?;
+            let start = mark()?;
+            trial.launch(twin)?;
+            seconds[twin].push(f64::from(start.elapsed_ms(&mark()?)?) / 1e3);
+        }
+    }
+    Ok(seconds.map(median))
+}
+
+/// Only that the way there works: on the emulator the figures mean nothing.
+#[test]
+fn every_kernel_gets_a_time() -> Result<()> {
+    let scale = Scale { bytes: 1 << 16, blocks: 2 };
+    let (_, ratios) = measure(&zigkernel::context(0)?.default_stream(), scale, 1)?;
+    assert!(ratios.mean().is_normal());
+    Ok(())
+}

@@ -1,0 +1,93 @@
+//! One kernel with its arguments on the device.
+
+use std::sync::Arc;
+
+use zigkernel::cudarc::driver::{CudaFunction, CudaSlice, CudaStream, PushKernelArg};
+use zigkernel::cudarc::nvrtc::Ptx;
+
+use crate::Result;
+use crate::problems::{Argument, Problem};
+use crate::twins::{COMPILERS, Twins};
+
+/// A longer output is checked at about this many places.
+const MOST_CHECKED: usize = 1 << 18;
+
+/// Both twins get the same buffers, since the time that memory takes depends on where it lies.
+pub(crate) struct Trial<'a> {
+    stream: &'a Arc<CudaStream>,
+    problem: &'a Problem,
+    functions: Vec<CudaFunction>,
+    buffers: Vec<Option<CudaSlice<u32>>>,
+}
+
+impl<'a> Trial<'a> {
+    /// Fails unless both twins give the right result.
+    pub(crate) fn checked(
+        stream: &'a Arc<CudaStream>,
+        twins: &Twins,
+        problem: &'a Problem,
+    ) -> Result<Self> {
+        let load =
+            |ptx| stream.context().load_module(Ptx::from_src(ptx))?.load_function(twins.name);
+        let functions = twins.ptx.map(load).into_iter().collect::<std::result::Result<_, _>>()?;
+        let mut trial = Self { stream, problem, functions, buffers: Vec::new() };
+        for (twin, compiler) in COMPILERS.iter().enumerate() {
+            let verdict = trial.check(twin);
+            verdict.map_err(|error| format!("{} from {compiler}: {error}", twins.name))?;
+        }
+        Ok(trial)
+    }
+
+    /// `twin` is an index into [`COMPILERS`].
+    pub(crate) fn launch(&self, twin: usize) -> Result<()> {
+        let mut builder = self.stream.launch_builder(&self.functions[twin]);
+        for pair in self.problem.arguments.iter().zip(&self.buffers) {
+            match pair {
+                (Argument::Word(word), _) => _ = builder.arg(word),
+                (_, buffer) => buffer.iter().for_each(|buffer| _ = builder.arg(buffer)),
+            }
+        }
+        // SAFETY: a problem has its kernel's arguments and shape, which the emulator's tests check.
+        unsafe { builder.launch(self.problem.shape) }?;
+        Ok(())
+    }
+
+    fn check(&mut self, twin: usize) -> Result<()> {
+        self.buffers.clear();
+        for argument in &self.problem.arguments {
+            self.buffers
+                .push(argument.words().map(|words| self.stream.clone_htod(words)).transpose()?);
+        }
+        self.launch(twin)?;
+        let mut buffers = self.problem.arguments.iter().zip(&self.buffers);
+        let output = buffers.find_map(|(argument, buffer)| {
+            buffer.as_ref().filter(|_| matches!(argument, Argument::Output(_)))
+        });
+        let words = self.stream.clone_dtoh(output.ok_or("its problem has no output")?)?;
+        // An odd step visits every lane and every column of a tile.
+        let places = (0..words.len()).step_by((words.len() / MOST_CHECKED) | 1);
+        for index in places.chain([words.len() - 1]) {
+            let verdict = (self.problem.expected)(index).judge(words[index]);
+            verdict.map_err(|wrong| format!("element {index} is {wrong}"))?;
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_wrong_kernel_is_caught() -> Result<()> {
+    let stream = zigkernel::context(0)?.default_stream();
+    for right in crate::twins::for_arch("sm_80") {
+        let problem = crate::problems::named(right.name, crate::problems::Scale::SMALL)?;
+        let (before, body) =
+            right.ptx[0].split_at(right.ptx[0].find("\tld.param").ok_or("no body")?);
+        let idle: &str = format!("{before}ret;\n{body}").leak();
+        let error = Trial::checked(&stream, &Twins { ptx: [idle; 2], ..*right }, &problem).err();
+        assert!(
+            error.is_some_and(|error| error.to_string().contains("from Zig: element")),
+            "{}",
+            right.name
+        );
+    }
+    Ok(())
+}
