@@ -11,9 +11,6 @@ pub const ROOT: &str = "root.zig";
 /// The entry of [`FILES`] that exports what `@sin` and the like become.
 pub const ROUTINES: &str = "routines.zig";
 
-/// [`ROUTINES`] with no fused or approximate instruction.
-pub const DETERMINISTIC_ROUTINES: &str = "routines_deterministic.zig";
-
 macro_rules! embed {
     ($($name:literal,)*) => { &[$(($name, include_str!(concat!("zcuda_kernel/", $name)))),*] };
 }
@@ -50,7 +47,6 @@ pub const FILES: &[(&str, &str)] = embed![
     "reflect.zig",
     "root.zig",
     "routines.zig",
-    "routines_deterministic.zig",
     "shared.zig",
     "shared_mem.zig",
     "target.zig",

@@ -37,16 +37,19 @@ pub(crate) fn report() -> Result<()> {
         eprintln!("warning: this is a debug build, and so is the compiler in it; use `--release`");
     }
     let session = Session::new(Cache::of_user()?, Installs::Allowed, &|_| {});
-    let (zig, nvcc) = (Zig::install(&session)?.path, Nvidia::install(&session)?.nvcc);
+    Zig::install(&session)?;
+    let nvcc = Nvidia::install(&session)?.nvcc;
     let folder = tempfile::tempdir()?;
     let cache = folder.path().join("cache");
+    fs::create_dir(&cache)?;
+    std::os::unix::fs::symlink(session.cache.root().join("tools"), cache.join("tools"))?;
 
     let mut table = Table::new(&["Kernel", "Zig", "nvcc", "Ratio", "Peak memory"]);
     let mut ratios = Ratios::default();
     for name in twins::for_arch(ARCH).map(|twins| twins.name) {
         let mut commands = [Command::new(env::current_exe()?), Command::new(&nvcc)];
         commands[0].args([ONE_BUILD, &format!("{ROOT}/kernels/{name}.zig")]);
-        commands[0].env("ZIGKERNEL_CACHE", &cache).env("ZIGKERNEL_ZIG", &zig);
+        commands[0].env("ZIGKERNEL_CACHE", &cache).env_remove("ZIGKERNEL_ZIG");
         commands[1].args(["-ptx", "-arch", ARCH, &format!("{ROOT}/cuda/{name}.cu")]);
         let (mut seconds, mut peaks) = ([Vec::new(), Vec::new()], [0; 2]);
         // The first round warms Zig's cache and the system's.

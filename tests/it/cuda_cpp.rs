@@ -6,6 +6,7 @@ use zigkernel::cudarc::driver::{DeviceRepr, DriverError, LaunchConfig, PushKerne
 use zigkernel::cudarc::nvrtc::Ptx;
 
 use crate::nvidia::nvcc;
+use crate::recording::recorded_text;
 use crate::support::{Device, Outcome, in_own_process, random};
 
 /// Runs the kernel `k(T *values)` in `source`.
@@ -25,15 +26,17 @@ fn run<T: DeviceRepr>(
 
 /// What the host's compiler and C library make of `source`.
 fn on_host(source: &str) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("host.cpp"), source).unwrap();
-    let output = Command::new("sh")
-        .args(["-c", "c++ -w host.cpp -o host && ./host"])
-        .current_dir(&folder)
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    recorded_text(("c++", source), || {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("host.cpp"), source).unwrap();
+        let output = Command::new("sh")
+            .args(["-c", "c++ -w host.cpp -o host && ./host"])
+            .current_dir(&folder)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    })
 }
 
 /// Each function with the most ULPs that CUDA's guide allows it, in `float` and in `double`.

@@ -98,8 +98,8 @@ fn what_cannot_conform_is_an_error_at_its_line() {
 /// The order of docs/determinism.md.
 fn block_sum(values: &[f32]) -> f32 {
     fn paired(values: &[f32]) -> f32 {
-        let (left, right) = values.split_at(values.len() - values.len().next_power_of_two() / 2);
-        if right.is_empty() { left[0] } else { paired(left) + paired(right) }
+        let (left, right) = values.split_at(values.len().next_power_of_two() / 2);
+        if left.is_empty() { right[0] } else { paired(left) + paired(right) }
     }
     paired(&Vec::from_iter(values.chunks(32).map(paired)))
 }

@@ -28,6 +28,7 @@ mod library;
 mod math;
 mod nvidia;
 mod pipeline;
+mod recording;
 mod refusals;
 mod repairs;
 mod runtime;

@@ -11,7 +11,7 @@ use zigkernel::half::f16;
 use zigkernel_build::tool::Float;
 
 use crate::nvidia::nvcc;
-use crate::pipeline::{DEFAULT, Program, Settings, buffer, folder};
+use crate::pipeline::{DEFAULT, Program, Settings, buffer, shared_library};
 use crate::support::{Device, Outcome, random};
 
 /// A name, the Zig for it, and CUDA's bounds for `f32` and `f64`: the most ULP from the correctly
@@ -40,13 +40,11 @@ const HEADER: &str = "const std = @import(\"std\");\nconst cuda = @import(\"zcud
 
 fn reference(name: &str, x: f64, y: f64) -> [f64; 2] {
     static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-        let (_guard, folder) = folder();
-        let mut command = Command::new("cc");
-        command
-            .args(["-shared", "-fPIC", "references/math.c", "-lm", "-o"])
-            .arg(folder.join("math.so"));
-        assert!(command.status().unwrap().success());
-        unsafe { Library::new(folder.join("math.so").as_str()) }.unwrap()
+        shared_library("math.c", include_str!("../references/math.c"), || {
+            let mut command = Command::new("cc");
+            command.args(["-shared", "-fPIC", "math.c", "-lm", "-o", "host.so"]);
+            command
+        })
     });
     let mut result = [0.0; 2];
     let function = unsafe {

@@ -7,6 +7,7 @@ use zigkernel::cudarc::driver::{LaunchConfig, PushKernelArg};
 use zigkernel::cudarc::nvrtc::Ptx;
 use zigkernel_build::tool::{Config, assemble, build_package};
 
+use crate::recording::recorded_text;
 use crate::support::{Device, Outcome, nvidia, session};
 
 #[test]
@@ -43,13 +44,15 @@ fn ptxas_accepts_every_kernel_in_the_repository() {
 
 /// The PTX that nvcc makes of `source`.
 pub(crate) fn nvcc(source: &str) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("k.cu"), source).unwrap();
-    let mut command = Command::new(&nvidia().nvcc);
-    let output =
-        command.current_dir(&folder).args(["-ptx", "-arch=sm_80", "k.cu"]).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    std::fs::read_to_string(folder.path().join("k.ptx")).unwrap()
+    recorded_text(("nvcc", source), || {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("k.cu"), source).unwrap();
+        let mut command = Command::new(&nvidia().nvcc);
+        let output =
+            command.current_dir(&folder).args(["-ptx", "-arch=sm_80", "k.cu"]).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        std::fs::read_to_string(folder.path().join("k.ptx")).unwrap()
+    })
 }
 
 #[test]

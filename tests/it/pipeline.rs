@@ -11,6 +11,7 @@ use zigkernel::cudarc::driver::{CudaModule, CudaSlice, LaunchConfig, PushKernelA
 use zigkernel::cudarc::nvrtc::Ptx;
 use zigkernel_build::tool::{Config, Float, Optimize, build_file, parse_arch};
 
+use crate::recording::{recorded, recorded_text};
 use crate::support::{Device, nvidia, session};
 
 pub(crate) const MODES: [Optimize; 3] = [Optimize::Fast, Optimize::Safe, Optimize::Small];
@@ -43,9 +44,12 @@ impl Settings {
 
     /// The source is `k.zig`.
     pub(crate) fn try_source(self, source: &str) -> Result<String, String> {
-        let (_guard, folder) = folder();
-        std::fs::write(folder.join("k.zig"), source).unwrap();
-        self.try_file(&folder.join("k.zig"))
+        let text = recorded_text((format!("{self:?}"), source), || {
+            let (_guard, folder) = folder();
+            std::fs::write(folder.join("k.zig"), source).unwrap();
+            self.try_file(&folder.join("k.zig")).unwrap_or_else(|error| format!("!{error}"))
+        });
+        text.strip_prefix('!').map(String::from).map_or(Ok(text), Err)
     }
 
     #[track_caller]
@@ -56,43 +60,62 @@ impl Settings {
 
 /// Zig compiled for the host. It is unoptimised, so that a mistake of the optimiser's is not made on
 /// both sides.
-pub(crate) fn host_library(source: &str) -> (TempDir, Library) {
-    let (guard, folder) = folder();
-    std::fs::write(folder.join("host.zig"), source).unwrap();
+pub(crate) fn host_library(source: &str) -> Library {
     let library = concat!(
         "-Mzcuda_kernel=",
         env!("CARGO_MANIFEST_DIR"),
         "/../zig-kernels/zcuda_kernel/root.zig"
     );
-    let mut command = Command::new(&session().zig().unwrap().path);
-    command.current_dir(&folder).args([
-        "build-lib",
-        "-dynamic",
-        "-ODebug",
-        "-fllvm",
-        "-fstrip",
-        "-femit-bin=host.so",
-    ]);
-    command.args(["--dep", "zcuda_kernel", "-Mroot=host.zig", library]);
-    let output =
-        command.arg("--global-cache-dir").arg(session().cache.root().join("zig")).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    (guard, unsafe { Library::new(folder.join("host.so").as_str()) }.unwrap())
+    shared_library("host.zig", source, || {
+        let mut command = Command::new(&session().zig().unwrap().path);
+        // Not for this very CPU, since it may be shipped.
+        command.args(
+            "build-lib -dynamic -mcpu baseline -ODebug -fllvm -fstrip -femit-bin=host.so"
+                .split(' '),
+        );
+        command.args(["--dep", "zcuda_kernel", "-Mroot=host.zig", library]);
+        command.args(session().cache.zig_flags());
+        command
+    })
+}
+
+/// `compiler` makes `host.so` of the file `name`, which holds `source`.
+pub(crate) fn shared_library(
+    name: &str,
+    source: &str,
+    compiler: impl FnOnce() -> Command,
+) -> Library {
+    let (_guard, folder) = folder();
+    let bytes = recorded((name, source), || {
+        std::fs::write(folder.join(name), source).unwrap();
+        let output = compiler().current_dir(&folder).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        std::fs::read(folder.join("host.so")).unwrap()
+    });
+    std::fs::write(folder.join("loaded.so"), bytes).unwrap();
+    unsafe { Library::new(folder.join("loaded.so").as_str()) }.unwrap()
 }
 
 /// What ptxas has against `ptx`, if anything.
 pub(crate) fn ptxas_objection(ptx: &str) -> Option<String> {
-    let (_guard, folder) = folder();
-    std::fs::write(folder.join("k.ptx"), ptx).unwrap();
     let arch = ptx.lines().find_map(|line| line.strip_prefix(".target ")).unwrap();
-    let mut command = Command::new(&nvidia().ptxas);
-    let output = command
-        .current_dir(&folder)
-        .args([&format!("-arch={arch}"), "-O1", "k.ptx"])
-        .output()
-        .unwrap();
-    Some(String::from_utf8(output.stderr).unwrap())
-        .filter(|said| !output.status.success() || !said.is_empty())
+    Some(ptxas(ptx, &[&format!("-arch={arch}"), "-O1"])).filter(|said| !said.is_empty())
+}
+
+/// What it prints, and a word if it fails.
+pub(crate) fn ptxas(ptx: &str, flags: &[&str]) -> String {
+    recorded_text((flags, ptx), || {
+        let (_guard, folder) = folder();
+        std::fs::write(folder.join("k.ptx"), ptx).unwrap();
+        let output = Command::new(&nvidia().ptxas)
+            .current_dir(&folder)
+            .args(flags)
+            .arg("k.ptx")
+            .output()
+            .unwrap();
+        String::from_utf8(output.stderr).unwrap()
+            + if output.status.success() { "" } else { "FAILED" }
+    })
 }
 
 /// PTX that ptxas has accepted, on the device.

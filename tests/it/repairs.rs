@@ -321,3 +321,13 @@ fn a_move_between_address_spaces_is_in_words() {
     assert!(x.into_iter().eq([0].into_iter().chain(0..99)));
     assert_eq!(program.count("ld.global.b8"), 0);
 }
+
+#[test]
+fn neighbours_share_one_address() {
+    let program = DEFAULT.load(
+        "export fn k(x: [*]u32, i: u32) callconv(.kernel) void { x[0] = x[i - 2] + x[i - 1] * x[i]; }",
+    );
+    let mut x = [0u32, 3, 5, 7];
+    program.run("k", 1, [buffer(&mut x), value(3u32)]);
+    assert_eq!((x[0], program.count("mul.wide")), (38, 1), "{}", program.ptx);
+}

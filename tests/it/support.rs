@@ -78,6 +78,9 @@ pub(crate) fn assert_mentions(text: impl ToString, parts: &[&str]) {
 
 /// Runs the tests that match `arguments` in a new process, since the emulator reads its settings once.
 pub(crate) fn run_tests(arguments: &[&str], variables: &[(&str, &str)]) -> String {
+    if std::env::var_os("ZIGKERNEL_DEVICE").is_some_and(|device| device == "gpu") {
+        eprintln!("skipped: this test runs on the emulator even beside a GPU");
+    }
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.args(arguments).env("ZIGKERNEL_DEVICE", "emulator").env_remove("ZIGKERNEL_CHECK");
     let output = command.envs(variables.iter().copied()).output().unwrap();

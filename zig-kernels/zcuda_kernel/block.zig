@@ -24,8 +24,20 @@ pub inline fn size() u32 {
 
 /// All the values joined by `op`, in every thread: `block.reduce(.max, x)`.
 pub inline fn reduce(comptime op: anytype, value: anytype) @TypeOf(value) {
-    _ = scanWarps(op, value);
-    return Scratch(@TypeOf(value)).through[(size() - 1) / warpSize];
+    const scratch = Scratch(@TypeOf(value));
+    const thread, const last = .{ rank(), size() - 1 };
+    const total = if (comptime lanes.reduxName(op, @TypeOf(value)) != null)
+        lanes.reduce(op, position.FULL_MASK, value)
+    else
+        lanes.fold(op, value, last - thread);
+    if (thread % warpSize == 0) scratch.totals[thread / warpSize] = total;
+    barrier.__syncthreads();
+    if (thread < warpSize) {
+        const all = lanes.fold(op, scratch.totals[thread], last / warpSize -| thread);
+        if (thread == 0) scratch.through[0] = all;
+    }
+    barrier.__syncthreads();
+    return scratch.through[0];
 }
 
 /// `reduce(.add, value)`. The order of the additions depends only on the block's size.
@@ -42,7 +54,7 @@ pub inline fn inclusiveScan(comptime op: anytype, value: anytype) @TypeOf(value)
 
 /// `initial` and the values of the threads before this one, joined by `op`.
 pub inline fn exclusiveScan(comptime op: anytype, value: anytype, initial: @TypeOf(value)) @TypeOf(value) {
-    const within = lanes.shuffle(.up, ownWarp(), scanWarps(op, value), 1, warpSize);
+    const within = lanes.shuffle(.up, position.FULL_MASK, scanWarps(op, value), 1, warpSize);
     const warp = rank() / warpSize;
     const before = if (warp == 0) initial else operator.apply(op, initial, Scratch(@TypeOf(value)).through[warp - 1]);
     return if (position.__lane_id() == 0) before else operator.apply(op, before, within);
@@ -53,7 +65,7 @@ fn Scratch(comptime T: type) type {
     return struct {
         /// Each warp's total.
         var totals: [warpSize]lanes.Sized(T) addrspace(target.shared) = undefined;
-        /// That of all the warps up to and with each.
+        /// That of all the warps up to and with each, or for `reduce` first of all.
         var through: [warpSize]T addrspace(target.shared) = undefined;
     };
 }
@@ -62,19 +74,10 @@ fn Scratch(comptime T: type) type {
 inline fn scanWarps(comptime op: anytype, value: anytype) @TypeOf(value) {
     const scratch = Scratch(@TypeOf(value));
     const thread = rank();
-    const within = lanes.scan(op, ownWarp(), value);
+    const within = lanes.scan(op, value);
     if (position.__lane_id() == warpSize - 1 or thread == size() - 1) scratch.totals[thread / warpSize] = within;
     barrier.__syncthreads();
-    const warps = (size() + warpSize - 1) / warpSize;
-    if (thread < warps) scratch.through[thread] = lanes.scan(op, lowest(warps), scratch.totals[thread]);
+    if (thread < warpSize) scratch.through[thread] = lanes.scan(op, scratch.totals[@min(thread, (size() - 1) / warpSize)]);
     barrier.__syncthreads();
     return within;
-}
-
-inline fn ownWarp() u32 {
-    return lowest(size() - rank() / warpSize * warpSize);
-}
-
-inline fn lowest(count: u32) u32 {
-    return if (count >= warpSize) position.FULL_MASK else (@as(u32, 1) << @truncate(count)) - 1;
 }

@@ -24,12 +24,24 @@ pub fn Sized(comptime T: type) type {
     return T;
 }
 
-/// The lanes of `mask` must be the lowest ones.
-pub inline fn scan(comptime op: anytype, mask: u32, value: anytype) @TypeOf(value) {
+/// Lanes that a block's last warp lacks are not waited for, and no lane looks at a later one.
+pub inline fn scan(comptime op: anytype, value: anytype) @TypeOf(value) {
     var sum: Sized(@TypeOf(value)) = value;
     inline for (.{ 1, 2, 4, 8, 16 }) |distance| {
-        const earlier = shuffle(.up, mask, sum, distance, position.warpSize);
+        const earlier = shuffle(.up, position.FULL_MASK, sum, distance, position.warpSize);
         if (position.__lane_id() >= distance) sum = operator.apply(op, earlier, sum);
+    }
+    return sum;
+}
+
+/// In lane 0, the values joined in pairs of neighbours. Each lane says how many values `follow` its own.
+pub inline fn fold(comptime op: anytype, value: anytype, follow: u32) @TypeOf(value) {
+    // The last lanes would join a value with itself. Lane 0 never sees that, but a function might overflow.
+    const usable = if (operator.named(op) != null) follow else @min(follow, position.warpSize - 1 - position.__lane_id());
+    var sum: Sized(@TypeOf(value)) = value;
+    inline for (.{ 1, 2, 4, 8, 16 }) |distance| {
+        const later = shuffle(.down, position.FULL_MASK, sum, distance, position.warpSize);
+        if (usable >= distance) sum = operator.apply(op, sum, later);
     }
     return sum;
 }

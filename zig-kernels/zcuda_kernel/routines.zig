@@ -1,5 +1,6 @@
-//! What `@sin` and the like become. The build compiles this file once, and links in what is called.
+//! What `@sin` and the like become. The build compiles those that a file calls, and links them in.
 
+const std = @import("std");
 const basics = @import("float/basics.zig");
 const exp = @import("float/exp.zig");
 const fast = @import("float/fast.zig").Approximate(.flushed);
@@ -8,20 +9,25 @@ const log = @import("float/log.zig");
 const remainder = @import("float/remainder.zig");
 const trig = @import("float/trig.zig");
 
-comptime {
-    for (.{ f32, f64 }) |T| provide("fma." ++ @typeName(T), T, basics.unfusedFma, .{T}, 3);
-    for (.{ trig, exp, log, hyperbolic, remainder }) |file| {
-        for (.{ "sin", "cos", "tan", "exp", "exp2", "log", "log2", "log10", "pow", "sinh", "tanh", "acosh", "rem" }) |name| {
-            if (!@hasDecl(file, name)) continue;
-            const routine = @field(file, name);
-            const arity = @typeInfo(@TypeOf(routine)).@"fn".param_types.len - 1;
-            for (.{ f32, f64 }) |T| provide(name ++ "." ++ @typeName(T), T, routine, .{T}, arity);
-            if (@hasDecl(fast, name)) provide(name ++ ".f32.fast", f32, @field(fast, name), .{}, arity);
-        }
+/// Exports routines by their symbols, such as `zigkernel.sin.f32` or `zigkernel.sin.f32.fast`.
+pub fn provide(comptime symbols: []const []const u8) void {
+    @setEvalBranchQuota(1_000_000);
+    for (symbols) |symbol| {
+        var words = std.mem.splitScalar(u8, symbol["zigkernel.".len..], '.');
+        const name = words.first();
+        const T = if (std.mem.eql(u8, words.next().?, "f32")) f32 else f64;
+        if (words.next() != null) define(symbol, T, @field(fast, name), .{}) else define(symbol, T, @field(home(name), name), .{T});
     }
 }
 
-fn provide(comptime name: []const u8, comptime T: type, comptime routine: anytype, comptime first: anytype, comptime arity: usize) void {
+fn home(comptime name: []const u8) type {
+    for (.{ trig, exp, log, hyperbolic, remainder }) |file| if (@hasDecl(file, name)) return file;
+    return struct {
+        const fma = basics.unfusedFma;
+    };
+}
+
+fn define(comptime symbol: []const u8, comptime T: type, comptime routine: anytype, comptime first: anytype) void {
     const entry = struct {
         fn unary(x: T) callconv(.nvptx_device) T {
             return @call(.always_inline, routine, first ++ .{x});
@@ -35,9 +41,9 @@ fn provide(comptime name: []const u8, comptime T: type, comptime routine: anytyp
             return @call(.always_inline, routine, first ++ .{ x, y, z });
         }
     };
-    @export(switch (arity) {
+    @export(switch (@typeInfo(@TypeOf(routine)).@"fn".param_types.len - first.len) {
         1 => &entry.unary,
         2 => &entry.binary,
         else => &entry.ternary,
-    }, .{ .name = "zigkernel." ++ name });
+    }, .{ .name = symbol });
 }

@@ -22,17 +22,22 @@ pub inline fn gridStrideLoop(n: u32) GridStrideIterator {
 pub const GridStrideIterator = struct {
     index: u32,
     end: u32,
+    has_begun: bool = false,
 
     /// The next index, if there is one. It does not wrap round for a large `n`.
     pub inline fn next(loop: *GridStrideIterator) ?u32 {
-        if (loop.index >= loop.end) return null;
-        defer loop.index +|= gridStride();
+        if (loop.has_begun) {
+            if (loop.end - loop.index <= gridStride()) return null;
+            // It cannot wrap, but told so, LLVM would count in 64 bits.
+            loop.index +%= gridStride();
+        } else if (loop.index >= loop.end) return null;
+        loop.has_begun = true;
         return loop.index;
     }
 
     /// Starts again.
     pub inline fn reset(loop: *GridStrideIterator) void {
-        loop.index = globalThreadIdx();
+        loop.* = gridStrideLoop(loop.end);
     }
 };
 

@@ -59,7 +59,7 @@ pub inline fn reduceAmong(comptime op: anytype, mask: u32, value: anytype) @Type
 
 /// The values of the lanes up to and with this one, joined by `op`.
 pub inline fn inclusiveScan(comptime op: anytype, value: anytype) @TypeOf(value) {
-    return lanes.scan(op, position.FULL_MASK, value);
+    return lanes.scan(op, value);
 }
 
 /// `initial` and the values of the lanes before this one, joined by `op`.

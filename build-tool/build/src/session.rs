@@ -3,10 +3,11 @@
 use std::process::{Command, Output, Stdio};
 use std::sync::OnceLock;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::cache::Cache;
 use crate::children::Children;
+use crate::compile::small_std;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::toolchain::Zig;
 
@@ -54,6 +55,7 @@ pub struct Session<'a> {
     pub jobserver: Option<jobserver::Client>,
     observer: &'a (dyn Fn(Event<'_>) + Sync),
     zig: OnceLock<Result<Zig>>,
+    small_std: OnceLock<Option<Utf8PathBuf>>,
     pub(crate) children: Children,
 }
 
@@ -68,6 +70,7 @@ impl<'a> Session<'a> {
             jobserver: None,
             observer,
             zig: OnceLock::new(),
+            small_std: OnceLock::new(),
             children: Children::default(),
         }
     }
@@ -75,6 +78,10 @@ impl<'a> Session<'a> {
     /// Finds Zig, or installs it, the first time that it is needed.
     pub fn zig(&self) -> Result<&Zig> {
         self.zig.get_or_init(|| Zig::find_or_install(self)).as_ref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn small_std(&self) -> Option<&Utf8Path> {
+        self.small_std.get_or_init(|| small_std::prepare(self)).as_deref()
     }
 
     pub(crate) fn tell(&self, event: Event<'_>) {

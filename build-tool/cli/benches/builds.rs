@@ -23,11 +23,21 @@ fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let zig = Zig::install(&Session::new(Cache::of_user()?, Installs::Allowed, &|_| {}))?.path;
     let bench = Bench { root: folder.path().to_owned(), zig: zig.into() };
+    bench.template()?;
     bench.no_change()?;
     bench.cold()
 }
 
 impl Bench {
+    /// The first build of a new package, dependencies and all, with Zig installed and all caches empty.
+    fn template(&self) -> Result<()> {
+        let package = self.package("template", 1)?;
+        time(&mut self.command(&package, "cargo", &["fetch"])?)?;
+        let mut command = self.command(&package, TOOL, &["build"])?;
+        let seconds = time(command.env("CARGO_TARGET_DIR", package.join("target")))?;
+        println!("clean build of the template{seconds:>7.1} s");
+        Ok(())
+    }
     /// The baseline has the same dependencies, and a build script that builds no kernels.
     fn no_change(&self) -> Result<()> {
         let (plain, many) = (self.package("plain", 0)?, self.package("many", 200)?);

@@ -113,7 +113,7 @@ pub(super) fn check_pure(rows: &[Row]) {
     }
 
     let program = check_on_device(rows, &folding);
-    let (_guard, library) = host_library(&host);
+    let library = host_library(&host);
     for (index, row) in rows.iter().enumerate() {
         let (cases, mut folded) = (row.cases(), [0; FOLDED]);
         program.run(&format!("folded{index}"), 1, [buffer(&mut folded)]);

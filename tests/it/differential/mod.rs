@@ -37,12 +37,12 @@ fn batch(seed: u64) -> Result<(), String> {
         );
         _ = writeln!(host, "export fn k{case}(io: *Words) void {{ case{case}(io); }}");
     }
-    let kept = format!("{}/differential-{seed}.zig", env!("CARGO_TARGET_TMPDIR"));
+    let kept = format!("{}/zigkernel-differential-{seed}.zig", std::env::temp_dir().display());
     std::fs::write(&kept, &device).unwrap();
     let program = Settings { optimize: MODES[seed as usize % 3], float: Float::Ieee, ..DEFAULT }
         .load(&device);
 
-    let (_guard, library) = host_library(&host);
+    let library = host_library(&host);
 
     // Small and extreme values are as likely as any others.
     let mut words = random(seed).map(|word| match word % 5 {

@@ -3,12 +3,10 @@
 //! The lines can use, for `n` from 0 to 7, `%xn` (64 bits), `%rn` (32), `%hn` (16) and `%pn`, and also
 //! `%tid_x`, `%id` (the index in the grid) and `%row`, the address of the thread's eight words.
 
-use std::process::Command;
-
 use zigkernel::__private::{Code, Image, Loaded};
 use zigkernel::{Error, Launch};
 
-use crate::support::{Device, nvidia, random};
+use crate::support::{Device, random};
 
 pub(crate) type Words = [u64; 8];
 
@@ -79,14 +77,8 @@ impl Kernels {
 }
 
 fn assemble(ptx: &str) {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("k.ptx"), ptx).unwrap();
-    let output = Command::new(&nvidia().ptxas)
-        .current_dir(&folder)
-        .args(["-arch=sm_90", "-O0", "k.ptx"])
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let said = crate::pipeline::ptxas(ptx, &["-arch=sm_90", "-O0"]);
+    assert!(!said.ends_with("FAILED"), "{said}");
 }
 
 /// What an instruction gives for its operands; `None` where the ISA does not say.

@@ -23,6 +23,10 @@ pub(super) struct Backend<'a> {
 
 const INPUT: &str = "repaired.ll";
 
+/// The size up to which a loop is unrolled, about as nvcc does. LLVM's own 75 leaves too few loads
+/// in flight, and much more costs registers.
+const UNROLLING: &str = "-unroll-partial-threshold=240";
+
 /// `-cc1` skips clang's driver, which would look for a CUDA toolkit and raise `.version` to match.
 fn clang(compiler: &Compiler<'_>, folder: &Utf8Path, arguments: &[&str]) -> Result<Verdict> {
     let mut command = Command::new(&compiler.session.zig()?.path);
@@ -59,19 +63,17 @@ impl<'a> Backend<'a> {
         compiler: &'a Compiler<'a>,
         folder: &'a Utf8Path,
         module: &Module,
-        arch: Arch,
     ) -> Result<Self> {
         let backend = Self { compiler, folder };
-        backend.write(module)?;
-        // If LLVM refuses the module here, it will do so again where that is explained.
-        if word_copies::is_needed(module)
-            && let Ok(text) = backend.run(arch, None, &["-emit-llvm"])?
-        {
-            let mut optimised = Module::parse(&text)?;
-            word_copies::run(&mut optimised)?;
-            backend.write(&optimised)?;
-        }
-        Ok(backend)
+        backend.write(module).map(|()| backend)
+    }
+
+    /// Optimises the module, and then applies the one repair that has to come after that.
+    pub(super) fn copy_in_words(&self, arch: Arch) -> Result<()> {
+        let text = self.run(arch, None, &["-emit-llvm"])?.map_err(Diagnostic::bug)?;
+        let mut optimised = Module::parse(&text)?;
+        word_copies::run(&mut optimised)?;
+        self.write(&optimised)
     }
 
     /// Without a `version`, it is the oldest that has `arch`.
@@ -97,7 +99,10 @@ impl<'a> Backend<'a> {
     }
 
     fn run(&self, arch: Arch, version: Option<Version>, flags: &[&str]) -> Result<Verdict> {
-        let level = if self.compiler.settings.optimize == Optimize::Small { "-Os" } else { "-O3" };
+        let level = match self.compiler.settings.optimize {
+            Optimize::Small => &["-Os"][..],
+            Optimize::Fast | Optimize::Safe => &["-O3", "-mllvm", UNROLLING],
+        };
         let cpu = cpu(arch);
         let of_family = (cpu != arch.to_string()).then_some(if arch.capability().0 == 11 {
             (9, 0)
@@ -106,10 +111,10 @@ impl<'a> Backend<'a> {
         });
         let feature = version.max(of_family).map(|(major, minor)| format!("+ptx{major}{minor}"));
         let feature = feature.iter().flat_map(|feature| ["-target-feature", feature]);
-        let arguments = [INPUT, level, "-target-cpu", &cpu]
+        let arguments = [INPUT, "-target-cpu", &cpu]
             .into_iter()
             .chain(feature)
-            .chain(flags.iter().copied());
+            .chain(level.iter().chain(flags).copied());
         clang(self.compiler, self.folder, &arguments.collect::<Vec<_>>())
     }
 }

@@ -15,6 +15,7 @@ mod library_errors;
 mod llvm;
 mod ptx_text;
 mod routines;
+pub(crate) mod small_std;
 mod zig;
 
 use blame::Blame;
@@ -28,7 +29,7 @@ use crate::config::{Config, Float, Settings};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::files::relative;
 use crate::interface::{self, Interface};
-use crate::repair::{UserFiles, repair};
+use crate::repair::{UserFiles, repair, word_copies};
 use crate::session::Session;
 use crate::source::{Reader, Sources, unescape};
 use crate::stage::{Probes, Stage};
@@ -125,8 +126,8 @@ impl Compiler<'_> {
         if is_deterministic {
             determinism::check_atomics(Blame { module: &module, stage })?;
         }
-        repair(&mut module, &interface, self.settings.float, &user_files, |symbol| {
-            routines::definition(self, symbol)
+        repair(&mut module, &interface, self.settings.float, &user_files, |symbols| {
+            routines::definitions(self, symbols)
         })?;
 
         let mut ptx = self.emit(stage, &module, ir, arch)?;
@@ -149,8 +150,13 @@ impl Compiler<'_> {
         original: &str,
         arch: Arch,
     ) -> Result<String> {
-        let backend = llvm::Backend::new(self, &stage.folder, module, arch)?;
-        let ptx = match aborts::emit(&backend, arch)? {
+        let backend = llvm::Backend::new(self, &stage.folder, module)?;
+        let mut verdict = aborts::emit(&backend, arch)?;
+        if verdict.as_ref().is_ok_and(|ptx| word_copies::is_needed(module, ptx)) {
+            backend.copy_in_words(arch)?;
+            verdict = aborts::emit(&backend, arch)?;
+        }
+        let ptx = match verdict {
             Ok(ptx) => ptx_text::without_local_atomics(&ptx),
             Err(said) => {
                 let blame = Blame { module: &ir::Module::parse(original)?, stage };
@@ -182,7 +188,7 @@ impl Compiler<'_> {
         with_probes: Error,
     ) -> Result<Error> {
         let stage = self.stage(sources, Probes::Without)?;
-        if let Outcome::Refused(errors) = zig::build_ir(self, &stage, arch)? {
+        if let Outcome::Refused(errors) = zig::run(self, &stage, arch, None)? {
             return Ok(errors);
         }
         let is_users = |error: &Diagnostic| {

@@ -5,6 +5,7 @@
 use std::fs::{self, File};
 use std::process::{Command, Output};
 
+use camino::Utf8Path;
 use zigkernel_ptx::Arch;
 
 use super::{Compiler, error_bundle, library_errors, llvm};
@@ -27,11 +28,26 @@ pub(super) enum Outcome {
 }
 
 pub(super) fn build_ir(compiler: &Compiler<'_>, stage: &Stage<'_>, arch: Arch) -> Result<Outcome> {
+    match compiler.session.small_std().map(|small| run(compiler, stage, arch, Some(small))) {
+        Some(Ok(Outcome::Refused(_)) | Err(_)) | None => run(compiler, stage, arch, None),
+        Some(outcome) => outcome,
+    }
+}
+
+/// Without a `library`, Zig takes its own.
+pub(super) fn run(
+    compiler: &Compiler<'_>,
+    stage: &Stage<'_>,
+    arch: Arch,
+    library: Option<&Utf8Path>,
+) -> Result<Outcome> {
+    let mut command = command(compiler, stage, arch)?;
+    command.args(library.iter().flat_map(|folder| ["--zig-lib-dir", folder.as_str()]));
     let requests = stage.folder.join("requests");
     let stdin = fs::write(&requests, REQUESTS.map(u32::to_le_bytes).concat())
         .and_then(|()| File::open(&requests));
     let stdin = stdin.map_err(|error| Diagnostic::io("write", &requests, error))?;
-    let output = compiler.session.run_with_input(command(compiler, stage, arch)?, stdin.into())?;
+    let output = compiler.session.run_with_input(command, stdin.into())?;
 
     match reply(&output.stdout, ERROR_BUNDLE).and_then(|bundle| error_bundle::decode(bundle, stage))
     {

@@ -1,8 +1,6 @@
 //! Brings functions from one module into another.
 
-use std::collections::HashSet;
-
-use super::{Function, Global, Instruction, Line, Module, text};
+use super::{Global, Line, Module, text};
 
 /// What sets a library's names apart from those of a kernel file.
 const PREFIX: &str = "zigkernel.";
@@ -11,13 +9,6 @@ impl Global {
     /// The symbols that its value names.
     pub(crate) fn references(&self) -> Vec<&str> {
         symbols(&self.definition)
-    }
-}
-
-impl Function {
-    /// The symbols that its body names.
-    pub(crate) fn references(&self) -> Vec<&str> {
-        self.instructions().flat_map(Instruction::references).collect()
     }
 }
 
@@ -30,49 +21,22 @@ pub(super) fn symbols(text: &str) -> Vec<&str> {
 }
 
 impl Module {
-    /// Leaves only what `wanted` leads to.
-    fn keep_reachable(&mut self, wanted: &[String]) {
-        let (mut kept, mut pending): (HashSet<String>, _) =
-            (wanted.iter().cloned().collect(), wanted.to_vec());
-        while let Some(symbol) = pending.pop() {
-            let functions = self
-                .functions
-                .iter()
-                .filter(|function| function.symbol == symbol)
-                .flat_map(Function::references);
-            let globals = self
-                .globals
-                .iter()
-                .filter(|global| global.symbol == symbol)
-                .flat_map(Global::references);
-            pending.extend(
-                functions
-                    .chain(globals)
-                    .map(String::from)
-                    .filter(|symbol| kept.insert(symbol.clone())),
-            );
-        }
-        self.functions.retain(|function| kept.contains(&function.symbol));
-        self.globals.retain(|global| kept.contains(&global.symbol));
-    }
-
-    /// One module for each export, with what it needs, that can be added to any other: its names
-    /// are its own, its functions are internal, and it has no attribute groups or metadata.
-    pub(crate) fn into_parts(mut self) -> Vec<(String, String)> {
+    /// Makes it fit to be added to any other module: its names are its own, its functions are
+    /// internal, and it has no attribute groups or metadata.
+    pub(crate) fn into_library(mut self) -> Self {
         let groups = std::mem::take(&mut self.other);
         let is_noinline = |word: &String| {
             groups.iter().any(|line| {
                 line.starts_with(&format!("attributes {word} ")) && line.contains(" noinline ")
             })
         };
-        let mut exports = Vec::new();
+
         for function in &mut self.functions {
             let noinline = function.attributes.iter().any(is_noinline);
             function.attributes = Vec::from_iter(
                 ["nounwind"].into_iter().chain(noinline.then_some("noinline")).map(String::from),
             );
             if function.symbol.starts_with(PREFIX) {
-                exports.push(function.symbol.clone());
                 function.prefix.insert(0, "internal".to_owned());
             }
             for line in function.body.iter_mut().flatten() {
@@ -106,12 +70,7 @@ impl Module {
             }
         }
 
-        let part = |symbol: String| {
-            let mut part = self.clone();
-            part.keep_reachable(std::slice::from_ref(&symbol));
-            (symbol, part.to_string())
-        };
-        exports.into_iter().map(part).collect()
+        self
     }
 
     /// Adds what `other` has and this has not.

@@ -22,11 +22,11 @@ struct Routine {
     ty: String,
 }
 
-/// `library` gives the module that defines a routine, by its symbol.
+/// `library` gives a module that defines the routines with these symbols.
 pub(super) fn run(
     module: &mut Module,
     float: Float,
-    library: impl Fn(&str) -> Result<Module>,
+    library: impl Fn(&BTreeSet<String>) -> Result<Module>,
 ) -> Result<()> {
     let mut wanted = BTreeSet::new();
     for function in &mut module.functions {
@@ -38,15 +38,18 @@ pub(super) fn run(
         }
     }
 
-    let mut pending = Vec::from_iter(wanted);
+    let (mut pending, mut symbols) = (Vec::from_iter(wanted), BTreeSet::new());
     while let Some(routine) = pending.pop() {
-        module.merge(match routine.wrapper(float) {
+        match routine.wrapper(float) {
             Some((text, inner)) => {
                 pending.push(inner);
-                Module::parse(&text)?
+                module.merge(Module::parse(&text)?);
             }
-            None => library(&routine.symbol(float))?,
-        });
+            None => _ = symbols.insert(routine.symbol(float)),
+        }
+    }
+    if !symbols.is_empty() {
+        module.merge(library(&symbols)?);
     }
     Ok(())
 }

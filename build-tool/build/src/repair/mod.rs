@@ -11,6 +11,7 @@ mod dynamic_shared;
 mod fast_math;
 mod flush;
 mod global_pointers;
+mod index_offsets;
 mod labeled_switch;
 mod launch_bounds;
 mod line_info;
@@ -23,7 +24,7 @@ mod strict;
 mod wide_integers;
 pub(crate) mod word_copies;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 pub(crate) use constant_memory::initial_value_symbol;
 
@@ -42,13 +43,13 @@ impl UserFiles {
     }
 }
 
-/// `routines` gives the module that defines a math routine, by its symbol.
+/// `routines` gives a module that defines the math routines with these symbols.
 pub(crate) fn repair(
     module: &mut Module,
     interface: &Interface,
     float: Float,
     user_files: &UserFiles,
-    routines: impl Fn(&str) -> Result<Module>,
+    routines: impl Fn(&BTreeSet<String>) -> Result<Module>,
 ) -> Result<()> {
     constant_memory::run(module, interface);
     dynamic_shared::run(module);
@@ -57,6 +58,7 @@ pub(crate) fn repair(
     odd_parameters::run(module);
     global_pointers::run(module);
     labeled_switch::run(module);
+    index_offsets::run(module);
     atomics::run(module);
     wide_integers::run(module);
     restrict::run(module);

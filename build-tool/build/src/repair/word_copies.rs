@@ -9,13 +9,16 @@ use crate::ir::{Instruction, Module};
 /// LLVM writes a shorter copy out, in words.
 const SHORTEST_LOOP: u64 = 128;
 
-/// Whether there is any such copy. Optimisation does not make one out of nothing.
-pub(crate) fn is_needed(module: &Module) -> bool {
-    module
-        .functions
-        .iter()
-        .flat_map(|function| function.instructions())
-        .any(|call| Loop::of(call).is_some())
+/// Whether `ptx`, made from `module` without this pass, may have such a loop. Optimisation does not
+/// make one out of nothing.
+pub(crate) fn is_needed(module: &Module, ptx: &str) -> bool {
+    let stores_byte = |line: &str| line.contains("st.") && line.contains(".b8");
+    ptx.lines().any(stores_byte)
+        && module
+            .functions
+            .iter()
+            .flat_map(|function| function.instructions())
+            .any(|call| Loop::of(call).is_some())
 }
 
 pub(crate) fn run(module: &mut Module) -> Result<()> {

@@ -7,6 +7,7 @@ use super::{PYTHONS, chosen_by, command, executable, on_path};
 use crate::cache::{Key, Stamp};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::session::{Installs, Session};
+use crate::source::unescape;
 
 pub(crate) const VARIABLE: &str = "ZIGKERNEL_ZIG";
 
@@ -81,6 +82,17 @@ impl Zig {
         };
         let error = Diagnostic::error(format!("kernels need Zig {ZIG_SERIES}, and none was found"));
         Err(error.note(format!("tried, in order:\n{}", tried.join("\n"))).help(help).into())
+    }
+
+    /// Where its standard library is.
+    pub(crate) fn std_folder(&self, session: &Session<'_>) -> Option<Utf8PathBuf> {
+        if self.is_own {
+            return Some(self.path.with_file_name("lib").join("std"));
+        }
+        let output = session.run(command(&self.path, &["env"])).ok()?;
+        let text = String::from_utf8(output.stdout).ok()?;
+        let quoted = text.lines().find_map(|line| line.trim().strip_prefix(".std_dir = \""))?;
+        Utf8Path::new(&unescape(quoted.strip_suffix("\",")?)).canonicalize_utf8().ok()
     }
 
     fn examine(session: &Session<'_>, path: &Utf8Path) -> std::result::Result<Self, String> {

@@ -92,7 +92,7 @@ fn the_cli_build_scripts_and_profiles_share_one_compile() {
     let zig = project.logging_zig(":");
     let run = |mut command: Command| command.env("ZIGKERNEL_ZIG", &zig).succeeds();
     run(project.tool("build"));
-    assert_eq!(project.take_log(), ["version", "build-obj", "clang", "clang"]);
+    assert_eq!(project.take_log(), ["version", "env", "build-obj", "clang", "clang"]);
     let sources = Project::files_in(&project.root);
     assert_eq!(sources.len(), 5, "{:?}", sources.keys());
 
@@ -312,4 +312,19 @@ fn path_dependencies_are_never_stale_however_they_are_reached() {
     project.tool("run -F reach-b").exits(101).says(&["undeclared identifier"]);
     project.write("Cargo.toml", project.read("Cargo.toml").replace("optional = true", ""));
     project.tool("check").fails_saying(&["n.zig:1:15: error"]);
+}
+
+#[test]
+fn zig_runs_twice_only_for_the_uncommon_parts_of_std() {
+    let project = Project::empty();
+    let zig = project.logging_zig(":");
+    // The second is the check value of CRC-32.
+    for (value, expected, runs) in [
+        ("math.log2_int(u32, 1 << 29) + 100_000 * @as(u32, 7)", "700029", 1),
+        ("hash.Crc32.hash(\"123456789\") % 1_000_000", "780262", 2),
+    ] {
+        project.write("k.zig", kernel(format!("comptime @import(\"std\").{value}")));
+        project.tool("ptx k.zig").env("ZIGKERNEL_ZIG", &zig).succeeds().says(&[expected]);
+        assert_eq!(project.take_log().iter().filter(|word| *word == "build-obj").count(), runs);
+    }
 }
