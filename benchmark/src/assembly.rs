@@ -14,10 +14,10 @@ use crate::twins::{self, Twins};
 pub(crate) fn report() -> Result<()> {
     let tools = Tools::install()?;
     for arch in twins::ARCHITECTURES {
-        let Comparison { table, registers, instructions, more_local } = compare(&tools, arch)?;
+        let Comparison { table, registers, more_local } = compare(&tools, arch)?;
         table.print(&format!("What ptxas makes for {arch}, as Zig / nvcc"));
         println!("{}", registers.summary("Registers", PROXY_TARGET));
-        println!("SASS instructions: geometric mean {:.3}.", instructions.mean());
+
         match &more_local[..] {
             [] => println!("No spill or stack frame that nvcc does not have: met."),
             kernels => {
@@ -31,7 +31,7 @@ pub(crate) fn report() -> Result<()> {
 struct Comparison {
     table: Table,
     registers: Ratios,
-    instructions: Ratios,
+
     /// The kernels in which ours uses more local memory.
     more_local: Vec<&'static str>,
 }
@@ -47,7 +47,7 @@ fn compare(tools: &Tools, arch: &str) -> Result<Comparison> {
         "Global loads × bits",
         "Shared loads × bits",
     ]);
-    let (mut registers, mut instructions, mut more_local) = <(Ratios, Ratios, Vec<_>)>::default();
+    let (mut registers, mut more_local) = (Ratios::default(), Vec::new());
     for twins in twins::for_arch(arch) {
         let both = [tools.assemble(twins, 0)?, tools.assemble(twins, 1)?];
         let cell = |figure: fn(&Sass) -> String| both.each_ref().map(figure).join(" / ");
@@ -64,13 +64,13 @@ fn compare(tools: &Tools, arch: &str) -> Result<Comparison> {
             ],
         );
         registers.add(twins.name, both.each_ref().map(|sass| sass.resources.registers as f64));
-        instructions.add(twins.name, both.each_ref().map(|sass| sass.opcodes.len() as f64));
+
         let [ours, theirs] = both.map(|sass| sass.resources);
         if ours.stack > theirs.stack || ours.spill_stores > theirs.spill_stores {
             more_local.push(twins.name);
         }
     }
-    Ok(Comparison { table, registers, instructions, more_local })
+    Ok(Comparison { table, registers, more_local })
 }
 
 struct Tools {

@@ -15,7 +15,7 @@ use crate::{Result, twins};
 /// The argument under which this program builds one file, as a build script would.
 pub(crate) const ONE_BUILD: &str = "--build-one";
 
-const TARGET: Target = Target { mean: 0.35, each: None };
+const TARGET: Target = Target { mean: 0.35, each: Some(0.35) };
 const ROUNDS: usize = 9;
 const ARCH: &str = "sm_80";
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");

@@ -7,7 +7,7 @@ use zigkernel::cudarc::driver::sys::{CUdevice_attribute, CUevent_flags};
 
 use crate::problems::{self, Scale};
 use crate::table::{Ratios, Table, Target, median};
-use crate::trial::Trial;
+use crate::trial::{SAMPLES, Trial};
 use crate::{Result, twins};
 
 const TARGET: Target = Target { mean: 1.02, each: None };
@@ -22,37 +22,60 @@ pub(crate) fn report() -> Result<()> {
     let cache = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?;
     let multiprocessors = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
     let scale = Scale { bytes: (4 * cache).max(256 << 20), blocks: 8 * multiprocessors as u32 };
-    let (table, ratios) = measure(&context.default_stream(), scale, ROUNDS)?;
+    let (table, ratios, failures) = measure(&context.default_stream(), scale, ROUNDS)?;
     table.print(&format!(
         "Times on {}, as the median of {ROUNDS}, with {} MiB of data and {} MiB of L2",
         context.name()?,
         scale.bytes >> 20,
         cache >> 20
     ));
-    println!("Every result is right.\n{}", ratios.summary("Time", TARGET));
+    if !failures.is_empty() {
+        return Err(failures.join("\n").into());
+    }
+    println!(
+        "Both twins are right at each of {SAMPLES} random places, or everywhere in a short output."
+    );
+    println!("{}", ratios.summary("Time", TARGET));
     Ok(())
 }
 
-fn measure(stream: &Arc<CudaStream>, scale: Scale, rounds: usize) -> Result<(Table, Ratios)> {
+/// A kernel that fails does not cost the others their figures.
+fn measure(
+    stream: &Arc<CudaStream>,
+    scale: Scale,
+    rounds: usize,
+) -> Result<(Table, Ratios, Vec<String>)> {
     let arch = match stream.context().compute_capability()?.0 {
         ..8 => return Err("hgemm's `cp.async` needs a GPU of sm_80 or later".into()),
         8 => "sm_80",
         _ => "sm_90",
     };
     let peak = peak_bandwidth(stream)?;
-    let mut table =
-        Table::new(&["Kernel", "Zig", "nvcc", "Ratio", "Zig's share of bandwidth", "nvcc's"]);
-    let mut ratios = Ratios::default();
+    let mut table = Table::new(&[
+        "Kernel",
+        "Zig",
+        "nvcc",
+        "Ratio",
+        "Zig's share of bandwidth",
+        "nvcc's",
+        "Zig's TFLOP/s",
+    ]);
+    let (mut ratios, mut failures) = (Ratios::default(), Vec::new());
     for twins in twins::for_arch(arch) {
+        eprintln!("timing {}", twins.name);
         let problem = problems::named(twins.name, scale)?;
-        let seconds = time(stream, &Trial::checked(stream, twins, &problem)?, rounds)?;
+        let timed =
+            Trial::checked(stream, twins, &problem).and_then(|trial| time(stream, &trial, rounds));
+        let Ok(seconds) = timed.map_err(|error| failures.push(error.to_string())) else { continue };
+        let rate =
+            problem.operations.map(|count| format!("{:.1}", count as f64 / seconds[0] / 1e12));
         let times = seconds.map(|seconds| format!("{:.3} ms", seconds * 1e3));
         let shares = seconds
             .map(|seconds| format!("{:.0}%", 100.0 * problem.traffic as f64 / seconds / peak));
         let ratio = ratios.add(twins.name, seconds);
-        table.row(twins.name, times.into_iter().chain([ratio]).chain(shares));
+        table.row(twins.name, times.into_iter().chain([ratio]).chain(shares).chain(rate));
     }
-    Ok((table, ratios))
+    Ok((table, ratios, failures))
 }
 
 /// In bytes a second. The clock is in kHz, and each tick has two transfers.
@@ -83,7 +106,7 @@ fn time(stream: &Arc<CudaStream>, trial: &Trial<'_>, rounds: usize) -> Result<[f
 #[test]
 fn every_kernel_gets_a_time() -> Result<()> {
     let scale = Scale { bytes: 1 << 16, blocks: 2 };
-    let (_, ratios) = measure(&zigkernel::context(0)?.default_stream(), scale, 1)?;
-    assert!(ratios.mean().is_normal());
+    let (_, ratios, failures) = measure(&zigkernel::context(0)?.default_stream(), scale, 1)?;
+    assert!(failures.is_empty() && ratios.mean().is_normal(), "{failures:?}");
     Ok(())
 }

@@ -6,11 +6,14 @@ use zigkernel::cudarc::driver::{CudaFunction, CudaSlice, CudaStream, PushKernelA
 use zigkernel::cudarc::nvrtc::Ptx;
 
 use crate::Result;
-use crate::problems::{Argument, Problem};
+use crate::problems::{Argument, Expected, Problem};
 use crate::twins::{COMPILERS, Twins};
 
-/// A longer output is checked at about this many places.
-const MOST_CHECKED: usize = 1 << 18;
+/// An output up to this long is checked whole.
+const MOST_CHECKED: usize = 1 << 19;
+
+/// The random places at which a longer one is checked.
+pub(crate) const SAMPLES: usize = 1 << 14;
 
 /// Both twins get the same buffers, since the time that memory takes depends on where it lies.
 pub(crate) struct Trial<'a> {
@@ -31,8 +34,9 @@ impl<'a> Trial<'a> {
             |ptx| stream.context().load_module(Ptx::from_src(ptx))?.load_function(twins.name);
         let functions = twins.ptx.map(load).into_iter().collect::<std::result::Result<_, _>>()?;
         let mut trial = Self { stream, problem, functions, buffers: Vec::new() };
+        let expected = expectations(problem);
         for (twin, compiler) in COMPILERS.iter().enumerate() {
-            let verdict = trial.check(twin);
+            let verdict = trial.check(twin, &expected);
             verdict.map_err(|error| format!("{} from {compiler}: {error}", twins.name))?;
         }
         Ok(trial)
@@ -52,26 +56,30 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    fn check(&mut self, twin: usize) -> Result<()> {
+    fn check(&mut self, twin: usize, expected: &[(usize, Expected)]) -> Result<()> {
         self.buffers.clear();
         for argument in &self.problem.arguments {
             self.buffers
                 .push(argument.words().map(|words| self.stream.clone_htod(words)).transpose()?);
         }
         self.launch(twin)?;
-        let mut buffers = self.problem.arguments.iter().zip(&self.buffers);
-        let output = buffers.find_map(|(argument, buffer)| {
-            buffer.as_ref().filter(|_| matches!(argument, Argument::Output(_)))
-        });
-        let words = self.stream.clone_dtoh(output.ok_or("its problem has no output")?)?;
-        // An odd step visits every lane and every column of a tile.
-        let places = (0..words.len()).step_by((words.len() / MOST_CHECKED) | 1);
-        for index in places.chain([words.len() - 1]) {
-            let verdict = (self.problem.expected)(index).judge(words[index]);
-            verdict.map_err(|wrong| format!("element {index} is {wrong}"))?;
+        let output = self.buffers[self.problem.output].as_ref();
+        let words = self.stream.clone_dtoh(output.ok_or("its output is no buffer")?)?;
+        for (index, expected) in expected {
+            expected.judge(words[*index]).map_err(|wrong| format!("element {index} is {wrong}"))?;
         }
         Ok(())
     }
+}
+
+fn expectations(problem: &Problem) -> Vec<(usize, Expected)> {
+    let len = problem.arguments[problem.output].words().map_or(0, <[_]>::len);
+    let mut generator = fastrand::Rng::with_seed(1);
+    let places: Vec<_> = match len {
+        ..=MOST_CHECKED => (0..len).collect(),
+        _ => (0..SAMPLES).map(|_| generator.usize(..len)).chain([0, len - 1]).collect(),
+    };
+    places.into_iter().map(|index| (index, (problem.expected)(index))).collect()
 }
 
 #[test]

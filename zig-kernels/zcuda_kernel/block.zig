@@ -25,8 +25,9 @@ pub inline fn size() u32 {
 /// All the values joined by `op`, in every thread: `block.reduce(.max, x)`.
 pub inline fn reduce(comptime op: anytype, value: anytype) @TypeOf(value) {
     const scratch = Scratch(@TypeOf(value));
-    const thread, const last = .{ rank(), size() - 1 };
-    const total = if (comptime lanes.reduxName(op, @TypeOf(value)) != null)
+    const thread, const last = .{ lateRank(), size() - 1 };
+    const skips_missing = comptime lanes.reduxName(op, @TypeOf(value)) != null;
+    const total = if (skips_missing or size() % warpSize == 0)
         lanes.reduce(op, position.FULL_MASK, value)
     else
         lanes.fold(op, value, last - thread);
@@ -58,6 +59,15 @@ pub inline fn exclusiveScan(comptime op: anytype, value: anytype, initial: @Type
     const warp = rank() / warpSize;
     const before = if (warp == 0) initial else operator.apply(op, initial, Scratch(@TypeOf(value)).through[warp - 1]);
     return if (position.__lane_id() == 0) before else operator.apply(op, before, within);
+}
+
+/// `rank`, for after a kernel's main loop. ptxas would read the z index before that loop, and hold it
+/// in a register throughout. The empty `asm` keeps the branch, which stops that.
+inline fn lateRank() u32 {
+    const index, const shape = .{ position.threadIdx(), position.blockDim() };
+    if (shape.z == 1) return index.y *% shape.x +% index.x;
+    asm volatile ("");
+    return rank();
 }
 
 /// With two arrays, a barrier always lies between one call's reads and the next one's writes.

@@ -15,23 +15,21 @@ pub inline fn gridStride() u32 {
 
 /// This thread's share of the indices below `n`: `while (loop.next()) |i|`.
 pub inline fn gridStrideLoop(n: u32) GridStrideIterator {
-    return .{ .index = globalThreadIdx(), .end = n };
+    return .{ .index = globalThreadIdx() -% gridStride(), .end = n, .has_next = globalThreadIdx() < n };
 }
 
 /// What `gridStrideLoop` gives.
 pub const GridStrideIterator = struct {
+    /// One stride before the next index.
     index: u32,
     end: u32,
-    has_begun: bool = false,
+    has_next: bool,
 
     /// The next index, if there is one. It does not wrap round for a large `n`.
     pub inline fn next(loop: *GridStrideIterator) ?u32 {
-        if (loop.has_begun) {
-            if (loop.end - loop.index <= gridStride()) return null;
-            // It cannot wrap, but told so, LLVM would count in 64 bits.
-            loop.index +%= gridStride();
-        } else if (loop.index >= loop.end) return null;
-        loop.has_begun = true;
+        if (!loop.has_next) return null;
+        loop.index +%= gridStride();
+        loop.has_next = loop.end - loop.index > gridStride();
         return loop.index;
     }
 

@@ -10,7 +10,7 @@ pub(super) fn nbody(scale: Scale) -> Problem {
     let systems = scale.bytes.div_ceil(32 * BODIES);
     let bodies = Words::floats(1, 4 * BODIES * systems, [0.0, 1.0]);
     let arguments = vec![bodies.input(), Argument::zeros(bodies.0.len()), Argument::count(BODIES)];
-    Problem::new(arguments, [BODIES / 256, systems], [256, 1], move |i| {
+    let problem = Problem::new(arguments, [BODIES / 256, systems], [256, 1], move |i| {
         let (own, axis) = (i / 4, i % 4);
         if axis == 3 {
             return Expected::Exactly(0);
@@ -21,7 +21,9 @@ pub(super) fn nbody(scale: Scale) -> Problem {
             apart[axis] * bodies.float(4 * other + 3) / (square * square.sqrt())
         };
         Expected::sum((own / BODIES * BODIES..).take(BODIES).map(pull), 5e-6)
-    })
+    });
+    // A pair takes three subtractions, three products, six fused ones and a root.
+    Problem { operations: Some(19 * BODIES * BODIES * systems), ..problem }
 }
 
 pub(super) fn black_scholes(scale: Scale) -> Problem {

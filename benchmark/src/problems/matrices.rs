@@ -21,7 +21,9 @@ pub(super) fn transpose(scale: Scale) -> Problem {
 }
 
 pub(super) fn stencil(scale: Scale) -> Problem {
-    let n = ((scale.bytes as f64 / 8.0).cbrt().ceil() as usize).next_multiple_of(32);
+    // A plane has a thread for each element, and those must fill the GPU.
+    let n = (scale.bytes as f64 / 8.0).cbrt().max((256.0 * f64::from(scale.blocks)).sqrt());
+    let n = (n.ceil() as usize).next_multiple_of(32);
     let (own, near) = (0.25, 0.125);
     let x = Words::floats(1, n * n * n, [-1.0, 1.0]);
     let mut arguments = vec![x.input(), Argument::zeros(x.0.len()), Argument::count(n)];
@@ -64,9 +66,11 @@ fn product(
 ) -> Problem {
     let arguments = vec![a, b, Argument::zeros(n * n), Argument::count(n)];
     // Tensor cores truncate their sums, so the error does not average out.
-    Problem::new(arguments, [n / 128; 2], [256, 1], move |i| {
-        Expected::sum((0..n).map(|k| term(i / n, i % n, k)), 1e-5)
-    })
+    let expected = move |i| Expected::sum((0..n).map(|k| term(i / n, i % n, k)), 1e-5);
+    Problem {
+        operations: Some(2 * n * n * n),
+        ..Problem::new(arguments, [n / 128; 2], [256, 1], expected)
+    }
 }
 
 /// The side of a square with `bytes` for each element, in whole tiles.

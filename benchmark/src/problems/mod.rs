@@ -25,11 +25,14 @@ impl Scale {
 }
 
 pub(crate) struct Problem {
-    /// Exactly one is an `Output`.
     pub(crate) arguments: Vec<Argument>,
+    /// The index of the one that is an `Output`.
+    pub(crate) output: usize,
     pub(crate) shape: LaunchConfig,
     /// The bytes that have to be read from memory and written to it.
     pub(crate) traffic: usize,
+    /// Float operations, where those limit the speed rather than memory.
+    pub(crate) operations: Option<usize>,
     /// By the index in the output.
     pub(crate) expected: Box<dyn Fn(usize) -> Expected>,
 }
@@ -80,7 +83,11 @@ impl Problem {
             shared_mem_bytes: 0,
         };
         let traffic = arguments.iter().filter_map(Argument::words).map(size_of_val).sum();
-        Self { arguments, shape, traffic, expected: Box::new(expected) }
+        let output = arguments
+            .iter()
+            .take_while(|argument| !matches!(argument, Argument::Output(_)))
+            .count();
+        Self { arguments, output, shape, traffic, operations: None, expected: Box::new(expected) }
     }
 }
 

@@ -58,7 +58,7 @@ fn a_grid_stride_loop_visits_each_index_once() {
         while (loop.next()) |i| slice.set(i, slice.get(i) + 1);
         loop.reset();
         while (loop.next()) |i| slice.set(i, slice.get(i) + cuda.types.gridStride());
-        loop = .{ .index = far, .end = 0xffff_ffff };
+        loop = .{ .index = far - 512, .end = 0xffff_ffff, .has_next = true };
         while (loop.next()) |_| _ = total.atomicAdd(1);
     }
     export fn doubled(x: cuda.types.DevicePtr(u32)) callconv(.kernel) void { x.store(2 * x.load() + cuda.SM.asInt() + @intFromBool(cuda.SM.atLeast(.sm_80))); }";

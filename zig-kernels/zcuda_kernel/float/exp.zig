@@ -5,13 +5,16 @@ const target = @import("../target.zig");
 const Format = basics.Format;
 const Pair = basics.Pair;
 const fma = basics.fma;
+const saturate = @import("../math.zig").__saturatef;
 
 pub fn exp(comptime T: type, x: T) T {
     if (T == f64 or target.is_deterministic) return ofPair(T, .{ .high = x, .low = 0 });
     // The power of two stays a normal number and the hardware's function takes what is left, so
     // that overflow, underflow and NaN need no case of their own.
     const log2e = Pair(f32).of(basics.log2e);
-    const shifted = fma(@min(@max(x, -87), 88), log2e.high, Format(f32).rounder + 127);
+    // The clamp to 2^-126 … 2^127 is free as a saturation of the first product.
+    const share = saturate(fma(x, basics.log2e / 253.0, 126.0 / 253.0));
+    const shifted = fma(share, 253, Format(f32).rounder + 1);
     const doublings = shifted - (Format(f32).rounder + 127);
     const rest = fma(x, log2e.low, fma(x, log2e.high, -doublings));
     return basics.approximateExp2(rest) * @as(f32, @bitCast(Format(f32).bits(shifted) << 23));
