@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     config.forced.arch = None;
 
     let mut twins = String::new();
-    for module in build_package(&session, &config).modules? {
+    for module in build_package(&session, &config).result? {
         let name = module.path.file_stem().unwrap_or_default();
         let start = |arch| {
             let mut command = Command::new(&nvcc);

@@ -24,7 +24,7 @@ pub(crate) fn build_one(file: &str) -> Result<()> {
     let mut config = Config::read(&Utf8Path::new(ROOT).join("Cargo.toml"))?;
     config.forced.arch = Some(vec![parse_arch(ARCH).map_err(|error| error.message)?]);
     let session = Session::new(Cache::of_user()?, Installs::NotAsked, &|_| {});
-    let module = build_file(&session, &config, file.into())?;
+    let module = build_file(&session, &config, file.into()).result?;
     if !module.was_compiled {
         return Err("the cache was not cold".into());
     }

@@ -19,7 +19,7 @@ fn past_a_buffer() -> Outcome {
         error,
         &[
             "kernel `global`: out-of-bounds 4-byte write at offset 400 of a buffer, which has 400 bytes",
-            "../zig-kernels/test-kernels/faults.zig:6:",
+            "test-kernels/faults.zig:6:",
             "thread (20, 0, 0) of block (2, 0, 0)",
         ],
     );

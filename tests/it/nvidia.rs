@@ -21,7 +21,7 @@ fn ptxas_accepts_every_kernel_in_the_repository() {
     let session = session();
     for package in examples.chain([repository.join("tests")]) {
         let config = Config::read(&package.join("Cargo.toml")).unwrap();
-        let modules = build_package(&session, &config).modules.unwrap();
+        let modules = build_package(&session, &config).result.unwrap();
         let images = assemble(&session, &nvidia().ptxas, &config, &modules);
         for image in images.unwrap_or_else(|error| panic!("{error}")) {
             assert_eq!(image.warnings, []);

@@ -38,7 +38,8 @@ impl Settings {
         let mut config = Config::standalone(path.parent().unwrap()).unwrap();
         config.forced.arch = Some(vec![parse_arch(self.arch).unwrap()]);
         (config.forced.optimize, config.forced.float) = (Some(self.optimize), Some(self.float));
-        let module = build_file(&session(), &config, path).map_err(|error| error.to_string())?;
+        let module =
+            build_file(&session(), &config, path).result.map_err(|error| error.to_string())?;
         Ok(module.images[0].ptx.clone())
     }
 

@@ -191,8 +191,22 @@ impl Diagnostic {
 }
 
 impl Error {
+    /// Names `file` in each message that gives no place.
+    pub(crate) fn about(self, file: &Utf8Path) -> Self {
+        let name = |error: Diagnostic| match error.location.is_some()
+            || error.message.contains(file.as_str())
+        {
+            true => error,
+            false => Diagnostic {
+                message: format!("while compiling {file}: {}", error.message),
+                ..error
+            },
+        };
+        Self(self.0.into_iter().map(name).collect())
+    }
+
     /// Every value, or every error: one fault should not hide the next.
-    pub(crate) fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    pub fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
         let (mut values, mut diagnostics) = (Vec::new(), Vec::new());
         for result in results {
             match result {

@@ -19,6 +19,8 @@ mod identity;
 mod interface;
 mod ir;
 mod jobs;
+mod limits;
+mod output;
 mod package;
 mod probe;
 mod ptxas;
@@ -29,6 +31,7 @@ mod source;
 mod stage;
 mod test_blocks;
 mod toolchain;
+mod vendor;
 
 /// Builds the kernels of the package whose build script calls it, as its
 /// `[package.metadata.zigkernel]` says.
@@ -50,9 +53,10 @@ pub mod tool {
     pub use crate::diagnostic::{Diagnostic, Error, Location, Result, Severity};
     pub use crate::editor::ModuleGraph;
     pub use crate::files::{normalize, relative, write_atomically};
-    pub use crate::package::{Built, Input, KernelModule, build_file, build_package, warnings};
+    pub use crate::package::{Built, Input, KernelModule, build_file, build_package};
     pub use crate::ptxas::{Assembled, Resources, assemble};
     pub use crate::session::{Event, Installs, Session};
     pub use crate::test_blocks::{TestOptions, Tested, run_test_blocks};
     pub use crate::toolchain::{Nvidia, Zig};
+    pub use crate::vendor::{Fresh, Prebuilt, vendor};
 }

@@ -16,16 +16,24 @@ use crate::interface::{Interface, Types};
 use crate::session::{Event, Session};
 use crate::source::{Reader, SourceFile, Sources, kernel_files};
 use crate::stage::options_module;
-use crate::{identity, jobs};
+use crate::{identity, jobs, limits};
 
 const HOW_TO_DECLARE: &str = "declare one as `export fn name(…) callconv(.kernel) void`";
 
-/// What came of building a package.
-pub struct Built {
-    /// A module for each file that has kernels.
-    pub modules: Result<Vec<KernelModule>>,
-    /// Every file that the build read or looked for, even if it failed.
+/// What came of a build.
+pub struct Built<T> {
+    /// What it made.
+    pub result: Result<T>,
+    /// What looks like a mistake, even if it failed.
+    pub warnings: Vec<Diagnostic>,
+    /// Every file that it read or looked for, even if it failed.
     pub inputs: Vec<Input>,
+}
+
+impl<T> Built<T> {
+    pub(crate) fn new(result: Result<T>, reader: &Reader) -> Self {
+        Self { result, warnings: reader.warnings(), inputs: reader.inputs() }
+    }
 }
 
 /// A file as a build found it.
@@ -48,8 +56,7 @@ pub struct KernelModule {
     pub images: Vec<Image>,
     /// Whether Zig had to run, rather than the cache having it.
     pub was_compiled: bool,
-    /// What looks like a mistake in it, or in what it imports.
-    pub warnings: Vec<Diagnostic>,
+
     /// Its path within the package.
     pub(crate) name: String,
     pub(crate) rust_path: Vec<String>,
@@ -99,36 +106,41 @@ struct Entry {
 }
 
 /// Builds every kernel file in the package's kernels folder.
-pub fn build_package(session: &Session<'_>, config: &Config) -> Built {
+pub fn build_package(session: &Session<'_>, config: &Config) -> Built<Vec<KernelModule>> {
     let reader = Reader::default();
-    let modules = kernel_files(&config.kernels, &reader).and_then(|files| {
-        let modules = build_files(session, config, &reader, &files)?;
-        if modules.is_empty() {
-            return Err(Diagnostic::error(format!(
-                "no file in {} declares a kernel",
-                config.kernels
-            ))
-            .help(HOW_TO_DECLARE)
-            .into());
-        }
-        check_names(&modules)?;
-        shared_types(&modules).map(|_| modules)
-    });
-    Built { modules, inputs: reader.inputs() }
+    Built::new(build_package_with(session, config, &reader), &reader)
+}
+
+pub(crate) fn build_package_with(
+    session: &Session<'_>,
+    config: &Config,
+    reader: &Reader,
+) -> Result<Vec<KernelModule>> {
+    let modules = build_files(session, config, reader, &kernel_files(&config.kernels, reader)?)?;
+    if modules.is_empty() {
+        let error = Diagnostic::error(format!("no file in {} declares a kernel", config.kernels));
+        return Err(error.help(HOW_TO_DECLARE).into());
+    }
+    check_names(&modules)?;
+    shared_types(&modules).map(|_| modules)
 }
 
 /// Builds one file, given by an absolute path in the kernels folder.
-pub fn build_file(session: &Session<'_>, config: &Config, path: &Utf8Path) -> Result<KernelModule> {
+pub fn build_file(session: &Session<'_>, config: &Config, path: &Utf8Path) -> Built<KernelModule> {
     let reader = Reader::default();
-    if path.extension() != Some("zig") {
-        return Err(Diagnostic::error(format!("{path} is not a .zig file")).into());
-    }
-    let file =
-        reader.read(path)?.ok_or_else(|| Diagnostic::error(format!("there is no file {path}")))?;
-    let module = build_files(session, config, &reader, &[file])?.pop();
-    Ok(module.ok_or_else(|| {
-        Diagnostic::error(format!("{path} declares no kernel")).help(HOW_TO_DECLARE)
-    })?)
+    let build = || {
+        if path.extension() != Some("zig") {
+            return Err(Diagnostic::error(format!("{path} is not a .zig file")).into());
+        }
+        let file = reader
+            .read(path)?
+            .ok_or_else(|| Diagnostic::error(format!("there is no file {path}")))?;
+        let module = build_files(session, config, &reader, &[file])?.pop();
+        Ok(module.ok_or_else(|| {
+            Diagnostic::error(format!("{path} declares no kernel")).help(HOW_TO_DECLARE)
+        })?)
+    };
+    Built::new(build(), &reader)
 }
 
 /// Leaves out the files that turn out to have no kernels.
@@ -170,6 +182,10 @@ fn build(compiler: &Compiler<'_>, file: &Arc<SourceFile>) -> Result<Option<Kerne
     if !sources.may_export_kernels(&config.kernels) {
         return Ok(None);
     }
+    limits::check_kernel_count(
+        &file.path,
+        file.scan.exported_functions().filter(|function| function.says_kernel()).count(),
+    )?;
     let key = key(&session.zig()?.version, compiler, &sources);
     let is_unchanged = |(path, key): &(String, Key)| matches!(reader.read(&normalize(&config.root.join(path))), Ok(Some(file)) if file.key == *key);
 
@@ -182,7 +198,8 @@ fn build(compiler: &Compiler<'_>, file: &Arc<SourceFile>) -> Result<Option<Kerne
             session.check_cancelled()?;
             session.tell(Event::Compiling(&file.path));
             let known = sources.files.clone();
-            let (interface, images) = compiler.compile(&mut sources)?;
+            let (interface, images) =
+                compiler.compile(&mut sources).map_err(|error| error.about(&file.path))?;
             let discovered = sources.files.values().filter(|file| !known.contains_key(&file.path));
             let discovered =
                 discovered.map(|file| (relative(&file.path, &config.root), file.key)).collect();
@@ -197,7 +214,7 @@ fn build(compiler: &Compiler<'_>, file: &Arc<SourceFile>) -> Result<Option<Kerne
         package: config.name.clone(),
         images: entry.images,
         was_compiled,
-        warnings: sources.files.values().flat_map(|file| file.warnings()).collect(),
+
         name: relative(&file.path, &config.root),
         rust_path: module_path(file.path.strip_prefix(&config.kernels).unwrap_or(&file.path)),
         interface: entry.interface,
@@ -229,17 +246,6 @@ fn key(zig_version: &str, compiler: &Compiler<'_>, sources: &Sources) -> Key {
         modules,
         options,
     ))
-}
-
-/// The warnings of `modules`, each once, though several may import its file.
-pub fn warnings<'a>(modules: impl IntoIterator<Item = &'a KernelModule>) -> Vec<Diagnostic> {
-    let mut distinct = Vec::new();
-    for warning in modules.into_iter().flat_map(|module| &module.warnings) {
-        if !distinct.contains(warning) {
-            distinct.push(warning.clone());
-        }
-    }
-    distinct
 }
 
 fn check_names(modules: &[KernelModule]) -> Result<()> {

@@ -6,14 +6,14 @@ use std::time::{Duration, SystemTime};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::cache::Cache;
-use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{variable, write_if_changed};
-use crate::package::{KernelModule, build_package, warnings};
+use crate::config::{ARCH_VARIABLE, Config, native};
+use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use crate::files::variable;
+use crate::output::{BINDINGS, Output};
+use crate::package::{Input, build_package};
 use crate::session::{Event, Installs, Session};
-use crate::{bindings, toolchain};
-
-const BINDINGS: &str = "kernels.rs";
+use crate::toolchain::ZIG_VARIABLE;
+use crate::vendor::Prebuilt;
 
 pub(crate) fn run() -> Result<()> {
     let out = cargo_path("OUT_DIR")?.join("zigkernel");
@@ -26,38 +26,63 @@ fn build(out: &Utf8Path) -> Result<()> {
     let before_start = SystemTime::now() - Duration::from_secs(5);
     let manifest = cargo_path("CARGO_MANIFEST_DIR")?.join("Cargo.toml");
     let config = Config::read(&manifest)?;
+    let cache = || Cache::of_user_or(&out.with_file_name("zigkernel-cache"));
 
-    let cache = Cache::of_user_or(&out.with_file_name("zigkernel-cache"))?;
+    let (output, inputs) = match Prebuilt::of(&config) {
+        Prebuilt::Absent => compile(&config, cache()?)?,
+        Prebuilt::Fresh(fresh) => (fresh.output, fresh.inputs),
+        // `cargo publish` builds the packed crate, and so stops here rather than for its users.
+        Prebuilt::Stale(stale) if config.is_published && config.forced.arch.is_none() => {
+            return Err(stale.into());
+        }
+        Prebuilt::Stale(stale) => {
+            let stale = Diagnostic { severity: Severity::Warning, ..stale };
+            warn(&stale, &config);
+            compile(&config, cache()?).map_err(|error| Error([vec![stale], error.0].concat()))?
+        }
+    };
+    output.write(out)?;
+
+    let cache = (!config.is_published).then(cache).and_then(Result::ok);
+    let trigger = cache.and_then(|cache| cache.update_trigger(&config.root, &inputs, before_start));
+    // Naming a file that is not there would make every build run the script.
+    let prebuilt = Some(Prebuilt::folder(&config)).filter(|folder| folder.exists());
+    let found = inputs.iter().filter(|input| input.content.is_some());
+    let outside = found.map(|input| &input.path).filter(|path| !path.starts_with(&config.kernels));
+    for path in
+        [&manifest, &config.kernels].into_iter().chain(outside).chain(&prebuilt).chain(&trigger)
+    {
+        directive("rerun-if-changed=", path)?;
+    }
+    println!("cargo::rerun-if-env-changed={ARCH_VARIABLE}");
+    directive("rustc-env=ZIGKERNEL_BINDINGS=", &out.join(BINDINGS))
+}
+
+fn compile(config: &Config, cache: Cache) -> Result<(Output, Vec<Input>)> {
     let mut session = Session::new(cache, installs(), &show);
     session.jobs = variable("NUM_JOBS").and_then(|jobs| jobs.parse().ok()).unwrap_or(1);
     // SAFETY: Cargo has passed these descriptors to this process, and nothing here closes them.
     session.jobserver = unsafe { jobserver::Client::from_env_ext(true) }.client.ok();
-
-    let built = build_package(&session, &config);
-    let modules = built.modules?;
-    write(out, &modules)?;
-    for warning in warnings(&modules) {
-        let text = warning.render(Some(&config.root), false);
-        text.trim_end().lines().for_each(|line| println!("cargo::warning={line}"));
-    }
+    let built = build_package(&session, config);
+    built.warnings.iter().for_each(|warning| warn(warning, config));
+    let output = Output::of(&built.result?)?;
 
     let zig = session.zig()?;
-    let trigger = session.cache.update_trigger(&config.root, &built.inputs, before_start);
-    // Naming a file that is not there would make every build run the script.
-    let found = built.inputs.iter().filter(|input| input.content.is_some());
-    let outside = found.map(|input| &input.path).filter(|path| !path.starts_with(&config.kernels));
     // Our own Zig never changes, and may be newer than this run of the script.
-    let foreign_zig = (!zig.is_own).then_some(&zig.path);
-    for path in
-        [&manifest, &config.kernels].into_iter().chain(outside).chain(foreign_zig).chain(&trigger)
-    {
-        directive("rerun-if-changed=", path)?;
+    if !zig.is_own {
+        directive("rerun-if-changed=", &zig.path)?;
     }
-    let devices = crate::config::native::was_asked().then_some("CUDA_VISIBLE_DEVICES");
-    for name in [toolchain::ZIG_VARIABLE, crate::config::ARCH_VARIABLE].into_iter().chain(devices) {
+    for name in
+        [ZIG_VARIABLE].into_iter().chain(native::was_asked().then_some("CUDA_VISIBLE_DEVICES"))
+    {
         println!("cargo::rerun-if-env-changed={name}");
     }
-    directive("rustc-env=ZIGKERNEL_BINDINGS=", &out.join(BINDINGS))
+    Ok((output, built.inputs))
+}
+
+fn warn(warning: &Diagnostic, config: &Config) {
+    let text = warning.render(Some(&config.root), false);
+    text.trim_end().lines().for_each(|line| println!("cargo::warning={line}"));
 }
 
 fn installs() -> Installs {
@@ -75,22 +100,6 @@ fn show(event: Event<'_>) {
         Event::InstallerSays(line) => eprintln!("{line}"),
         _ => {}
     }
-}
-
-fn write(out: &Utf8Path, modules: &[KernelModule]) -> Result<()> {
-    let mut files = vec![(BINDINGS.to_owned(), bindings::generate(modules)?)];
-    for module in modules {
-        files.push((module.id_file(), module.id()));
-        files.extend(
-            module.images.iter().map(|image| (module.image_file(image), image.ptx.clone())),
-        );
-    }
-    for entry in out.read_dir_utf8().into_iter().flatten().flatten() {
-        if !files.iter().any(|(name, _)| name == entry.file_name()) {
-            _ = fs::remove_file(entry.path());
-        }
-    }
-    files.iter().try_for_each(|(name, text)| write_if_changed(&out.join(name), text.as_bytes()))
 }
 
 fn directive(key: &str, path: &Utf8Path) -> Result<()> {

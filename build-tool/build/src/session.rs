@@ -1,7 +1,9 @@
 //! What the caller of a build decides: whether to download, how many jobs, and what to show.
 
+use std::io::ErrorKind;
 use std::process::{Command, Output, Stdio};
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -9,6 +11,7 @@ use crate::cache::Cache;
 use crate::children::Children;
 use crate::compile::small_std;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits;
 use crate::toolchain::Zig;
 
 /// Whether a missing tool may be downloaded.
@@ -101,15 +104,24 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Runs `command` to its end. A failing status is the caller's to explain.
+    /// Runs a compiler to its end, or to the limit on its time. A failing status is the caller's to explain.
     pub(crate) fn run(&self, command: Command) -> Result<Output> {
-        self.run_with_input(command, Stdio::null())
+        self.run_with(command, Stdio::null(), Some(limits::time()?))
     }
 
-    pub(crate) fn run_with_input(&self, command: Command, stdin: Stdio) -> Result<Output> {
+    pub(crate) fn run_with(
+        &self,
+        command: Command,
+        stdin: Stdio,
+        limit: Option<Duration>,
+    ) -> Result<Output> {
         self.tell(Event::Running(&command));
         let program = command.get_program().display().to_string();
-        let output = self.children.output(command, stdin);
-        Ok(output.map_err(|error| Diagnostic::error(format!("cannot run {program}: {error}")))?)
+        Ok(self.children.output(command, stdin, limit).map_err(|error| match limit {
+            Some(limit) if error.kind() == ErrorKind::TimedOut => {
+                limits::out_of_time(&program, limit)
+            }
+            _ => Diagnostic::error(format!("cannot run {program}: {error}")),
+        })?)
     }
 }

@@ -19,7 +19,8 @@ pub(crate) unsafe fn apply() {
     // Cargo will say what is wrong with a configuration that cannot be read.
     let Ok(config) = Config::load() else { return };
     let ours = config.env.into_iter().filter(|(name, entry)| {
-        name.starts_with("ZIGKERNEL_") && (entry.force || env::var_os(name).is_none())
+        (name.starts_with("ZIGKERNEL_") || name == "CUDARC_CUDA_VERSION")
+            && (entry.force || env::var_os(name).is_none())
     });
     let cargos = [
         ("CARGO_NET_OFFLINE", config.net.offline.map(|offline| offline.to_string())),

@@ -41,6 +41,13 @@ pub(crate) fn command() -> Command {
         )
         .subcommand(lint())
         .subcommand(
+            Command::new("vendor")
+                .about("Store the PTX and launchers in the package, so that its users need no Zig")
+                .arg(switch("check", "Write nothing, and fail unless they are up to date"))
+                .args(cargo::selection_flags())
+                .arg(switch("workspace", "Every package in the workspace")),
+        )
+        .subcommand(
             Command::new("setup")
                 .about("Install the pinned Zig in the user's cache folder")
                 .arg(switch("nvidia", "Also install NVIDIA's ptxas, for `check`, and nvcc")),

@@ -9,8 +9,8 @@ use std::time::{Instant, SystemTime};
 use camino::Utf8PathBuf;
 use cargo_metadata::Package;
 use zigkernel_build::tool::{
-    Assembled, Config, Diagnostic, Input, KernelModule, Nvidia, Result, Session, TestOptions,
-    Tested, assemble, build_package, run_test_blocks, warnings,
+    Assembled, Built, Config, Diagnostic, Input, KernelModule, Nvidia, Prebuilt, Result, Session,
+    TestOptions, Tested, assemble, build_package, run_test_blocks,
 };
 
 use crate::cargo::{Invocation, Verb};
@@ -43,17 +43,9 @@ pub(crate) fn compile<'w>(
         workspace.possible(invocation).into_iter().filter(|package| has_kernels(package)).collect();
     let is_check = invocation.verb == Verb::Check;
     // The other verbs leave this to Cargo, which also knows the packages of registries.
-    if is_check && let Some(spec) = workspace.unknown_package(invocation) {
-        let root = &workspace.metadata.workspace_root;
-        let message = format!("there is no package `{spec}` in the workspace at {root}");
-        let help = "name one of its members with `-p`, or another package with `--manifest-path`";
-        return Err(Diagnostic::error(message).help(help).into());
+    if is_check {
+        workspace.require_kernels(invocation)?;
     }
-    if is_check && packages.is_empty() {
-        let help = "`cargo zigkernel init` sets a package up for kernels";
-        return Err(Diagnostic::error("no package with kernels is selected").help(help).into());
-    }
-
     let mut compiled = Compiled {
         workspace,
         modules: Vec::new(),
@@ -89,18 +81,25 @@ impl<'w> Compiled<'w> {
         session: &Session<'_>,
     ) -> Result<()> {
         let config = Config::read(&package.manifest_path)?;
-        let built = build_package(session, &config);
+        let is_check = invocation.verb == Verb::Check;
+        let built = match Prebuilt::of(&config) {
+            // The build script will take that, so there is no need for Zig.
+            Prebuilt::Fresh(fresh) if !is_check => {
+                Built { result: Ok(Vec::new()), warnings: Vec::new(), inputs: fresh.inputs }
+            }
+            _ => build_package(session, &config),
+        };
         self.folders.push(config.kernels.clone());
         self.inputs.extend_from_slice(&built.inputs);
         // Where an error does not stop us, Cargo must not go on with the kernels from before it.
-        if built.modules.is_ok() || !is_certain {
+        if built.result.is_ok() || !is_certain {
             session.cache.update_trigger(&config.root, &built.inputs, SystemTime::now());
         }
-        let modules = built.modules?;
         // Otherwise Cargo shows them, from the build script.
-        if invocation.verb == Verb::Check {
-            self.warnings.push((package, warnings(&modules)));
+        if is_check || is_certain && built.result.is_err() {
+            self.warnings.push((package, built.warnings));
         }
+        let modules = built.result?;
         if is_certain && invocation.runs_test_blocks() {
             let filter = invocation.values("filter").pop();
             let options =

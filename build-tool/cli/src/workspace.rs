@@ -85,11 +85,22 @@ impl Workspace {
         read.chain(self.outside.keys().cloned())
     }
 
-    /// A `-p` that names no member.
-    pub(crate) fn unknown_package(&self, invocation: &Invocation<'_>) -> Option<String> {
+    /// Fails if a `-p` names no member, or if nothing that is selected has kernels.
+    pub(crate) fn require_kernels(&self, invocation: &Invocation<'_>) -> Result<()> {
         let is_member =
             |spec: &str| self.metadata.packages.iter().any(|package| matches(spec, package));
-        invocation.values("package").into_iter().find(|spec| !is_member(spec))
+        if let Some(spec) = invocation.values("package").into_iter().find(|spec| !is_member(spec)) {
+            let root = &self.metadata.workspace_root;
+            let message = format!("there is no package `{spec}` in the workspace at {root}");
+            let help =
+                "name one of its members with `-p`, or another package with `--manifest-path`";
+            return Err(Diagnostic::error(message).help(help).into());
+        }
+        if !self.selected(invocation).into_iter().any(has_kernels) {
+            let help = "`cargo zigkernel init` sets a package up for kernels";
+            return Err(Diagnostic::error("no package with kernels is selected").help(help).into());
+        }
+        Ok(())
     }
 
     /// The binary that `cargo run` would choose by itself.
@@ -129,7 +140,8 @@ impl Workspace {
                 || self.next_outside(&build).is_some())
     }
 
-    fn roots(&self, invocation: &Invocation<'_>) -> Vec<&Package> {
+    /// The members that the flags select.
+    pub(crate) fn roots(&self, invocation: &Invocation<'_>) -> Vec<&Package> {
         let members = self.metadata.workspace_packages().into_iter();
         let named = |flag, package: &Package| {
             invocation.values(flag).iter().any(|spec| matches(spec, package))

@@ -59,7 +59,7 @@ macro_rules! __trusted {
     };
 }
 
-/// What generated code calls. It changes with the generator, and is not for programs.
+/// What generated code calls, and programs should not. Vendored launchers call it too, so it may only grow.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::bit_field::{BitField, extract, fits, insert, require_fit};

@@ -1,5 +1,5 @@
-//! Zig's errors in the device library, and in `std` code that needs an operating system, put where the
-//! user called it.
+//! Makes Zig's errors plainer. Those in the device library, and in `std` code that needs an operating
+//! system, are put where the user called it.
 
 use camino::Utf8Path;
 
@@ -10,10 +10,20 @@ use crate::stage::Stage;
 const SYSTEM: [&str; 10] =
     ["Io", "Thread", "c", "debug", "fs", "heap", "log", "os", "posix", "process"];
 
+/// Errors that come from how a file was saved or from an older Zig, by a part of their text.
+const FIXES: [(&str, &str); 3] = [
+    ("comment contains invalid byte: '\\t'", "Zig allows no tab in a comment; use spaces"),
+    ("CallingConvention' has no member named 'Kernel'", "write `callconv(.kernel)`, in lower case"),
+    ("CallingConvention' has no member named 'PtxKernel'", "write `callconv(.kernel)`"),
+];
+
 const MOST_REFERENCES: usize = 8;
 
 pub(super) fn clarify(mut error: Diagnostic, stage: &Stage<'_>) -> Diagnostic {
     let is_users = |location: &Location| stage.sources.files.contains_key(&location.path);
+    if let Some((_, fix)) = FIXES.iter().find(|(cause, _)| error.message.contains(cause)) {
+        return Diagnostic { children: Vec::new(), references: Vec::new(), ..error }.help(*fix);
+    }
     if let Some(call) = refused_call(&error, stage) {
         return Diagnostic::error(error.message).at(call);
     }

@@ -33,7 +33,7 @@ use crate::repair::{UserFiles, repair, word_copies};
 use crate::session::Session;
 use crate::source::{Reader, Sources, unescape};
 use crate::stage::{Probes, Stage};
-use crate::{ir, probe};
+use crate::{ir, limits, probe};
 
 /// PTX for one architecture.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,6 +111,9 @@ impl Compiler<'_> {
     ) -> Result<(Interface, Option<String>)> {
         let mut module = ir::Module::parse(ir)?;
         let reports = probe::take_reports(&mut module)?;
+        let kernels =
+            reports.iter().filter(|report| matches!(report.item, probe::Item::Kernel { .. }));
+        limits::check_kernel_count(&stage.sources.main.path, kernels.count())?;
         let interface = interface::read(&reports, &module, stage, self.config)?;
         if interface.kernels.is_empty() {
             return Ok((interface, None));
@@ -163,6 +166,7 @@ impl Compiler<'_> {
                 return Err(aborts::explain(&said, &backend, arch, blame)?.into());
             }
         };
+        limits::check_ptx_size(&stage.sources.main.path, ptx.len())?;
         acceptance::accept(&ptx, arch, &self.config.root).or_else(|objections| {
             let blame = Blame { module: &ir::Module::parse(original)?, stage };
             Err(Error(objections.into_iter().map(|objection| objection.locate(blame)).collect()))

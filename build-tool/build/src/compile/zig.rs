@@ -11,6 +11,7 @@ use zigkernel_ptx::Arch;
 use super::{Compiler, error_bundle, library_errors, llvm};
 use crate::config::Optimize;
 use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::limits;
 use crate::stage::Stage;
 
 const BITCODE: &str = "raw.bc";
@@ -29,7 +30,7 @@ pub(super) enum Outcome {
 
 pub(super) fn build_ir(compiler: &Compiler<'_>, stage: &Stage<'_>, arch: Arch) -> Result<Outcome> {
     match compiler.session.small_std().map(|small| run(compiler, stage, arch, Some(small))) {
-        Some(Ok(Outcome::Refused(_)) | Err(_)) | None => run(compiler, stage, arch, None),
+        Some(Ok(Outcome::Refused(_))) | None => run(compiler, stage, arch, None),
         Some(outcome) => outcome,
     }
 }
@@ -47,7 +48,7 @@ pub(super) fn run(
     let stdin = fs::write(&requests, REQUESTS.map(u32::to_le_bytes).concat())
         .and_then(|()| File::open(&requests));
     let stdin = stdin.map_err(|error| Diagnostic::io("write", &requests, error))?;
-    let output = compiler.session.run_with_input(command, stdin.into())?;
+    let output = compiler.session.run_with(command, stdin.into(), Some(limits::time()?))?;
 
     match reply(&output.stdout, ERROR_BUNDLE).and_then(|bundle| error_bundle::decode(bundle, stage))
     {

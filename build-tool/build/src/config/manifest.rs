@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Config, OptionValue, Overrides, Target, parse_arch};
+use super::{Config, OptionValue, Overrides, Target, parse_arch_list};
 use crate::diagnostic::{Diagnostic, Error, Location, Result, suggest};
 use crate::files::normalize;
 use crate::stage::RESERVED_MODULES;
@@ -29,7 +29,10 @@ pub(super) fn apply(path: &Utf8Path, text: &str, config: &mut Config) -> Result<
             let ours = ["metadata", "zigkernel"]
                 .iter()
                 .fold(package, |table, key| table?.get_ref().get(*key));
-            ours.inspect(|ours| reader.package(ours, config));
+            match ours {
+                Some(ours) => reader.package(ours, config),
+                None => reader.misplaced(document.get_ref()),
+            }
         }
         Err(error) => {
             reader.report(error.span().unwrap_or_default(), Diagnostic::error(error.message()))
@@ -64,6 +67,27 @@ impl Reader<'_> {
                 );
             }
             config.files.insert(file, self.overrides(overrides, &[]));
+        }
+    }
+
+    /// Settings under a heading that is nearly ours would have no effect, and get no word from Cargo.
+    fn misplaced(&mut self, document: &DeTable<'_>) {
+        for outer in ["package", "workspace"] {
+            let metadata = document
+                .get(outer)
+                .and_then(|table| table.get_ref().get("metadata")?.get_ref().as_table());
+            for name in metadata.into_iter().flatten().map(|(name, _)| name) {
+                if strsim::damerau_levenshtein(&name.get_ref().to_lowercase(), "zigkernel") <= 2 {
+                    let error = Diagnostic::error(format!(
+                        "nothing reads `{outer}.metadata.{}`",
+                        name.get_ref()
+                    ));
+                    self.report(
+                        name.span(),
+                        error.help("did you mean `[package.metadata.zigkernel]`?"),
+                    );
+                }
+            }
         }
     }
 
@@ -123,11 +147,11 @@ impl Reader<'_> {
         }
         let parsed = names.iter().map(|name| match name.get_ref() {
             DeValue::Integer(_) | DeValue::Float(_) => {
-                self.checked(name.span(), parse_arch(&self.text[name.span()]))
+                self.checked(name.span(), parse_arch_list(&self.text[name.span()]))
             }
-            _ => self.parsed(name, parse_arch),
+            _ => self.parsed(name, parse_arch_list),
         });
-        parsed.collect::<Vec<_>>().into_iter().collect()
+        Some(parsed.collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>()?.concat())
     }
 
     fn module(

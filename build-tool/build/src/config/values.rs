@@ -49,15 +49,32 @@ pub(crate) enum OptionValue {
     List(Vec<OptionValue>),
 }
 
+impl Optimize {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Fast => "fast",
+            Self::Safe => "safe",
+            Self::Small => "small",
+        }
+    }
+}
+
+impl Float {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Fused => "fused",
+            Self::Ieee => "ieee",
+            Self::Fast => "fast",
+            Self::Deterministic => "deterministic",
+        }
+    }
+}
+
 impl FromStr for Optimize {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Self, Diagnostic> {
-        choose(
-            "optimize",
-            text,
-            &[("fast", Self::Fast), ("safe", Self::Safe), ("small", Self::Small)],
-        )
+        choose("optimize", text, &[Self::Fast, Self::Safe, Self::Small], Self::name)
     }
 }
 
@@ -68,20 +85,21 @@ impl FromStr for Float {
         choose(
             "float",
             text,
-            &[
-                ("fused", Self::Fused),
-                ("ieee", Self::Ieee),
-                ("fast", Self::Fast),
-                ("deterministic", Self::Deterministic),
-            ],
+            &[Self::Fused, Self::Ieee, Self::Fast, Self::Deterministic],
+            Self::name,
         )
     }
 }
 
-fn choose<T: Copy>(key: &str, text: &str, choices: &[(&str, T)]) -> Result<T, Diagnostic> {
-    choices.iter().find(|(name, _)| *name == text).map(|&(_, value)| value).ok_or_else(|| {
+fn choose<T: Copy>(
+    key: &str,
+    text: &str,
+    choices: &[T],
+    name: fn(T) -> &'static str,
+) -> Result<T, Diagnostic> {
+    choices.iter().copied().find(|&choice| name(choice) == text).ok_or_else(|| {
         Diagnostic::error(format!("`{text}` is not a value of `{key}`"))
-            .help(suggest(text, choices.iter().map(|(name, _)| *name)))
+            .help(suggest(text, choices.iter().copied().map(name)))
     })
 }
 
@@ -109,4 +127,9 @@ pub fn parse_arch(text: &str) -> Result<Target, Diagnostic> {
                 .help(format!("use `native` or one of {}", ARCHITECTURES.replace(' ', ", ")))
         },
     )
+}
+
+/// Reads one or more, with commas or semicolons between them.
+pub(super) fn parse_arch_list(text: &str) -> Result<Vec<Target>, Diagnostic> {
+    text.split([',', ';']).map(parse_arch).collect()
 }

@@ -34,7 +34,8 @@ pub(super) fn run(module: &mut Module, user_files: &UserFiles) {
     }
     for file in metadata.of_kind("DIFile") {
         let path = user_files.0.get(&file).map_or("library", String::as_str);
-        metadata.set_field(file, "filename", Some(&quote(path)));
+        // ptxas cannot read a quote in a path, even an escaped one.
+        metadata.set_field(file, "filename", Some(&quote(&path.replace('"', "?"))));
         metadata.set_field(file, "directory", Some(&quote("")));
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use camino::Utf8Path;
-use walkdir::WalkDir;
+use camino::{Utf8Path, Utf8PathBuf};
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Reader, SourceFile};
 use crate::diagnostic::{Diagnostic, Error, Result};
@@ -16,37 +16,53 @@ pub(crate) fn kernel_files(folder: &Utf8Path, reader: &Reader) -> Result<Vec<Arc
 }
 
 pub(crate) fn zig_files(folder: &Utf8Path, reader: &Reader) -> Result<Vec<Arc<SourceFile>>> {
-    if !folder.is_dir() {
+    let files = Error::gather(zig_paths(folder)?.iter().map(|path| reader.read(path)))?;
+    Ok(files.into_iter().flatten().collect())
+}
+
+pub(crate) fn zig_paths(folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+    let Some(real) = folder.canonicalize().ok().filter(|real| real.is_dir()) else {
         let help = "create it and put a .zig file in it, or set `kernels` under [package.metadata.zigkernel]";
         return Err(Diagnostic::error(format!("there is no kernels folder at {folder}"))
             .help(help)
             .into());
-    }
-
-    // What is hidden belongs to editors and to Zig's cache.
+    };
+    let leads_up = |entry: &DirEntry| {
+        entry.path_is_symlink() && entry.path().canonicalize().is_ok_and(|to| real.starts_with(to))
+    };
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let visible = walk.filter_entry(|entry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    });
-    let files = Error::gather(visible.map(|entry| {
-        match entry {
-            Ok(entry)
-                if entry.file_type().is_file()
-                    && entry.path().extension().is_some_and(|e| e == "zig") =>
-            {
-                reader.read(&utf8(entry.into_path())?)
-            }
-            Ok(_) => Ok(None),
-            // A link back to a folder above, a dangling link, or a file that has just gone.
-            Err(error)
-                if error
-                    .io_error()
-                    .is_none_or(|error| error.kind() == std::io::ErrorKind::NotFound) =>
-            {
-                Ok(None)
-            }
-            Err(error) => Err(Diagnostic::io("search", folder, error).into()),
+    let wanted =
+        walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(entry) && !leads_up(entry));
+    let paths = Error::gather(wanted.map(|entry| match entry {
+        Ok(entry) => zig_path(entry),
+        // A link that leads round in a circle or nowhere, or a file that has just gone.
+        Err(error)
+            if error.loop_ancestor().is_some()
+                || error.path().is_some_and(|path| !path.exists()) =>
+        {
+            Ok(None)
         }
+        Err(error) => Err(Diagnostic::io("search", folder, error).into()),
     }))?;
-    Ok(files.into_iter().flatten().collect())
+    Ok(paths.into_iter().flatten().collect())
+}
+
+/// What belongs to editors, and to Zig's own builds.
+fn is_litter(entry: &DirEntry) -> bool {
+    matches!(entry.file_name().as_encoded_bytes(), [b'.', ..] | b"zig-cache" | b"zig-out")
+}
+
+fn zig_path(entry: DirEntry) -> Result<Option<Utf8PathBuf>> {
+    let extension = entry.path().extension().unwrap_or_default();
+    if !entry.file_type().is_file() || !extension.eq_ignore_ascii_case("zig") {
+        return Ok(None);
+    }
+    let path = utf8(entry.into_path())?;
+    if path.extension() != Some("zig") {
+        let error = Diagnostic::error(format!(
+            "{path} has capitals in its extension, so Zig cannot import it"
+        ));
+        return Err(error.help("rename it to end in `.zig`").into());
+    }
+    Ok(Some(path))
 }

@@ -5,12 +5,14 @@
 
 mod closure;
 mod discover;
+mod encoding;
 mod host_edits;
 mod outline;
 mod repeated_arrays;
 mod scan;
 mod token;
 mod tokens;
+mod warnings;
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -19,7 +21,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 pub(crate) use closure::Sources;
-pub(crate) use discover::{kernel_files, zig_files};
+pub(crate) use discover::{kernel_files, zig_files, zig_paths};
 pub(crate) use outline::Scope;
 pub(crate) use scan::{Export, FunctionSite, LinkedVariable, Scan};
 pub(crate) use token::unescape;
@@ -27,6 +29,7 @@ pub(crate) use tokens::Doc;
 
 use crate::cache::Key;
 use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::limits;
 use crate::package::Input;
 
 pub(crate) struct SourceFile {
@@ -40,6 +43,19 @@ pub(crate) struct SourceFile {
 impl SourceFile {
     pub(crate) fn location(&self, span: Range<usize>) -> Location {
         Location::new(&self.path, &self.bytes, span)
+    }
+
+    /// Its names, keywords and numbers.
+    fn words(&self) -> impl Iterator<Item = &[u8]> {
+        let tokens = if self.path.extension() == Some("zig") {
+            token::tokenize(&self.bytes)
+        } else {
+            Vec::new()
+        };
+        tokens
+            .into_iter()
+            .filter(|token| token.kind == token::Kind::Word)
+            .map(|token| &self.bytes[token.span])
     }
 }
 
@@ -63,29 +79,39 @@ impl Reader {
             .collect()
     }
 
+    /// What looks like a mistake in the files so far.
+    pub(crate) fn warnings(&self) -> Vec<Diagnostic> {
+        warnings::of(&Vec::from_iter(self.files().values().flatten().flatten().cloned()))
+    }
+
     fn files(&self) -> MutexGuard<'_, BTreeMap<Utf8PathBuf, Result<Option<Arc<SourceFile>>>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 fn read(path: &Utf8Path) -> Result<Option<Arc<SourceFile>>> {
-    let bytes = match std::fs::read(path) {
-        Ok(bytes) => bytes,
-        Err(error)
-            if matches!(
-                error.kind(),
-                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory
-            ) =>
-        {
+    let unreadable = |error| Diagnostic::io("read", path, error);
+    let metadata = match path.metadata() {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(None);
         }
-        Err(error) => return Err(Diagnostic::io("read", path, error).into()),
+        metadata => metadata.map_err(unreadable)?,
+    };
+    if metadata.is_dir() {
+        return Ok(None);
+    }
+    // Reading a pipe or a device may never end.
+    if !metadata.is_file() {
+        return Err(Diagnostic::io("read", path, "it is not an ordinary file").into());
+    }
+    limits::check_size(path, metadata.len())?;
+    let bytes = match std::fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        bytes => bytes.map_err(unreadable)?,
     };
     let is_zig = path.extension() == Some("zig");
-    if is_zig && (bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")) {
-        return Err(Diagnostic::error(format!("{path} is UTF-16, which Zig cannot read"))
-            .help("save it as UTF-8")
-            .into());
+    if is_zig {
+        encoding::check(path, &bytes)?;
     }
     let scan = if is_zig { Scan::of(&bytes) } else { Scan::default() };
     Ok(Some(Arc::new(SourceFile { path: path.to_owned(), key: Key::of(&bytes), bytes, scan })))

@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::SourceFile;
 use super::scan::FunctionSite;
 use super::tokens::Tokens;
-use crate::diagnostic::{Diagnostic, Severity};
 
 /// Each `SharedArray(…)` that repeats an earlier one of the same function, or of none, and that one.
 pub(super) fn find(tokens: &Tokens<'_>, functions: &[FunctionSite]) -> Vec<[Range<usize>; 2]> {
@@ -25,16 +23,4 @@ pub(super) fn find(tokens: &Tokens<'_>, functions: &[FunctionSite]) -> Vec<[Rang
         (first != span).then_some([span, first])
     });
     repeats.collect()
-}
-
-impl SourceFile {
-    pub(crate) fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        self.scan.repeated_arrays.iter().map(|[second, first]| {
-            let line = self.location(first.clone()).line;
-            let message = format!("this `SharedArray` is the same memory as the one on line {line}");
-            Diagnostic::new(Severity::Warning, message).at(self.location(second.clone())).help(
-                "for two arrays, write `DistinctArray(T, n, opaque {})`; for one, name it once with `const`",
-            )
-        })
-    }
 }

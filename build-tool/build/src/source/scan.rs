@@ -36,14 +36,17 @@ pub(crate) struct FunctionSite {
     pub(crate) doc: Doc,
     /// Each parameter's doc comment and place.
     pub(crate) params: Vec<(Doc, Range<usize>)>,
+    pub(crate) is_exported: bool,
+    /// The last word in its `callconv(…)`.
+    pub(crate) convention: Option<String>,
     /// From `{` to `}`.
     pub(crate) body: Range<usize>,
 }
 
 #[derive(Debug)]
 pub(crate) enum Export {
-    /// `export fn`, with its index among the functions, and whether it says `callconv(.kernel)`.
-    Function { keyword: Range<usize>, function: usize, says_kernel: bool },
+    /// `export fn`, with its index among the functions.
+    Function { keyword: Range<usize>, function: usize },
     /// `@export`
     Builtin(Range<usize>),
 }
@@ -59,6 +62,12 @@ pub(crate) struct LinkedVariable {
     pub(crate) says_constant: bool,
     /// Just after its `;`.
     pub(crate) end: usize,
+}
+
+impl FunctionSite {
+    pub(crate) fn says_kernel(&self) -> bool {
+        matches!(self.convention.as_deref(), Some("kernel" | "nvptx_kernel"))
+    }
 }
 
 impl Export {
@@ -102,6 +111,10 @@ impl Scan {
         scan
     }
 
+    pub(crate) fn exported_functions(&self) -> impl Iterator<Item = &FunctionSite> {
+        self.functions.iter().filter(|function| function.is_exported)
+    }
+
     pub(crate) fn is_in_function(&self, offset: usize) -> bool {
         self.functions.iter().any(|function| function.body.contains(&offset))
     }
@@ -121,21 +134,23 @@ impl Scan {
         let body_end = tokens.partner(body)?;
 
         let first = tokens.first_modifier(keyword);
-        if let Some(export) = (first..keyword).find(|&index| tokens.bytes(index) == b"export") {
-            let says_kernel = (close..body)
-                .any(|index| matches!(tokens.bytes(index), b"kernel" | b"nvptx_kernel"));
-            let keyword = tokens.list[export].span.clone();
-            self.exports.push(Export::Function {
-                keyword,
-                function: self.functions.len(),
-                says_kernel,
-            });
-        }
+        let export = (first..keyword).find(|&index| tokens.bytes(index) == b"export");
+        self.exports.extend(export.map(|export| Export::Function {
+            keyword: tokens.list[export].span.clone(),
+            function: self.functions.len(),
+        }));
+        let callconv = tokens
+            .siblings(close + 1)
+            .take_while(|&index| index < body)
+            .find(|&index| tokens.bytes(index) == b"callconv");
+        let convention = callconv.and_then(|callconv| tokens.partner(callconv + 1));
         self.functions.push(FunctionSite {
             name: unquote(&tokens.text(name)),
             name_span: tokens.list[name].span.clone(),
             doc: tokens.doc_before(first),
             params: tokens.parameters(open, close),
+            is_exported: export.is_some(),
+            convention: convention.map(|close| tokens.text(close - 1).into_owned()),
             body: tokens.list[body].span.start..tokens.list[body_end].span.end,
         });
         Some(())
@@ -199,13 +214,7 @@ export fn other() callconv(.c) extern struct { a: u8 } { return undefined; }
             [("The input.".into(), "x: [*]const Pair(u8, u8)"), (String::new(), "n: u32")]
         );
         assert_eq!(&SOURCE[other.body.clone()], "{ return undefined; }");
-        assert!(matches!(
-            scan.exports[..],
-            [
-                Export::Function { says_kernel: true, .. },
-                Export::Function { says_kernel: false, .. }
-            ]
-        ));
+        assert!(scan.exported_functions().map(FunctionSite::says_kernel).eq([true, false]));
     }
 
     #[test]

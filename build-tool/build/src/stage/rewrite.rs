@@ -23,7 +23,9 @@ pub(super) fn rewrite<'a>(
     let mut edits = Vec::new();
     for export in &file.scan.exports {
         match export {
-            Export::Function { keyword, says_kernel: true, .. } if is_foreign(export) => {
+            Export::Function { keyword, function }
+                if file.scan.functions[*function].says_kernel() && is_foreign(export) =>
+            {
                 edits.push((keyword.clone(), " ".repeat(keyword.len())));
             }
             Export::Builtin(span) if is_foreign(export) => {

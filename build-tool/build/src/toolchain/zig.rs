@@ -6,6 +6,7 @@ use super::pins::{ZIG, ZIG_SERIES, ZIG_VERSION};
 use super::{PYTHONS, chosen_by, command, executable, on_path};
 use crate::cache::{Key, Stamp};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::variable;
 use crate::session::{Installs, Session};
 use crate::source::unescape;
 
@@ -73,6 +74,9 @@ impl Zig {
 
         let help = match session.installs {
             Installs::Allowed => return Self::install(session),
+            Installs::NotAsked if variable("DOCS_RS").is_some() => {
+                "docs.rs has no Zig; run `cargo zigkernel vendor` before publishing"
+            }
             Installs::NotAsked => {
                 "run `cargo zigkernel setup`, or set ZIGKERNEL_INSTALL=1 to let the build download it"
             }

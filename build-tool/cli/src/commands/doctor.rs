@@ -7,7 +7,7 @@ use anstyle::AnsiColor;
 use cargo_metadata::Package;
 use clap::ArgMatches;
 use zigkernel_build::tool::{
-    Cache, Config, Diagnostic, Installs, ModuleGraph, Nvidia, Result, Session,
+    Cache, Config, Diagnostic, Installs, ModuleGraph, Nvidia, Prebuilt, Result, Session,
 };
 
 use crate::cargo::{Invocation, Verb};
@@ -128,7 +128,18 @@ fn packages(matches: &ArgMatches, cache: &Cache) -> Vec<(String, Result<Finding>
     if findings.is_empty() {
         none("it has no kernels\nhelp: `cargo zigkernel init` sets it up")
     } else {
-        findings
+        findings.into_iter().chain([("cudarc".to_owned(), cudarc(&invocation))]).collect()
+    }
+}
+
+fn cudarc(invocation: &Invocation<'_>) -> Result<Finding> {
+    match super::cudarc::Graph::resolve(invocation) {
+        Ok(graph) => graph
+            .examine(answer("nvcc", &["--version"]).and_then(|said| said.ok()).as_deref())
+            .map(Good),
+        Err(error) => {
+            Ok(Absent(format!("Cargo cannot list the dependencies: {}", error.0[0].message)))
+        }
     }
 }
 
@@ -152,6 +163,9 @@ fn package(package: &Package, cache: &Cache) -> Result<Finding> {
         );
     }
     let config = Config::read(&package.manifest_path)?;
+    if let Prebuilt::Stale(stale) = Prebuilt::of(&config) {
+        return Err(stale.into());
+    }
     match ModuleGraph::of(cache, &config)?.kernels.len() {
         0 => lacks("kernel file", &format!("put one in {}", config.kernels)),
         files => Ok(Good(format!("{} in {}", count(files, "kernel file"), config.kernels))),

@@ -2,12 +2,14 @@
 
 mod build;
 mod completions;
+mod cudarc;
 mod doctor;
 mod inspect;
 mod lint;
 mod one_file;
 mod print;
 mod setup;
+mod vendor;
 
 use std::process::ExitCode;
 
@@ -34,6 +36,7 @@ pub(crate) fn run(name: &str, matches: &ArgMatches, terminal: &Terminal) -> Resu
         "new" => scaffold::new(matches, terminal)?,
         "init" => scaffold::init(matches, terminal)?,
         "setup" => setup::run(matches, &session()?, terminal)?,
+        "vendor" => vendor::run(matches, &session, terminal)?,
         "doctor" => return doctor::run(matches),
         "completions" => completions::run(matches)?,
         _ => unreachable!("clap knows no other command"),

@@ -20,11 +20,9 @@ pub(super) fn compile(
     forced.optimize = matches.get_one("optimize").copied();
     forced.float = matches.get_one("float").copied();
 
-    let module = build_file(session, &config, &file);
-    terminal.end_progress();
-    let module = module?;
-    terminal.report(&module.warnings, None);
-    Ok((module, config))
+    let built = build_file(session, &config, &file);
+    terminal.report(&built.warnings, None);
+    Ok((built.result?, config))
 }
 
 /// The settings of the package whose kernels folder holds `file`, or else the defaults.

@@ -27,13 +27,14 @@ impl Origin {
                 Some(url) => return Self::git(&url),
                 None => absolute(source.as_str().into())?,
             },
-            None => match installed_from().as_deref().and_then(Self::of_source_id) {
-                Some(origin) => return Ok(origin),
-                None => Utf8Path::new(env!("CARGO_MANIFEST_DIR"))
-                    .ancestors()
-                    .nth(2)
-                    .unwrap_or("".into())
-                    .to_owned(),
+            None => match (
+                installed_from().as_deref().and_then(Self::of_source_id),
+                env!("CARGO_MANIFEST_DIR").strip_suffix("cli"),
+            ) {
+                (Some(origin), _) => return Ok(origin),
+                (None, Some(build_tool)) => absolute(&Utf8Path::new(build_tool).join(".."))?,
+                // It was compiled from a packed crate, whose folder ends in the version.
+                (None, None) => return Ok(Self::Registry),
             },
         };
         if !checkout.join("host/runtime/Cargo.toml").is_file() {

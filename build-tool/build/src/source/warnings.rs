@@ -1,0 +1,63 @@
+//! What compiles, but is probably a mistake.
+
+use std::sync::Arc;
+
+use super::{Export, FunctionSite, SourceFile};
+use crate::diagnostic::{Diagnostic, Severity};
+
+/// `files` are all that a build has read.
+pub(super) fn of(files: &[Arc<SourceFile>]) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for file in files {
+        warnings.extend(repeated_arrays(file));
+        warnings.extend(exports_that_are_no_kernels(file));
+        warnings.extend(kernels_that_are_not_exported(file, files));
+    }
+    warnings
+}
+
+fn repeated_arrays(file: &SourceFile) -> impl Iterator<Item = Diagnostic> {
+    file.scan.repeated_arrays.iter().map(|[second, first]| {
+        let line = file.location(first.clone()).line;
+        let message = format!("this `SharedArray` is the same memory as the one on line {line}");
+        Diagnostic::new(Severity::Warning, message).at(file.location(second.clone())).help(
+            "for two arrays, write `DistinctArray(T, n, opaque {})`; for one, name it once with `const`",
+        )
+    })
+}
+
+fn exports_that_are_no_kernels(file: &SourceFile) -> impl Iterator<Item = Diagnostic> {
+    let plain = file.scan.exported_functions().filter(|function| function.convention.is_none());
+    plain.map(|function| {
+        no_launcher(file, function, "`callconv(.kernel)`")
+            .help("write that before its return type, or for a helper take `export` off")
+    })
+}
+
+/// One whose name appears again may be given to `@export`.
+fn kernels_that_are_not_exported(file: &SourceFile, all: &[Arc<SourceFile>]) -> Vec<Diagnostic> {
+    let has_builtin = |file: &&Arc<SourceFile>| {
+        file.scan.exports.iter().any(|export| matches!(export, Export::Builtin(_)))
+    };
+    let may_be_exported = |function: &FunctionSite| {
+        let name = &file.bytes[function.name_span.clone()];
+        all.iter().any(|other| has_builtin(&other))
+            && all.iter().flat_map(|other| other.words()).filter(|word| *word == name).count() > 1
+    };
+    // One inside a function is a template, which need not be used.
+    let is_forgotten = |function: &&FunctionSite| {
+        function.says_kernel()
+            && !function.is_exported
+            && !file.scan.is_in_function(function.name_span.start)
+            && !may_be_exported(function)
+    };
+    let forgotten = file.scan.functions.iter().filter(is_forgotten);
+    forgotten
+        .map(|function| no_launcher(file, function, "`export`").help("write `export fn`"))
+        .collect()
+}
+
+fn no_launcher(file: &SourceFile, function: &FunctionSite, lack: &str) -> Diagnostic {
+    let message = format!("`{}` lacks {lack}, so it gets no launcher", function.name);
+    Diagnostic::new(Severity::Warning, message).at(file.location(function.name_span.clone()))
+}

@@ -1,0 +1,121 @@
+//! `vendor`: stores each selected package's output in it, or checks what is stored.
+
+use camino::Utf8PathBuf;
+use cargo_metadata::Package;
+use clap::ArgMatches;
+use zigkernel_build::tool::{
+    Config, Diagnostic, Error, Prebuilt, Result, Session, relative, vendor,
+};
+
+use crate::cargo::{self, Invocation, Verb};
+use crate::terminal::Terminal;
+use crate::workspace::{Workspace, has_kernels};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub(super) fn run<'s>(
+    matches: &ArgMatches,
+    session: &impl Fn() -> Result<Session<'s>>,
+    terminal: &Terminal,
+) -> Result<()> {
+    let invocation = Invocation { verb: Verb::Check, matches };
+    let workspace = Workspace::find(&invocation)?;
+    workspace.require_kernels(&invocation)?;
+    let packages: Vec<_> =
+        workspace.roots(&invocation).into_iter().filter(|package| has_kernels(package)).collect();
+    if packages.is_empty() {
+        let error =
+            Diagnostic::error("only the dependencies of the selected packages have kernels");
+        return Err(error.help("name one with `-p`, or pass `--workspace`").into());
+    }
+    let each = packages.into_iter().map(|package| {
+        let mut config = Config::read(&package.manifest_path)?;
+        // What is published must not depend on this machine's ZIGKERNEL_ARCH.
+        config.forced.arch = None;
+        match matches.get_flag("check") {
+            true => check(&config, terminal),
+            false => store(package, &config, &invocation, &session()?, terminal),
+        }
+    });
+    Error::gather(each).map(drop)
+}
+
+fn check(config: &Config, terminal: &Terminal) -> Result<()> {
+    let folder = Prebuilt::folder(config);
+    match Prebuilt::of(config) {
+        Prebuilt::Absent => Err(Diagnostic::error(format!("there is no {folder}"))
+            .help("run `cargo zigkernel vendor`")
+            .into()),
+        Prebuilt::Stale(stale) => Err(stale.into()),
+        Prebuilt::Fresh(fresh) => {
+            terminal.status("Checked", format_args!("{} is up to date", terminal.short(&folder)));
+            if fresh.made_by != VERSION {
+                let made_by = fresh.made_by;
+                terminal.note(format_args!(
+                    "zigkernel {made_by} made it; `vendor` would use {VERSION}"
+                ));
+            }
+            Ok(())
+        }
+    }
+}
+
+fn store(
+    package: &Package,
+    config: &Config,
+    invocation: &Invocation<'_>,
+    session: &Session<'_>,
+    terminal: &Terminal,
+) -> Result<()> {
+    let ask_cargo = |arguments: &[&str]| {
+        let mut command = cargo::program();
+        command.args(arguments).args([
+            "--color=never",
+            "--manifest-path",
+            package.manifest_path.as_str(),
+        ]);
+        command.args(["--package", &package.name]).args(invocation.forward(["offline", "frozen"]));
+        cargo::output(command)
+    };
+    require_our_version(&ask_cargo(&["tree", "--edges=build", "--depth=1", "--prefix=none"])?)?;
+    let built = vendor(session, config);
+    terminal.report(&built.warnings, None);
+    let needed = built.result?;
+    terminal.status("Vendored", terminal.short(&Prebuilt::folder(config)));
+    // It fails for a package that cannot be published, which then has nothing to lose.
+    if let Ok(list) = ask_cargo(&["package", "--list", "--allow-dirty"]) {
+        warn_of_omissions(&needed, &list, config, terminal);
+    }
+    Ok(())
+}
+
+/// The launchers call into the runtime, which may be older than this tool.
+fn require_our_version(build_dependencies: &str) -> Result<()> {
+    let mut versions =
+        build_dependencies.lines().filter_map(|line| line.strip_prefix("zigkernel-build v"));
+    match versions.next().and_then(|rest| rest.split(' ').next()) {
+        Some(VERSION) => Ok(()),
+        Some(locked) => {
+            let message =
+                format!("the package has zigkernel-build {locked}, and this tool is {VERSION}");
+            Err(Diagnostic::error(message)
+                .help("install the same version of cargo-zigkernel, or run `cargo update`")
+                .into())
+        }
+        None => Err(Diagnostic::error("the package has no build-dependency on `zigkernel-build`")
+            .help("`cargo zigkernel init` adds it")
+            .into()),
+    }
+}
+
+fn warn_of_omissions(needed: &[Utf8PathBuf], list: &str, config: &Config, terminal: &Terminal) {
+    let list = list.replace('\\', "/");
+    let names = needed.iter().map(|path| relative(path, &config.root));
+    let omitted: Vec<_> = names.filter(|name| !list.lines().any(|line| line == name)).collect();
+    if !omitted.is_empty() {
+        terminal.warn(format_args!(
+            "`cargo package` would leave out {}; see `include` and `exclude` in Cargo.toml, and .gitignore",
+            omitted.join(", ")
+        ));
+    }
+}
