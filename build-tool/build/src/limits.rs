@@ -8,8 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::variable;
 
 const FILE_MIB: u64 = 16;
-/// What `zigkernel-ptx` reads.
-const PTX_MIB: usize = 64;
+const PTX_MIB: usize = zigkernel_ptx::MAX_BYTES >> 20;
 const KERNELS_IN_A_FILE: usize = 4096;
 
 const TIME_VARIABLE: &str = "ZIGKERNEL_TIMEOUT";

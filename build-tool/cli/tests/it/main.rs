@@ -15,6 +15,7 @@ mod interfaces;
 mod layouts;
 mod limits;
 mod lint;
+mod manual;
 mod odd_files;
 mod one_file;
 mod reload;

@@ -1,0 +1,5 @@
+//! Compiles the test kernels.
+
+fn main() {
+    zigkernel_build::build();
+}
