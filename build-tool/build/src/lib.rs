@@ -53,9 +53,10 @@ pub mod tool {
     pub use crate::diagnostic::{Diagnostic, Error, Location, Result, Severity};
     pub use crate::editor::ModuleGraph;
     pub use crate::files::{normalize, relative, write_atomically};
-    pub use crate::package::{Built, Input, KernelModule, build_file, build_package};
+    pub use crate::package::{Built, KernelModule, build_file, build_package};
     pub use crate::ptxas::{Assembled, Resources, assemble};
     pub use crate::session::{Event, Installs, Session};
+    pub use crate::source::Input;
     pub use crate::test_blocks::{TestOptions, Tested, run_test_blocks};
     pub use crate::toolchain::{Nvidia, Zig};
     pub use crate::vendor::{Fresh, Prebuilt, vendor};

@@ -10,8 +10,9 @@ use crate::config::{ARCH_VARIABLE, Config, native};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::files::variable;
 use crate::output::{BINDINGS, Output};
-use crate::package::{Input, build_package};
+use crate::package::build_package;
 use crate::session::{Event, Installs, Session};
+use crate::source::Input;
 use crate::toolchain::ZIG_VARIABLE;
 use crate::vendor::Prebuilt;
 

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::process;
 
+use cargo_metadata::{Metadata, MetadataCommand};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
@@ -250,6 +251,13 @@ pub(crate) fn output(mut command: process::Command) -> Result<String> {
     }
     let said = String::from_utf8_lossy(&output.stderr);
     Err(Diagnostic::error(said.strip_prefix("error: ").unwrap_or(&said)).into())
+}
+
+pub(crate) fn metadata(own_flag: &str, flags: &[String]) -> Result<Metadata> {
+    let mut command = program();
+    command.args(["metadata", "--format-version=1", "--color=never", own_flag]).args(flags);
+    let unreadable = |error| Diagnostic::error(format!("cannot read Cargo's metadata: {error}"));
+    Ok(MetadataCommand::parse(output(command)?).map_err(unreadable)?)
 }
 
 pub(crate) fn cannot_run(error: std::io::Error) -> Diagnostic {

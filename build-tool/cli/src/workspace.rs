@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package};
+use cargo_metadata::{DependencyKind, Metadata, Package};
 use zigkernel_build::tool::{Diagnostic, Result, normalize};
 
 use crate::cargo::{self, Invocation, Verb};
@@ -56,15 +56,7 @@ impl Workspace {
     }
 
     fn read(flags: &[String]) -> Result<Self> {
-        let mut command = cargo::program();
-        command.args(["metadata", "--no-deps", "--format-version=1", "--color=never"]).args(flags);
-        let metadata = MetadataCommand::parse(cargo::output(command)?);
-        Ok(Self {
-            metadata: metadata.map_err(|error| {
-                Diagnostic::error(format!("cannot read Cargo's metadata: {error}"))
-            })?,
-            outside: BTreeMap::new(),
-        })
+        Ok(Self { metadata: cargo::metadata("--no-deps", flags)?, outside: BTreeMap::new() })
     }
 
     fn with_outside(&self) -> impl Iterator<Item = &Metadata> {

@@ -1,6 +1,10 @@
-//! The PTX version and the architecture from which an instruction exists.
+//! What PTX can use: the functions that a driver has, and from which version and architecture each
+//! instruction exists.
 
 use crate::{Arch, Version};
+
+/// The functions that a module may call without defining them, since the driver links them in.
+pub const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
 /// The opcode, or `*`; the modifiers that it must have; the version; the compute capability.
 type Introduction = (&'static str, &'static str, Version, (u32, u32));

@@ -24,7 +24,7 @@ mod syntax;
 mod types;
 
 pub use arch::{Arch, InvalidArch};
-pub use availability::introduction;
+pub use availability::{DRIVER_FUNCTIONS, introduction};
 pub use parse::{MAX_BYTES, MAX_NESTING, ParseError, parse, parse_outline};
 pub use syntax::*;
 pub use types::{Space, Type};

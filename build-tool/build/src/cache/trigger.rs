@@ -12,7 +12,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Cache, Key, trim};
 use crate::files::write_atomically;
-use crate::package::Input;
+use crate::source::Input;
 
 impl Cache {
     /// Brings a package's trigger up to date, as of `time`, and gives its path if it can be written.

@@ -8,11 +8,13 @@
 mod aborts;
 mod acceptance;
 mod blame;
+mod capacity;
 mod declarations;
 mod determinism;
 mod error_bundle;
 mod library_errors;
 mod llvm;
+mod objection;
 mod ptx_text;
 mod routines;
 pub(crate) mod small_std;

@@ -38,8 +38,8 @@ pub(crate) fn source_of(ptx: &str, line: usize, root: &Utf8Path) -> Option<Locat
         Some((numbers.next()?, numbers.next()?, numbers.next()?))
     });
     let (file, line, column): (usize, _, _) = locations.find(|&(_, line, _)| line > 0)?;
-    let files: String = ptx.lines().filter(|text| text.trim_start().starts_with(".file")).collect();
-    let header = format!(".version 1.0 .target sm_50 {files}");
+    let header =
+        declarations_alone(ptx.lines().filter(|text| text.trim_start().starts_with(".file")));
     let path = normalize(
         &root.join(zigkernel_ptx::parse_outline(&header).ok()?.files.get(&(file as u32))?),
     );
@@ -73,11 +73,18 @@ pub(super) fn without_local_atomics(ptx: &str) -> String {
     ptx.split_inclusive('\n').map(|line| plain(line).map_or(Cow::from(line), Cow::from)).collect()
 }
 
-/// The names of the variables in shared memory, wherever they are declared.
-pub(super) fn shared_names(ptx: &str) -> impl Iterator<Item = &str> {
-    ptx.lines().filter_map(|line| {
-        let declaration =
-            line.trim().trim_start_matches(".visible ").trim_start_matches(".extern ");
-        declaration.strip_prefix(".shared ")?.rsplit(' ').next()?.split(['[', ';']).next()
+/// The lines that declare a variable in shared memory, in a function or outside.
+pub(super) fn shared_declarations(ptx: &str) -> impl Iterator<Item = &str> {
+    ptx.lines().map(str::trim).filter(|line| {
+        line.trim_start_matches(".visible ").trim_start_matches(".extern ").starts_with(".shared ")
     })
+}
+
+pub(super) fn shared_names(ptx: &str) -> impl Iterator<Item = &str> {
+    shared_declarations(ptx).filter_map(|line| line.rsplit(' ').next()?.split(['[', ';']).next())
+}
+
+/// A module of only these lines, which is quick to parse however large their own is.
+pub(super) fn declarations_alone<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    [".version 1.0 .target sm_50 "].into_iter().chain(lines).collect()
 }

@@ -1,8 +1,8 @@
 //! The variables that the host can read and write.
 
+use super::check_symbol;
 use super::lower::{Lowering, Refusal};
 use super::origin::Origins;
-use super::read::check_symbol;
 use super::{Global, Types};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::ir::{self, Module};

@@ -7,13 +7,16 @@ mod expression;
 mod globals;
 mod lower;
 mod origin;
+mod printed;
 mod read;
+mod symbol;
 mod verify;
 
 pub(crate) use contract::{Condition, Contract, Term, Test};
 pub(crate) use data::{Data, Definition, Field, Shape, Tag, TypePath, Types, Value};
-pub(crate) use read::{check_symbol, read};
+pub(crate) use read::read;
 use serde::{Deserialize, Serialize};
+pub(crate) use symbol::check_symbol;
 pub(crate) use verify::verify;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

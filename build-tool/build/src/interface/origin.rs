@@ -9,6 +9,7 @@ use std::sync::{Arc, LazyLock};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::TypePath;
+use super::printed::{declared, segments, without_numbers};
 use crate::bindings::{module_path, type_name};
 use crate::config::Config;
 use crate::source::{Scan, Scope, SourceFile};
@@ -196,34 +197,4 @@ fn library() -> &'static [Namespace<'static>] {
 
 fn namespace_of(file: &str) -> String {
     Utf8Path::new(file).with_extension("").as_str().replace('/', ".")
-}
-
-/// Cuts `Outer(a.B).Inner` at the dots that are outside brackets.
-fn segments(name: &str) -> Vec<&str> {
-    let mut depth = 0;
-    let is_cut = |c| {
-        depth += i32::from(c == '(') - i32::from(c == ')');
-        depth == 0 && c == '.'
-    };
-    name.split(is_cut).filter(|segment| !segment.is_empty()).collect()
-}
-
-/// `Pair` for `Pair(u8)`.
-fn declared(segment: &str) -> &str {
-    segment.split('(').next().unwrap_or(segment)
-}
-
-/// Zig calls a type without a name `parent__struct_123`. That becomes `parent`, or `parent.struct`.
-fn without_numbers(name: &str, keeps_kind: bool) -> String {
-    let without = |name: String, kind| {
-        let marker = format!("__{kind}_");
-        let mut parts = name.split(&marker);
-        let first = parts.next();
-        let parts: Vec<_> = first
-            .into_iter()
-            .chain(parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())))
-            .collect();
-        parts.join(&if keeps_kind { format!(".{kind}") } else { String::new() })
-    };
-    ["struct", "enum", "union", "opaque"].into_iter().fold(name.to_owned(), without)
 }

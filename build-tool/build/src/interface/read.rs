@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::directives::{self, Reach};
 use super::lower::{Lowering, Refusal};
 use super::origin::Origins;
-use super::{Interface, Kernel, Param, globals};
+use super::{Interface, Kernel, Param, check_symbol, globals};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Error, Location, Result};
 use crate::ir::{Id, Metadata, Module};
@@ -110,27 +110,6 @@ fn parameter_names(metadata: &Metadata) -> HashMap<(Id, usize), String> {
         Some(((metadata.link(variable, "scope")?, position), metadata.string(variable, "name")?))
     };
     metadata.of_kind("DILocalVariable").into_iter().filter_map(named).collect()
-}
-
-/// `what` is "kernel", "function" or "global".
-pub(crate) fn check_symbol(what: &str, symbol: &str) -> std::result::Result<(), Diagnostic> {
-    let is_identifier = symbol.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !symbol.starts_with(|c: char| c.is_ascii_digit())
-        && !matches!(symbol, "" | "_" | "WARP_SZ");
-    let stem = symbol.trim_end_matches(|c: char| c.is_ascii_digit());
-    if stem != symbol
-        && ["_param_", "func_retval", "__local_depot"].iter().any(|own| stem.ends_with(own))
-    {
-        return Err(Diagnostic::error(format!(
-            "LLVM gives names such as `{symbol}` to things of its own"
-        ))
-        .help(format!("rename the {what}")));
-    }
-    if is_identifier {
-        return Ok(());
-    }
-    Err(Diagnostic::error(format!("PTX does not allow a {what} to be called `{symbol}`"))
-        .help("use ASCII letters, digits and `_`, start with a letter, and avoid `WARP_SZ`"))
 }
 
 /// Adds the types that the kernel takes to `interface`.

@@ -5,8 +5,10 @@ use camino::Utf8Path;
 use crate::diagnostic::{Diagnostic, Result};
 
 pub(super) fn check(path: &Utf8Path, bytes: &[u8]) -> Result<()> {
-    // With or without a byte-order mark, one of the first characters is ASCII, and has a zero byte.
-    let (form, fix) = if bytes.iter().take(64).any(|&byte| byte == 0) {
+    // A stray zero byte is left to Zig, which shows its place.
+    let start = &bytes[..bytes.len().min(64)];
+    let is_marked = matches!(start, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    let (form, fix) = if is_marked || start.iter().filter(|&&byte| byte == 0).count() > 3 {
         ("is UTF-16 or UTF-32", "save it as UTF-8")
     } else if bytes.contains(&b'\r') && !bytes.contains(&b'\n') {
         ("ends its lines in CR alone", "save it with LF or CRLF")

@@ -30,7 +30,6 @@ pub(crate) use tokens::Doc;
 use crate::cache::Key;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::limits;
-use crate::package::Input;
 
 pub(crate) struct SourceFile {
     pub(crate) path: Utf8PathBuf,
@@ -56,6 +55,23 @@ impl SourceFile {
             .into_iter()
             .filter(|token| token.kind == token::Kind::Word)
             .map(|token| &self.bytes[token.span])
+    }
+}
+
+/// A file as a build found it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Input {
+    /// Where it looked.
+    pub path: Utf8PathBuf,
+    /// `Key::of` the bytes, if it could read any.
+    pub content: Option<Key>,
+}
+
+impl Input {
+    /// The `content` of a file now. One that a build refuses to read counts by the reason.
+    pub fn content_of(path: &Utf8Path) -> Option<Key> {
+        read_bytes(path)
+            .map_or_else(|why| Some(Key::of(why.to_string())), |bytes| bytes.map(Key::of))
     }
 }
 
@@ -89,7 +105,7 @@ impl Reader {
     }
 }
 
-fn read(path: &Utf8Path) -> Result<Option<Arc<SourceFile>>> {
+fn read_bytes(path: &Utf8Path) -> Result<Option<Vec<u8>>> {
     let unreadable = |error| Diagnostic::io("read", path, error);
     let metadata = match path.metadata() {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -105,10 +121,14 @@ fn read(path: &Utf8Path) -> Result<Option<Arc<SourceFile>>> {
         return Err(Diagnostic::io("read", path, "it is not an ordinary file").into());
     }
     limits::check_size(path, metadata.len())?;
-    let bytes = match std::fs::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        bytes => bytes.map_err(unreadable)?,
-    };
+    match std::fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        bytes => Ok(Some(bytes.map_err(unreadable)?)),
+    }
+}
+
+fn read(path: &Utf8Path) -> Result<Option<Arc<SourceFile>>> {
+    let Some(bytes) = read_bytes(path)? else { return Ok(None) };
     let is_zig = path.extension() == Some("zig");
     if is_zig {
         encoding::check(path, &bytes)?;

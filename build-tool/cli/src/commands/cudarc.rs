@@ -1,6 +1,6 @@
 //! For `doctor`: the ways in which a dependency graph, or an nvcc, keeps cudarc from building.
 
-use cargo_metadata::{Metadata, MetadataCommand, Package};
+use cargo_metadata::{Metadata, Package};
 use zigkernel_build::tool::{Diagnostic, Result};
 
 use crate::cargo::{self, Invocation};
@@ -12,16 +12,8 @@ pub(super) struct Graph(Metadata);
 
 impl Graph {
     pub(super) fn resolve(invocation: &Invocation<'_>) -> Result<Self> {
-        let mut command = cargo::program();
-        command.args([
-            "metadata",
-            "--format-version=1",
-            "--filter-platform=host-tuple",
-            "--color=never",
-        ]);
-        command.args(invocation.forward(["manifest-path", "offline", "frozen"]));
-        let metadata = MetadataCommand::parse(cargo::output(command)?);
-        Ok(Self(metadata.map_err(|error| Diagnostic::error(error.to_string()))?))
+        let flags = invocation.forward(["manifest-path", "offline", "frozen"]);
+        cargo::metadata("--filter-platform=host-tuple", &flags).map(Self)
     }
 
     /// Says how cudarc will be built. `nvcc` is what `nvcc --version` prints.

@@ -261,7 +261,7 @@ impl State {
         old.filter(|old| old.is_settled && old.stamp == stamp).unwrap_or_else(|| Self {
             stamp,
             is_settled: stamp.is_none_or(|stamp| stamp.modified + CLOCK_TICK < SystemTime::now()),
-            content: std::fs::read(path).ok().map(Key::of),
+            content: Input::content_of(path),
         })
     }
 }

@@ -49,6 +49,7 @@ fn what_zig_cannot_read_is_named() {
         (utf16(&marked, u16::to_le_bytes), ["odd.zig is UTF-16", "save it as UTF-8"]),
         (utf16(&marked, u16::to_be_bytes), ["odd.zig is UTF-16", "save it as UTF-8"]),
         (utf16(CLEAN, u16::to_le_bytes), ["odd.zig is UTF-16", "save it as UTF-8"]),
+        (CLEAN.replacen(' ', "\0", 1).into(), ["odd.zig:1:", "error"]),
         (CLEAN.replace('\n', "\r").into(), ["odd.zig ends its lines in CR alone", "LF or CRLF"]),
         (CLEAN.replace("a word", "a\tword").into(), ["odd.zig:3:13", "no tab in a comment"]),
         (CLEAN.replace(".kernel", ".Kernel").into(), ["odd.zig:9:13", "write `callconv(.kernel)`"]),

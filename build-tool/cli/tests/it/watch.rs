@@ -1,6 +1,7 @@
 //! The real `watch` process, driven by changes to its files.
 
 use std::fs::{self, File};
+use std::process::Command;
 
 use crate::support::{Expect, MAIN, Project, is_running, kernel, wait_until};
 use crate::watching::Watch;
@@ -62,6 +63,21 @@ fn follows_files_and_folders(flags: &str) {
 #[test]
 fn events_show_changes_to_files_and_folders() {
     follows_files_and_folders("check");
+}
+
+#[test]
+fn a_pipe_among_the_inputs_is_refused_and_not_waited_for() {
+    let project = Project::package("watch-pipe");
+    project.write("kernels/data", "1");
+    project.write("kernels/k.zig", kernel("@embedFile(\"data\")[0]"));
+    let watch = Watch::start(&mut project.tool("watch check"));
+    watch.until("Checked in");
+
+    Command::new("mkfifo").arg(project.root.join("pipe")).succeeds();
+    project.rename("pipe", "kernels/data");
+    assert!(watch.until("Failed in").contains("not an ordinary file"));
+    project.save("kernels/data", "2");
+    watch.until("Checked in");
 }
 
 #[test]

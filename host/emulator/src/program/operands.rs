@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use zigkernel_ptx::{Operand, Space, Type};
+use zigkernel_ptx::{DRIVER_FUNCTIONS, Operand, Space, Type};
 
 use super::names::Symbol;
 use super::{DecodeError, Decoded, Decoder, Predicate, Register, Source};
@@ -98,8 +98,7 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
     /// The name of a function that is declared but not defined, if one comes next.
     pub(crate) fn external_function(&mut self) -> Option<&'a str> {
         let &Operand::Name(name) = self.peek()? else { return None };
-        let is_supplied = matches!(name, "vprintf" | "malloc" | "free" | "__assertfail");
-        (is_supplied
+        (DRIVER_FUNCTIONS.contains(&name)
             && matches!(self.find(name), Some(Symbol::Undefined))
             && self.operand().is_ok())
         .then_some(name)

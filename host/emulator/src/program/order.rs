@@ -1,8 +1,9 @@
 //! Orders blocks so that diverged lanes meet again.
 //!
-//! The lanes at the earliest block run first. The order of the text will not do: compilers move rare branches to the end. Here a block comes
-//! after everything that leads to it, and the whole of a loop before what follows the loop, so
-//! lanes that are ahead wait at the join while the others run.
+//! The lanes at the earliest block run first. The order of the text will not do: compilers move
+//! rare branches to the end. Here a block comes after everything that leads to it, and the whole of
+//! a loop before what follows the loop, so lanes that are ahead wait at the join while the others
+//! run.
 
 use super::{Block, Exit, Function};
 

@@ -1,0 +1,105 @@
+//! Compiles one kernel file, unless the cache has it.
+
+use std::sync::Arc;
+
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+
+use super::KernelModule;
+use crate::bindings::module_path;
+use crate::cache::Key;
+use crate::compile::{Compiler, Image};
+use crate::diagnostic::Result;
+use crate::files::{normalize, relative};
+use crate::interface::Interface;
+use crate::session::Event;
+use crate::source::{SourceFile, Sources};
+use crate::stage::options_module;
+use crate::{identity, limits};
+
+/// What the cache holds for one kernel file.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// Embedded files with computed paths. They cannot be part of the key, since only compiling
+    /// reveals them; the entry counts only while they are unchanged.
+    discovered: Vec<(String, Key)>,
+    interface: Interface,
+    interface_key: Key,
+    images: Vec<Image>,
+}
+
+/// `None` for a file that only helps others.
+pub(super) fn build(
+    compiler: &Compiler<'_>,
+    file: &Arc<SourceFile>,
+) -> Result<Option<KernelModule>> {
+    let Compiler { session, config, settings, reader, .. } = *compiler;
+    let mut sources = Sources::gather(file, settings, reader)?;
+    if !sources.may_export_kernels(&config.kernels) {
+        return Ok(None);
+    }
+    limits::check_kernel_count(
+        &file.path,
+        file.scan.exported_functions().filter(|function| function.says_kernel()).count(),
+    )?;
+    let key = key(&session.zig()?.version, compiler, &sources);
+    let is_unchanged = |(path, key): &(String, Key)| matches!(reader.read(&normalize(&config.root.join(path))), Ok(Some(file)) if file.key == *key);
+
+    let cached =
+        session.cache.get(key).filter(|entry: &Entry| entry.discovered.iter().all(is_unchanged));
+    let was_compiled = cached.is_none();
+    let entry = match cached {
+        Some(entry) => entry,
+        None => {
+            session.check_cancelled()?;
+            session.tell(Event::Compiling(&file.path));
+            let known = sources.files.clone();
+            let (interface, images) =
+                compiler.compile(&mut sources).map_err(|error| error.about(&file.path))?;
+            let discovered = sources.files.values().filter(|file| !known.contains_key(&file.path));
+            let discovered =
+                discovered.map(|file| (relative(&file.path, &config.root), file.key)).collect();
+            let interface_key = identity::of_interface(&interface, &images);
+            let entry = Entry { discovered, interface, interface_key, images };
+            session.cache.put(key, &entry);
+            entry
+        }
+    };
+    Ok(Some(KernelModule {
+        path: file.path.clone(),
+        package: config.name.clone(),
+        images: entry.images,
+        was_compiled,
+
+        name: relative(&file.path, &config.root),
+        rust_path: module_path(file.path.strip_prefix(&config.kernels).unwrap_or(&file.path)),
+        interface: entry.interface,
+        interface_key: entry.interface_key,
+    }))
+}
+
+/// Covers all that can change the output, and no absolute path, so a moved package still hits.
+fn key(zig_version: &str, compiler: &Compiler<'_>, sources: &Sources) -> Key {
+    let Compiler { config, settings, archs, .. } = *compiler;
+    let name = |path: &Utf8Path| relative(path, &config.root);
+    let files: Vec<_> = sources.files.values().map(|file| (name(&file.path), file.key)).collect();
+    let modules: Vec<_> =
+        sources.modules.iter().map(|(module, root)| (module, name(root))).collect();
+    let options = sources.uses_options.then(|| options_module(&settings.options));
+    let layout = (
+        name(&config.kernels),
+        name(&sources.main.path),
+        relative(&sources.main.path, &sources.top),
+    );
+    Key::of((
+        Key::of_tool(),
+        zig_version,
+        archs,
+        settings.optimize,
+        settings.float,
+        layout,
+        files,
+        modules,
+        options,
+    ))
+}
