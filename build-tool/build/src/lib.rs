@@ -53,6 +53,7 @@ pub mod tool {
     pub use crate::diagnostic::{Diagnostic, Error, Location, Result, Severity};
     pub use crate::editor::ModuleGraph;
     pub use crate::files::{normalize, relative, write_atomically};
+    pub use crate::output::Code;
     pub use crate::package::{Built, KernelModule, build_file, build_package};
     pub use crate::ptxas::{Assembled, Resources, assemble};
     pub use crate::session::{Event, Installs, Session};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use camino::Utf8Path;
+use zigkernel_ptx::Arch;
 
 use crate::bindings;
 use crate::diagnostic::Result;
@@ -12,9 +13,21 @@ use crate::package::KernelModule;
 
 /// It includes the others, from its own folder.
 pub(crate) const BINDINGS: &str = "kernels.rs";
+pub(crate) const ID_SUFFIX: &str = ".id";
 
 /// Each file's text, by its name.
 pub(crate) struct Output(pub(crate) BTreeMap<String, String>);
+
+/// What a running program has of one kernel file, and can be given anew.
+#[derive(Clone)]
+pub struct Code {
+    /// Stands for the file with one interface. A program takes new PTX only under the same one.
+    pub id: String,
+    /// The name of its package.
+    pub package: String,
+    /// Its PTX, oldest architecture first.
+    pub images: Vec<String>,
+}
 
 impl Output {
     pub(crate) fn of(modules: &[KernelModule]) -> Result<Self> {
@@ -26,6 +39,33 @@ impl Output {
             );
         }
         Ok(Self(files))
+    }
+
+    /// The text of a stored file, without the line ends that git or a commit hook has added.
+    pub(crate) fn untidied(name: &str, text: &str) -> String {
+        if name.ends_with(ID_SUFFIX) {
+            text.trim_end().to_owned()
+        } else {
+            text.replace("\r\n", "\n")
+        }
+    }
+
+    /// Finds each kernel file again, by the names that `KernelModule` gives its parts.
+    pub(crate) fn code(&self, package: &str) -> Vec<Code> {
+        let mut images: BTreeMap<&str, BTreeMap<Arch, String>> = BTreeMap::new();
+        for (name, ptx) in &self.0 {
+            if let Some((module, arch)) =
+                name.strip_suffix(".ptx").and_then(|stem| stem.rsplit_once('.'))
+                && let Ok(arch) = arch.parse()
+            {
+                images.entry(module).or_default().insert(arch, ptx.clone());
+            }
+        }
+        let code = |(module, images): (&str, BTreeMap<Arch, String>)| {
+            let id = self.0.get(&format!("{module}{ID_SUFFIX}"))?.clone();
+            Some(Code { id, package: package.to_owned(), images: images.into_values().collect() })
+        };
+        images.into_iter().filter_map(code).collect()
     }
 
     /// Leaves nothing else in `folder`.

@@ -33,10 +33,8 @@ fn build(out: &Utf8Path) -> Result<()> {
         Prebuilt::Absent => compile(&config, cache()?)?,
         Prebuilt::Fresh(fresh) => (fresh.output, fresh.inputs),
         // `cargo publish` builds the packed crate, and so stops here rather than for its users.
-        Prebuilt::Stale(stale) if config.is_published && config.forced.arch.is_none() => {
-            return Err(stale.into());
-        }
-        Prebuilt::Stale(stale) => {
+        Prebuilt::Stale(stale) if config.is_published => return Err(stale.into()),
+        Prebuilt::Stale(stale) | Prebuilt::Overridden(stale) => {
             let stale = Diagnostic { severity: Severity::Warning, ..stale };
             warn(&stale, &config);
             compile(&config, cache()?).map_err(|error| Error([vec![stale], error.0].concat()))?

@@ -9,8 +9,8 @@ use std::time::{Instant, SystemTime};
 use camino::Utf8PathBuf;
 use cargo_metadata::Package;
 use zigkernel_build::tool::{
-    Assembled, Built, Config, Diagnostic, Input, KernelModule, Nvidia, Prebuilt, Result, Session,
-    TestOptions, Tested, assemble, build_package, run_test_blocks,
+    Assembled, Built, Code, Config, Diagnostic, Input, KernelModule, Nvidia, Prebuilt, Result,
+    Session, TestOptions, Tested, assemble, build_package, run_test_blocks,
 };
 
 use crate::cargo::{Invocation, Verb};
@@ -20,6 +20,8 @@ use crate::workspace::{Workspace, has_kernels};
 pub(crate) struct Compiled<'w> {
     workspace: &'w Workspace,
     pub(crate) modules: Vec<KernelModule>,
+    /// The kernel files of the packages that needed no compiling.
+    vendored: Vec<Code>,
     /// Empty unless ptxas has run.
     pub(crate) assembled: Vec<Assembled>,
     errors: Vec<(&'w Package, Vec<Diagnostic>)>,
@@ -49,6 +51,7 @@ pub(crate) fn compile<'w>(
     let mut compiled = Compiled {
         workspace,
         modules: Vec::new(),
+        vendored: Vec::new(),
         assembled: Vec::new(),
         errors: Vec::new(),
         warnings: Vec::new(),
@@ -85,6 +88,7 @@ impl<'w> Compiled<'w> {
         let built = match Prebuilt::of(&config) {
             // The build script will take that, so there is no need for Zig.
             Prebuilt::Fresh(fresh) if !is_check => {
+                self.vendored.extend(fresh.code(&config));
                 Built { result: Ok(Vec::new()), warnings: Vec::new(), inputs: fresh.inputs }
             }
             _ => build_package(session, &config),
@@ -114,6 +118,11 @@ impl<'w> Compiled<'w> {
         }
         self.modules.extend(modules);
         Ok(())
+    }
+
+    /// Every kernel file that the program will hold.
+    pub(crate) fn into_code(self) -> Vec<Code> {
+        self.modules.into_iter().map(KernelModule::into_code).chain(self.vendored).collect()
     }
 
     pub(crate) fn is_complete(&self) -> bool {

@@ -10,7 +10,7 @@ pub(super) fn attributes(paragraphs: &[&str]) -> TokenStream {
         .map(|text| text.trim_matches('\n'))
         .filter(|text| !text.is_empty())
         .collect();
-    let paragraphs: Vec<_> = paragraphs.into_iter().map(with_fences_closed).collect();
+    let paragraphs: Vec<_> = paragraphs.into_iter().map(contained).collect();
     let text = paragraphs.join("\n\n").replace('\t', "    ").replace(is_unsafe_in_comment, " ");
     let lines =
         text.lines().map(|line| if line.is_empty() { String::new() } else { format!(" {line}") });
@@ -29,21 +29,43 @@ pub(super) fn or_else(doc: &str, fallback: &str) -> TokenStream {
     attributes(&[if doc.trim().is_empty() { fallback } else { doc }])
 }
 
-/// A code block that is left open would swallow the sections that follow.
-fn with_fences_closed(text: &str) -> String {
-    let mut open: Option<&str> = None;
-    for line in text
-        .lines()
-        .map(str::trim_start)
-        .filter(|line| line.starts_with("```") || line.starts_with("~~~"))
-    {
-        let fence = &line[..line.len() - line.trim_start_matches(&line[..1]).len()];
-        open = match open {
-            Some(opening) if fence == line && fence.starts_with(opening) => None,
-            _ => open.or(Some(fence)),
-        };
+/// Keeps `text` from reaching beyond itself: by HTML, or by a code block that is left open and would
+/// swallow the sections that follow.
+fn contained(text: &str) -> String {
+    let (mut lines, mut open) = (Vec::new(), None::<&str>);
+    for line in text.lines() {
+        let bare = line.trim_start();
+        if bare.starts_with("```") || bare.starts_with("~~~") {
+            let fence = &bare[..bare.len() - bare.trim_start_matches(&bare[..1]).len()];
+            open = match open {
+                Some(opening) if fence == bare && fence.starts_with(opening) => None,
+                _ => open.or(Some(fence)),
+            };
+        }
+        let is_code = open.is_some() || line.starts_with("    ");
+        lines.push(if is_code { line.to_owned() } else { without_html(line) });
     }
-    open.map_or_else(|| text.to_owned(), |fence| format!("{text}\n{fence}"))
+    lines.extend(open.map(str::to_owned));
+    lines.join("\n")
+}
+
+/// A browser would hide the `<N>` of `tile<N>`, and obey a `<script>`. Code spans and links stay.
+fn without_html(line: &str) -> String {
+    let (mut text, mut in_code) = (String::new(), false);
+    for (index, c) in line.char_indices() {
+        let rest = &line[index + c.len_utf8()..];
+        let opens_tag = c == '<'
+            && rest.starts_with(|next: char| next.is_ascii_alphabetic() || "/!?".contains(next))
+            && !["http://", "https://"].iter().any(|scheme| rest.starts_with(scheme));
+        if opens_tag && !in_code && !text.ends_with('\\') {
+            text.push('\\');
+        }
+        if c == '`' && !rest.starts_with('`') {
+            in_code = !in_code && rest.contains('`');
+        }
+        text.push(c);
+    }
+    text
 }
 
 /// rustc refuses control characters in comments, and those that change the direction of text.

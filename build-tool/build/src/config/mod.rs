@@ -91,6 +91,11 @@ impl Config {
         })
     }
 
+    /// Without what this machine's environment forces, as it is for the package's users.
+    pub fn as_declared(&self) -> Self {
+        Self { forced: Overrides::default(), ..self.clone() }
+    }
+
     pub(crate) fn settings(&self, file: &Utf8Path) -> Settings {
         let layers =
             || [&self.package].into_iter().chain(self.files.get(file)).chain([&self.forced]);

@@ -6,6 +6,7 @@ use crate::bindings::rust_signatures;
 use crate::cache::Key;
 use crate::compile::Image;
 use crate::interface::Interface;
+use crate::output::{Code, ID_SUFFIX};
 
 /// A compiled kernel file.
 #[derive(Clone, Debug)]
@@ -40,14 +41,23 @@ impl KernelModule {
             .collect()
     }
 
-    /// Stands for this file with this interface. A program takes new PTX only under the same one.
-    pub fn id(&self) -> String {
+    /// What a program that is built from it will hold.
+    pub fn into_code(self) -> Code {
+        let id = self.id();
+        Code {
+            id,
+            package: self.package,
+            images: self.images.into_iter().map(|image| image.ptx).collect(),
+        }
+    }
+
+    pub(crate) fn id(&self) -> String {
         Key::of((&self.package, &self.name, self.interface_key)).to_string()
     }
 
     /// The name of the file from which the bindings include the ID, which changes with the tool.
     pub(crate) fn id_file(&self) -> String {
-        format!("{}.id", self.rust_path.join("."))
+        self.rust_path.join(".") + ID_SUFFIX
     }
 
     /// The name of the file from which the bindings include `image`.

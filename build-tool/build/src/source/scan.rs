@@ -27,6 +27,11 @@ pub(crate) struct Scan {
     pub(crate) mentions_kernels: bool,
     /// Such a block can export kernels through another file.
     pub(crate) has_comptime_block: bool,
+    pub(crate) says_embed_file: bool,
+    /// Whether a string names a Zig file other than to import it.
+    pub(crate) names_zig_file: bool,
+    /// `@field` can reach a declaration without its name being written as code.
+    pub(super) says_field: bool,
 }
 
 #[derive(Debug)]
@@ -86,7 +91,12 @@ impl Scan {
         scan.doc = tokens.doc(0..file_doc).text();
 
         for index in 0..tokens.list.len() {
+            scan.says_embed_file |= tokens.bytes(index) == b"@embedFile";
+            scan.names_zig_file |= tokens.kind(index) == Some(Kind::Text)
+                && tokens.bytes(index).ends_with(b".zig\"")
+                && tokens.bytes(index.saturating_sub(2)) != b"@import";
             match tokens.bytes(index) {
+                b"@field" => scan.says_field = true,
                 b"@import" | b"@embedFile" if tokens.kind(index + 2) == Some(Kind::Text) => {
                     if matches!(tokens.bytes(index + 3), b")" | b",") {
                         scan.references.push((

@@ -27,14 +27,17 @@ fn repeated_arrays(file: &SourceFile) -> impl Iterator<Item = Diagnostic> {
 }
 
 fn exports_that_are_no_kernels(file: &SourceFile) -> impl Iterator<Item = Diagnostic> {
-    let plain = file.scan.exported_functions().filter(|function| function.convention.is_none());
+    let plain = file
+        .scan
+        .exported_functions()
+        .filter(|function| matches!(function.convention.as_deref(), None | Some("c")));
     plain.map(|function| {
         no_launcher(file, function, "`callconv(.kernel)`")
             .help("write that before its return type, or for a helper take `export` off")
     })
 }
 
-/// One whose name appears again may be given to `@export`.
+/// One whose name appears again, or that `@field` can reach, may be given to `@export`.
 fn kernels_that_are_not_exported(file: &SourceFile, all: &[Arc<SourceFile>]) -> Vec<Diagnostic> {
     let has_builtin = |file: &&Arc<SourceFile>| {
         file.scan.exports.iter().any(|export| matches!(export, Export::Builtin(_)))
@@ -42,7 +45,9 @@ fn kernels_that_are_not_exported(file: &SourceFile, all: &[Arc<SourceFile>]) -> 
     let may_be_exported = |function: &FunctionSite| {
         let name = &file.bytes[function.name_span.clone()];
         all.iter().any(|other| has_builtin(&other))
-            && all.iter().flat_map(|other| other.words()).filter(|word| *word == name).count() > 1
+            && (all.iter().any(|other| other.scan.says_field)
+                || all.iter().flat_map(|other| other.words()).filter(|word| *word == name).count()
+                    > 1)
     };
     // One inside a function is a template, which need not be used.
     let is_forgotten = |function: &&FunctionSite| {

@@ -1,10 +1,9 @@
 //! `vendor`: stores each selected package's output in it, or checks what is stored.
 
-use camino::Utf8PathBuf;
 use cargo_metadata::Package;
 use clap::ArgMatches;
 use zigkernel_build::tool::{
-    Config, Diagnostic, Error, Prebuilt, Result, Session, relative, vendor,
+    Config, Diagnostic, Error, Fresh, Prebuilt, Result, Session, relative, vendor,
 };
 
 use crate::cargo::{self, Invocation, Verb};
@@ -12,6 +11,7 @@ use crate::terminal::Terminal;
 use crate::workspace::{Workspace, has_kernels};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+const HOW_TO_INCLUDE: &str = "see `include` and `exclude` in Cargo.toml, and .gitignore";
 
 pub(super) fn run<'s>(
     matches: &ArgMatches,
@@ -29,25 +29,31 @@ pub(super) fn run<'s>(
         return Err(error.help("name one with `-p`, or pass `--workspace`").into());
     }
     let each = packages.into_iter().map(|package| {
-        let mut config = Config::read(&package.manifest_path)?;
-        // What is published must not depend on this machine's ZIGKERNEL_ARCH.
-        config.forced.arch = None;
+        let config = Config::read(&package.manifest_path)?.as_declared();
         match matches.get_flag("check") {
-            true => check(&config, terminal),
+            true => check(package, &config, &invocation, terminal),
             false => store(package, &config, &invocation, &session()?, terminal),
         }
     });
     Error::gather(each).map(drop)
 }
 
-fn check(config: &Config, terminal: &Terminal) -> Result<()> {
+fn check(
+    package: &Package,
+    config: &Config,
+    invocation: &Invocation<'_>,
+    terminal: &Terminal,
+) -> Result<()> {
     let folder = Prebuilt::folder(config);
     match Prebuilt::of(config) {
         Prebuilt::Absent => Err(Diagnostic::error(format!("there is no {folder}"))
             .help("run `cargo zigkernel vendor`")
             .into()),
-        Prebuilt::Stale(stale) => Err(stale.into()),
+        Prebuilt::Stale(stale) | Prebuilt::Overridden(stale) => Err(stale.into()),
         Prebuilt::Fresh(fresh) => {
+            if let Some(omissions) = omissions(&fresh, package, config, invocation) {
+                return Err(Diagnostic::error(omissions).help(HOW_TO_INCLUDE).into());
+            }
             terminal.status("Checked", format_args!("{} is up to date", terminal.short(&folder)));
             if fresh.made_by != VERSION {
                 let made_by = fresh.made_by;
@@ -67,26 +73,27 @@ fn store(
     session: &Session<'_>,
     terminal: &Terminal,
 ) -> Result<()> {
-    let ask_cargo = |arguments: &[&str]| {
-        let mut command = cargo::program();
-        command.args(arguments).args([
-            "--color=never",
-            "--manifest-path",
-            package.manifest_path.as_str(),
-        ]);
-        command.args(["--package", &package.name]).args(invocation.forward(["offline", "frozen"]));
-        cargo::output(command)
-    };
-    require_our_version(&ask_cargo(&["tree", "--edges=build", "--depth=1", "--prefix=none"])?)?;
+    let tree = ["tree", "--edges=build", "--depth=1", "--prefix=none"];
+    require_our_version(&ask_cargo(&tree, package, invocation)?)?;
     let built = vendor(session, config);
     terminal.report(&built.warnings, None);
-    let needed = built.result?;
+    let fresh = built.result?;
     terminal.status("Vendored", terminal.short(&Prebuilt::folder(config)));
-    // It fails for a package that cannot be published, which then has nothing to lose.
-    if let Ok(list) = ask_cargo(&["package", "--list", "--allow-dirty"]) {
-        warn_of_omissions(&needed, &list, config, terminal);
+    if let Some(omissions) = omissions(&fresh, package, config, invocation) {
+        terminal.warn(format_args!("{omissions}; {HOW_TO_INCLUDE}"));
     }
     Ok(())
+}
+
+fn ask_cargo(arguments: &[&str], package: &Package, invocation: &Invocation<'_>) -> Result<String> {
+    let mut command = cargo::program();
+    command.args(arguments).args([
+        "--color=never",
+        "--manifest-path",
+        package.manifest_path.as_str(),
+    ]);
+    command.args(["--package", &package.name]).args(invocation.forward(["offline", "frozen"]));
+    cargo::output(command)
 }
 
 /// The launchers call into the runtime, which may be older than this tool.
@@ -108,14 +115,17 @@ fn require_our_version(build_dependencies: &str) -> Result<()> {
     }
 }
 
-fn warn_of_omissions(needed: &[Utf8PathBuf], list: &str, config: &Config, terminal: &Terminal) {
+/// Says what the published crate would lack.
+fn omissions(
+    fresh: &Fresh,
+    package: &Package,
+    config: &Config,
+    invocation: &Invocation<'_>,
+) -> Option<String> {
+    // It fails for a package that cannot be published, which then has nothing to lose.
+    let list = ask_cargo(&["package", "--list", "--allow-dirty"], package, invocation).ok()?;
     let list = list.replace('\\', "/");
-    let names = needed.iter().map(|path| relative(path, &config.root));
+    let names = fresh.files.iter().map(|path| relative(path, &config.root));
     let omitted: Vec<_> = names.filter(|name| !list.lines().any(|line| line == name)).collect();
-    if !omitted.is_empty() {
-        terminal.warn(format_args!(
-            "`cargo package` would leave out {}; see `include` and `exclude` in Cargo.toml, and .gitignore",
-            omitted.join(", ")
-        ));
-    }
+    (!omitted.is_empty()).then(|| format!("`cargo package` would leave out {}", omitted.join(", ")))
 }

@@ -16,7 +16,7 @@ use std::fs::{self, File};
 
 use camino::Utf8PathBuf;
 use tempfile::TempDir;
-use zigkernel_build::tool::{Diagnostic, KernelModule, Result, write_atomically};
+use zigkernel_build::tool::{Code, Diagnostic, Result, write_atomically};
 
 pub(super) const VARIABLE: &str = "ZIGKERNEL_RELOAD";
 
@@ -42,16 +42,14 @@ impl Mailbox {
         Ok(Self { folder, newest: 0, _guard })
     }
 
-    pub(super) fn post(&mut self, modules: &[&KernelModule]) -> Result<()> {
+    pub(super) fn post(&mut self, modules: &[&Code]) -> Result<()> {
         self.newest += 1;
         _ = fs::remove_file(self.folder.join("used"));
         let number = self.newest.to_string();
         for module in modules {
-            let parts: Vec<_> = [&*number]
-                .into_iter()
-                .chain(module.images.iter().map(|image| &*image.ptx))
-                .collect();
-            write_atomically(&self.folder.join(module.id()), parts.join("\0").as_bytes())?;
+            let parts: Vec<_> =
+                [&*number].into_iter().chain(module.images.iter().map(String::as_str)).collect();
+            write_atomically(&self.folder.join(&module.id), parts.join("\0").as_bytes())?;
         }
         write_atomically(&self.folder.join("newest"), number.as_bytes())
     }

@@ -25,7 +25,7 @@ use group::Group;
 use program::{Build, Program};
 use repeats::Repeats;
 use scope::Scope;
-use zigkernel_build::tool::{Diagnostic, Error, Event, Installs, KernelModule, Result};
+use zigkernel_build::tool::{Code, Diagnostic, Error, Event, Installs, Result};
 
 use crate::cargo::{self, Invocation, Verb};
 use crate::terminal::Terminal;
@@ -203,7 +203,7 @@ impl Watch<'_> {
         Ok(program.exit_status().is_none())
     }
 
-    fn compile_kernels(&mut self, workspace: &Workspace) -> Step<(Vec<KernelModule>, Installs)> {
+    fn compile_kernels(&mut self, workspace: &Workspace) -> Step<(Vec<Code>, Installs)> {
         let (invocation, terminal) = (&self.invocation, self.terminal);
         let shows_files = self.is_first || terminal.is_verbose();
         let observer = |event: Event<'_>| match event {
@@ -222,7 +222,7 @@ impl Watch<'_> {
         let compiled = compiled?;
         self.changes.add_inputs(&compiled.inputs, compiled.is_complete());
         if compiled.report(terminal) && compiled.report_tests(terminal) {
-            return Ok((compiled.modules, session.installs));
+            return Ok((compiled.into_code(), session.installs));
         }
         terminal.build_finished(false);
         Err(Stop::Failed)

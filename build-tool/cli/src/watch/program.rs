@@ -5,7 +5,7 @@ use std::process::{Command, ExitStatus};
 use std::rc::Rc;
 
 use camino::Utf8PathBuf;
-use zigkernel_build::tool::{Diagnostic, Error, KernelModule, Result};
+use zigkernel_build::tool::{Code, Diagnostic, Error, Result};
 
 use super::group::Group;
 use super::mailbox::{self, Mailbox};
@@ -16,7 +16,7 @@ use crate::workspace::Workspace;
 pub(super) struct Build {
     pub(super) command: Command,
     pub(super) workspace: Rc<Workspace>,
-    pub(super) modules: Vec<KernelModule>,
+    pub(super) modules: Vec<Code>,
 }
 
 pub(super) struct Program {
@@ -26,7 +26,7 @@ pub(super) struct Program {
     /// `None` once anything but Zig has changed. Rust may include a file that a kernel embeds.
     workspace: Option<Rc<Workspace>>,
     /// By their IDs, the kernel files as the program last took them.
-    running: BTreeMap<String, KernelModule>,
+    running: BTreeMap<String, Code>,
     /// The IDs for which it may have other code. At first that is all of them, since `cargo run`
     /// builds once more.
     doubtful: BTreeSet<String>,
@@ -41,8 +41,8 @@ impl Program {
             group: Group::spawn(command).map_err(cargo::cannot_run)?,
             mailbox,
             workspace: Some(workspace),
-            doubtful: modules.iter().map(KernelModule::id).collect(),
-            running: modules.into_iter().map(|module| (module.id(), module)).collect(),
+            doubtful: modules.iter().map(|module| module.id.clone()).collect(),
+            running: modules.into_iter().map(|module| (module.id.clone(), module)).collect(),
             has_new_code: false,
         })
     }
@@ -68,19 +68,15 @@ impl Program {
     }
 
     /// Posts those of `modules` that differ, and gives them. `None` if only a restart will do.
-    pub(super) fn offer<'m>(
-        &mut self,
-        modules: &'m [KernelModule],
-    ) -> Result<Option<Vec<&'m KernelModule>>> {
-        let ids: BTreeSet<_> = modules.iter().map(KernelModule::id).collect();
+    pub(super) fn offer<'m>(&mut self, modules: &'m [Code]) -> Result<Option<Vec<&'m Code>>> {
+        let ids: BTreeSet<_> = modules.iter().map(|module| module.id.clone()).collect();
         if !ids.iter().eq(self.running.keys()) {
             return Ok(None);
         }
-        let differs = |module: &&KernelModule| self.running[&module.id()].images != module.images;
+        let differs = |module: &&Code| self.running[&module.id].images != module.images;
         // An answer about any file of a package shows that the program can reload, and that the
         // package's own build tool is this one. The others will be up to date when they are loaded.
-        let answered =
-            modules.iter().filter(|module| !self.mailbox.answers(&module.id()).is_empty());
+        let answered = modules.iter().filter(|module| !self.mailbox.answers(&module.id).is_empty());
         let followed: BTreeSet<_> = answered.map(|module| &module.package).collect();
         if followed.is_empty()
             || modules.iter().filter(differs).any(|module| !followed.contains(&module.package))
@@ -88,17 +84,17 @@ impl Program {
             return Ok(None);
         }
         self.has_new_code = modules.iter().any(|module| differs(&module));
-        self.doubtful.extend(modules.iter().filter(differs).map(KernelModule::id));
+        self.doubtful.extend(modules.iter().filter(differs).map(|module| module.id.clone()));
         let offered: Vec<_> =
-            modules.iter().filter(|module| self.doubtful.contains(&module.id())).collect();
+            modules.iter().filter(|module| self.doubtful.contains(&module.id)).collect();
         self.mailbox.post(&offered)?;
         Ok(Some(offered))
     }
 
     /// What came of an offer, once every process has answered.
-    pub(super) fn verdict(&mut self, offered: &[&KernelModule]) -> Option<Result<()>> {
+    pub(super) fn verdict(&mut self, offered: &[&Code]) -> Option<Result<()>> {
         let answers: Vec<_> =
-            offered.iter().map(|module| self.mailbox.answers(&module.id())).collect();
+            offered.iter().map(|module| self.mailbox.answers(&module.id)).collect();
         if !answers.iter().flatten().all(|answer| answer.is_current) {
             return None;
         }
@@ -110,8 +106,8 @@ impl Program {
                         .note("the program keeps this file's old kernels"),
                 );
             } else {
-                self.doubtful.remove(&module.id());
-                self.running.insert(module.id(), module.clone());
+                self.doubtful.remove(&module.id);
+                self.running.insert(module.id.clone(), module.clone());
             }
         }
         if errors.is_empty() {

@@ -136,3 +136,14 @@ fn cargo_gets_its_configuration_from_the_file_and_not_from_us() {
     project.tool("run").succeeds().says(&["answer 42"]);
     project.tool("run --config env.ZIGKERNEL_ARCH='sm_120'").exits(101).says(&["built for sm_120"]);
 }
+
+#[test]
+fn a_renamed_runtime_works_under_its_own_name_too() {
+    let project = Project::package("renamed");
+    let manifest = project.read("Cargo.toml");
+    project
+        .write("Cargo.toml", manifest.replace("zigkernel = {", "gpu = { package = 'zigkernel',"));
+    project.cargo("build").exits(101);
+    project.append("src/main.rs", "extern crate gpu as zigkernel;");
+    project.cargo("run").succeeds().says(&["answer 42"]);
+}

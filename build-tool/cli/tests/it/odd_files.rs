@@ -66,6 +66,7 @@ fn half_a_declaration_is_pointed_out() {
     let project = Project::package("halves");
     for (source, lack) in [
         (CLEAN.replace("export fn", "pub fn"), "`k` lacks `export`"),
+        (CLEAN.replace(".kernel", ".c"), "`k` lacks `callconv(.kernel)`"),
         (CLEAN.replace("callconv(.kernel) ", ""), "`k` lacks `callconv(.kernel)`"),
     ] {
         let path = project.write("kernels/half.zig", source);
@@ -75,11 +76,11 @@ fn half_a_declaration_is_pointed_out() {
         project.tool("ptx").arg(path).fails_saying(&expected).says(&["declares no kernel"]);
     }
     project.write("kernels/half.zig", CLEAN.replace("export fn", "pub fn"));
-    project.write(
-        "kernels/user.zig",
-        "comptime { @export(&@import(\"half.zig\").k, .{ .name = \"j\" }); }",
-    );
-    project.tool("check").succeeds().says(&["2 kernels"]).does_not_say("warning");
+    for kernel in ["half.k", "@field(half, \"k\")"] {
+        let export = format!("comptime {{ @export(&{kernel}, .{{ .name = \"j\" }}); }}");
+        project.write("kernels/user.zig", format!("const half = @import(\"half.zig\"); {export}"));
+        project.tool("check").succeeds().says(&["2 kernels"]).does_not_say("warning");
+    }
 }
 
 #[test]

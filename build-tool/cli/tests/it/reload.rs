@@ -90,6 +90,20 @@ fn a_body_is_swapped_in_and_all_state_stays() {
 }
 
 #[test]
+fn vendored_kernels_are_swapped_like_any_others() {
+    let project = Live::package("reload-vendored");
+    project.tool("vendor").succeeds();
+    project.append("kernels-prebuilt/k.id", "\r\n");
+    let live = Live::start(project);
+    live.answers("step", "value 1, steps 1, launches 1");
+    live.reloads("kernels/k.zig", kernel(2));
+    live.answers("step", "value 2, steps 2, launches 2");
+    // The stored PTX is fresh again, and is not what the program has.
+    live.reloads("kernels/k.zig", kernel(1));
+    live.answers("step", "value 1, steps 3, launches 3");
+}
+
+#[test]
 fn a_broken_edit_and_rejected_ptx_leave_the_old_kernel_running() {
     let live = Live::start(Live::package("reload-broken"));
     live.reloads("kernels/k.zig", kernel(2));
