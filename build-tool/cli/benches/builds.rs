@@ -1,4 +1,4 @@
-//! What many kernel files add to a build: `cargo bench -p cargo-zigkernel`.
+//! A first build, and what many kernel files add to one: `cargo bench -p cargo-zigkernel`.
 
 use std::error::Error;
 use std::fs;
@@ -38,6 +38,7 @@ impl Bench {
         println!("clean build of the template{seconds:>7.1} s");
         Ok(())
     }
+
     /// The baseline has the same dependencies, and a build script that builds no kernels.
     fn no_change(&self) -> Result<()> {
         let (plain, many) = (self.package("plain", 0)?, self.package("many", 200)?);

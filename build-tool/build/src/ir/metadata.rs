@@ -37,6 +37,25 @@ impl Metadata {
             .collect()
     }
 
+    /// The nodes that `text` names, directly or not. What only looks like a name adds one too many.
+    pub(super) fn reached_from(&self, text: &str) -> BTreeMap<Id, &str> {
+        let (mut reached, mut pending) = (BTreeMap::new(), vec![text]);
+        while let Some(text) = pending.pop() {
+            let numbers = text
+                .split('!')
+                .skip(1)
+                .filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
+            for id in numbers.map(Id) {
+                if let Some(node) = self.0.get(&id)
+                    && reached.insert(id, node.as_str()).is_none()
+                {
+                    pending.push(node);
+                }
+            }
+        }
+        reached
+    }
+
     /// What comes before the brackets, and what is in them.
     fn parts(&self, id: Id) -> Option<(&str, &str)> {
         text::split_call(self.0.get(&id)?)

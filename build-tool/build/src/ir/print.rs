@@ -1,27 +1,25 @@
 //! Writes the model back as text for LLVM.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
 
-use super::{Function, Id, Instruction, Line, Module};
+use super::{Function, Global, Id, Instruction, Line, Module};
 
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut code = String::new();
         for line in &self.other {
-            writeln!(f, "{line}")?;
+            writeln!(code, "{line}")?;
         }
-        for global in &self.globals {
-            writeln!(
-                f,
-                "@{} = {}{}",
-                global.symbol,
-                global.definition,
-                attachment(",", global.debug)
-            )?;
+        for Global { symbol, definition, debug, .. } in &self.globals {
+            writeln!(code, "@{symbol} = {definition}{}", attachment(",", *debug))?;
         }
         for function in &self.functions {
-            writeln!(f, "{function}")?;
+            writeln!(code, "{function}")?;
         }
-        self.metadata.0.iter().try_for_each(|(id, node)| writeln!(f, "{id} = {node}"))
+        f.write_str(&code)?;
+        // The repairs leave most nodes unused, and LLVM would take long to read them.
+        let used = self.metadata.reached_from(&code);
+        used.iter().try_for_each(|(id, node)| writeln!(f, "{id} = {node}"))
     }
 }
 
