@@ -1,8 +1,8 @@
 //! The processes that a build starts, held so that another thread can end them.
 
 use std::collections::HashMap;
-use std::io::{self, Read};
-use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::process::{Child, Command, ExitStatus, Output};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -13,8 +13,21 @@ pub(crate) struct Children(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    running: HashMap<u32, Child>,
+    running: HashMap<u64, Child>,
+    started: u64,
     is_cancelled: bool,
+}
+
+impl State {
+    fn spawn(&mut self, mut command: Command) -> io::Result<u64> {
+        if self.is_cancelled {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+        end_with_us(&mut command);
+        self.started += 1;
+        self.running.insert(self.started, command.spawn()?);
+        Ok(self.started)
+    }
 }
 
 impl Children {
@@ -29,33 +42,48 @@ impl Children {
         self.lock().is_cancelled
     }
 
-    /// Starts `command`, and waits for it once `drain` has read its output to the end. Past the
-    /// `limit` it is killed, and the error is `TimedOut`.
-    pub(crate) fn run<T>(
-        &self,
-        mut command: Command,
+    /// This takes the `command`, since that holds the child's ends of the pipes.
+    pub(crate) fn start(&self, command: Command) -> io::Result<Started<'_>> {
+        Ok(Started { children: self, number: self.lock().spawn(command)? })
+    }
+
+    pub(crate) fn start_piped(&self, mut command: Command) -> io::Result<Piped<'_>> {
+        // On macOS, a child that starts while a pipe is being made could inherit it and hold it open.
+        let mut state = self.lock();
+        let (input, stdin) = io::pipe()?;
+        let ((stdout, out), (stderr, err)) = (io::pipe()?, io::pipe()?);
+        command.stdin(input).stdout(out).stderr(err);
+        let child = Started { children: self, number: state.spawn(command)? };
+        Ok(Piped { child, stdin, stdout, stderr })
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A child, which is killed if nobody waits for it.
+pub(crate) struct Started<'a> {
+    children: &'a Children,
+    number: u64,
+}
+
+impl Started<'_> {
+    /// Waits once `drain` has read the output to its end. If that takes longer than the `limit`,
+    /// the child is killed, and the error is `TimedOut`.
+    pub(crate) fn wait<T>(
+        self,
         limit: Option<Duration>,
         drain: impl FnOnce() -> io::Result<T>,
     ) -> io::Result<(ExitStatus, T)> {
-        end_with_us(&mut command);
-        let id = {
-            let mut state = self.lock();
-            if state.is_cancelled {
-                return Err(io::ErrorKind::Interrupted.into());
-            }
-            let child = command.spawn()?;
-            state.running.entry(child.id()).insert_entry(child).get().id()
-        };
-        // It holds the other ends of the pipes.
-        drop(command);
+        let kill = || self.children.lock().running.get_mut(&self.number).map(Child::kill);
         let drained = thread::scope(|scope| {
             let (done, waiting) = mpsc::channel::<()>();
             let watchdog = scope.spawn(move || {
                 let is_late = limit.is_some_and(|limit| {
                     waiting.recv_timeout(limit) == Err(RecvTimeoutError::Timeout)
                 });
-                is_late
-                    && self.lock().running.get_mut(&id).is_some_and(|child| child.kill().is_ok())
+                is_late && matches!(kill(), Some(Ok(())))
             });
             let drained = drain();
             drop(done);
@@ -65,33 +93,46 @@ impl Children {
                 drained
             }
         });
-        let child = self.lock().running.remove(&id);
-        Ok((child.ok_or(io::ErrorKind::NotFound)?.wait()?, drained?))
+        Ok((self.take().ok_or(io::ErrorKind::NotFound)?.wait()?, drained?))
     }
 
-    pub(crate) fn output(
-        &self,
-        mut command: Command,
-        stdin: Stdio,
-        limit: Option<Duration>,
-    ) -> io::Result<Output> {
-        let ((out, out_writer), (err, err_writer)) = (io::pipe()?, io::pipe()?);
-        command.stdin(stdin).stdout(out_writer).stderr(err_writer);
-        let read = |mut pipe: io::PipeReader| {
+    fn take(&self) -> Option<Child> {
+        self.children.lock().running.remove(&self.number)
+    }
+}
+
+impl Drop for Started<'_> {
+    fn drop(&mut self) {
+        if let Some(mut child) = self.take() {
+            _ = child.kill().and_then(|()| child.wait());
+        }
+    }
+}
+
+/// A child that has yet to get its input.
+pub(crate) struct Piped<'a> {
+    child: Started<'a>,
+    stdin: PipeWriter,
+    stdout: PipeReader,
+    stderr: PipeReader,
+}
+
+impl Piped<'_> {
+    pub(crate) fn output(self, input: &[u8], limit: Option<Duration>) -> io::Result<Output> {
+        let Self { child, mut stdin, stdout, stderr } = self;
+        let read = |mut pipe: PipeReader| {
             let mut bytes = Vec::new();
             pipe.read_to_end(&mut bytes).map(|_| bytes)
         };
-        let (status, (stdout, stderr)) = self.run(command, limit, || {
+        let (status, (stdout, stderr)) = child.wait(limit, || {
             thread::scope(|scope| {
-                let stderr = scope.spawn(|| read(err));
-                Ok((read(out)?, stderr.join().map_err(|_| io::ErrorKind::Other)??))
+                // A child that stops reading says why in its status.
+                scope.spawn(move || _ = stdin.write_all(input));
+                let stderr = scope.spawn(|| read(stderr));
+                Ok((read(stdout)?, stderr.join().map_err(|_| io::ErrorKind::Other)??))
             })
         })?;
         Ok(Output { status, stdout, stderr })
-    }
-
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -109,3 +150,45 @@ fn end_with_us(command: &mut Command) {
 
 #[cfg(not(target_os = "linux"))]
 fn end_with_us(_: &mut Command) {}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    const SHORT: Option<Duration> = Some(Duration::from_millis(100));
+
+    fn shell(script: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]);
+        command
+    }
+
+    #[test]
+    fn a_child_that_is_not_needed_after_all_is_gone() -> io::Result<()> {
+        let children = Children::default();
+        let child = children.start_piped(shell("exec sleep 1000"))?;
+        let id = children.lock().running[&child.child.number].id();
+        let exists = || shell(&format!("kill -0 {id}")).output().map(|told| told.status.success());
+        assert!(exists()?);
+        drop(child);
+        assert!(!exists()?);
+        Ok(())
+    }
+
+    #[test]
+    fn more_than_a_pipe_holds_goes_in_and_out() -> io::Result<()> {
+        let input = vec![b'x'; 1 << 20];
+        let output = Children::default().start_piped(shell("cat"))?.output(&input, None)?;
+        assert!(output.status.success() && output.stdout == input);
+        Ok(())
+    }
+
+    #[test]
+    fn a_child_that_does_not_read_fails_or_times_out() -> io::Result<()> {
+        let (children, input) = (Children::default(), vec![0; 1 << 20]);
+        let run = |script, limit| children.start_piped(shell(script))?.output(&input, limit);
+        assert_eq!(run("exit 3", None)?.status.code(), Some(3));
+        assert!(run("exec sleep 1000", SHORT).is_err_and(|e| e.kind() == io::ErrorKind::TimedOut));
+        Ok(())
+    }
+}

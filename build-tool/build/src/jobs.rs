@@ -6,6 +6,9 @@ use std::thread;
 
 use crate::session::Session;
 
+/// A job holds nine pipes, and macOS lets a process open only 256 files.
+const MOST_JOBS: usize = 20;
+
 /// `work` on each item, with the results in the items' order.
 pub(crate) fn map<T: Sync, R: Send + Sync>(
     session: &Session<'_>,
@@ -22,7 +25,7 @@ pub(crate) fn map<T: Sync, R: Send + Sync>(
         }
     };
 
-    let extra_workers = session.jobs.min(items.len()).saturating_sub(1);
+    let extra_workers = session.jobs.min(MOST_JOBS).min(items.len()).saturating_sub(1);
     thread::scope(|scope| match &session.jobserver {
         None => {
             (0..extra_workers).for_each(|_| _ = scope.spawn(worker));

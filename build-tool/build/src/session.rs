@@ -1,14 +1,14 @@
 //! What the caller of a build decides: whether to download, how many jobs, and what to show.
 
-use std::io::ErrorKind;
-use std::process::{Command, Output, Stdio};
+use std::io::{self, ErrorKind};
+use std::process::{Command, Output};
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::cache::Cache;
-use crate::children::Children;
+use crate::children::{Children, Piped};
 use crate::compile::small_std;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
@@ -106,22 +106,34 @@ impl<'a> Session<'a> {
 
     /// Runs a compiler to its end, or to the limit on its time. A failing status is the caller's to explain.
     pub(crate) fn run(&self, command: Command) -> Result<Output> {
-        self.run_with(command, Stdio::null(), Some(limits::time()?))
+        self.start(command)?.finish(&[], Some(limits::time()?))
     }
 
-    pub(crate) fn run_with(
-        &self,
-        command: Command,
-        stdin: Stdio,
-        limit: Option<Duration>,
-    ) -> Result<Output> {
+    pub(crate) fn start(&self, command: Command) -> Result<Run<'_>> {
         self.tell(Event::Running(&command));
         let program = command.get_program().display().to_string();
-        Ok(self.children.output(command, stdin, limit).map_err(|error| match limit {
+        let child = self.children.start_piped(command);
+        Ok(Run { child: child.map_err(|error| cannot_run(&program, &error))?, program })
+    }
+}
+
+/// A program that has been started, and waits for its input.
+pub(crate) struct Run<'a> {
+    child: Piped<'a>,
+    program: String,
+}
+
+impl Run<'_> {
+    pub(crate) fn finish(self, input: &[u8], limit: Option<Duration>) -> Result<Output> {
+        Ok(self.child.output(input, limit).map_err(|error| match limit {
             Some(limit) if error.kind() == ErrorKind::TimedOut => {
-                limits::out_of_time(&program, limit)
+                limits::out_of_time(&self.program, limit)
             }
-            _ => Diagnostic::error(format!("cannot run {program}: {error}")),
+            _ => cannot_run(&self.program, &error),
         })?)
     }
+}
+
+fn cannot_run(program: &str, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot run {program}: {error}"))
 }

@@ -1,6 +1,6 @@
 //! Runs the `test` blocks of a package's Zig files, on the host.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 
 use camino::Utf8PathBuf;
@@ -63,7 +63,7 @@ fn run_file(
     command.args(options.filter.iter().flat_map(|filter| ["--test-filter", filter]));
     command.args(options.no_run.then_some("-fno-emit-bin"));
     // How long the user's tests take is up to them.
-    let output = session.run_with(command, Stdio::null(), None)?;
+    let output = session.start(command)?.finish(&[], None)?;
     session.check_cancelled()?;
 
     let said = format!(

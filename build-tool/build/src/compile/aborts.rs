@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use zigkernel_ptx::{Arch, Version};
 
+use super::Compiler;
 use super::blame::Blame;
 use super::llvm::{Backend, Verdict};
 use crate::config::known_architectures;
@@ -37,15 +38,22 @@ const VERSIONS: [Version; 22] = [
 ];
 const NEWEST: Option<Version> = VERSIONS.last().copied();
 
-pub(super) fn emit(backend: &Backend<'_>, arch: Arch) -> Result<Verdict> {
-    let said = match backend.emit(arch, None)? {
+/// `backend` is one for `arch` that names no version.
+pub(super) fn emit(
+    compiler: &Compiler<'_>,
+    backend: Backend<'_>,
+    ir: &str,
+    arch: Arch,
+) -> Result<Verdict> {
+    let said = match backend.emit(ir)? {
         Ok(ptx) => return Ok(Ok(ptx)),
         Err(said) => said,
     };
-    let Ok(mut ptx) = backend.emit(arch, NEWEST)? else { return Ok(Err(said)) };
+    let emit = |version| Backend::start(compiler, arch, version)?.emit(ir);
+    let Ok(mut ptx) = emit(NEWEST)? else { return Ok(Err(said)) };
     let mut untried = &VERSIONS[..VERSIONS.len() - 1];
     while let Some(&version) = untried.get(untried.len() / 2) {
-        untried = match backend.emit(arch, Some(version))? {
+        untried = match emit(Some(version))? {
             Ok(older) => {
                 ptx = older;
                 &untried[..untried.len() / 2]
@@ -58,7 +66,8 @@ pub(super) fn emit(backend: &Backend<'_>, arch: Arch) -> Result<Verdict> {
 
 pub(super) fn explain(
     said: &str,
-    backend: &Backend<'_>,
+    compiler: &Compiler<'_>,
+    ir: &str,
     arch: Arch,
     blame: Blame<'_>,
 ) -> Result<Diagnostic> {
@@ -78,7 +87,8 @@ pub(super) fn explain(
     let mut newer = known_architectures()
         .filter(|other| other.capability() >= arch.capability() && *other != arch);
     let able = newer.find_map(|other| {
-        backend.emit(other, NEWEST).map(|verdict| verdict.is_ok().then_some(other)).transpose()
+        let verdict = Backend::start(compiler, other, NEWEST).and_then(|backend| backend.emit(ir));
+        verdict.map(|verdict| verdict.is_ok().then_some(other)).transpose()
     });
     let error = match able.transpose()? {
         Some(other) => {

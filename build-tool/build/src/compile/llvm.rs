@@ -1,5 +1,6 @@
 //! The LLVM inside Zig, reached through `zig clang`.
 
+use std::fs;
 use std::process::Command;
 
 use camino::Utf8Path;
@@ -10,96 +11,40 @@ use super::zig::complaint;
 use crate::config::Optimize;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Module;
-use crate::repair::word_copies;
+use crate::limits;
+use crate::session::{Run, Session};
 
 /// What LLVM wrote, or else what it had against its input.
 pub(super) type Verdict = std::result::Result<String, String>;
-
-/// One module on its way through the back end.
-pub(super) struct Backend<'a> {
-    compiler: &'a Compiler<'a>,
-    folder: &'a Utf8Path,
-}
-
-const INPUT: &str = "repaired.ll";
 
 /// The size up to which a loop is unrolled, about as nvcc does. LLVM's own 75 leaves too few loads
 /// in flight, and much more costs registers.
 const UNROLLING: &str = "-unroll-partial-threshold=240";
 
-/// `-cc1` skips clang's driver, which would look for a CUDA toolkit and raise `.version` to match.
-fn clang(compiler: &Compiler<'_>, folder: &Utf8Path, arguments: &[&str]) -> Result<Verdict> {
-    let mut command = Command::new(&compiler.session.zig()?.path);
-    command.current_dir(folder).args([
-        "clang",
-        "-cc1",
-        "-triple",
-        "nvptx64-nvidia-cuda",
-        "-w",
-        "-o",
-        "-",
-        "-x",
-        "ir",
-    ]);
-    command.args(arguments);
-    let output = compiler.session.run(command)?;
-    compiler.session.check_cancelled()?;
-    Ok(match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => Err(complaint(&output)),
-    })
+/// One run of LLVM. It takes as long to start as to compile a small kernel, so callers start it while
+/// its input is still being made.
+struct Clang<'a> {
+    session: &'a Session<'a>,
+    run: Run<'a>,
 }
 
-pub(super) fn disassemble(
-    compiler: &Compiler<'_>,
-    folder: &Utf8Path,
-    bitcode: &str,
-) -> Result<Verdict> {
-    clang(compiler, folder, &[bitcode, "-emit-llvm", "-disable-llvm-passes"])
-}
+impl<'a> Clang<'a> {
+    /// `-cc1` skips clang's driver, which would look for a CUDA toolkit and raise `.version` to match.
+    fn start(session: &'a Session<'a>, arguments: &[&str]) -> Result<Self> {
+        let mut command = Command::new(&session.zig()?.path);
+        command.args(["clang", "-cc1", "-triple", "nvptx64-nvidia-cuda", "-w"]);
+        command.args(["-o", "-", "-x", "ir", "-"]).args(arguments);
+        Ok(Self { session, run: session.start(command)? })
+    }
 
-impl<'a> Backend<'a> {
-    pub(super) fn new(
-        compiler: &'a Compiler<'a>,
-        folder: &'a Utf8Path,
-        module: &Module,
+    /// Without a `version` of PTX, it is the oldest that has `arch`.
+    fn start_optimising(
+        compiler: &Compiler<'a>,
+        arch: Arch,
+        version: Option<Version>,
+        flags: &[&str],
     ) -> Result<Self> {
-        let backend = Self { compiler, folder };
-        backend.write(module).map(|()| backend)
-    }
-
-    /// Optimises the module, and then applies the one repair that has to come after that.
-    pub(super) fn copy_in_words(&self, arch: Arch) -> Result<()> {
-        let text = self.run(arch, None, &["-emit-llvm"])?.map_err(Diagnostic::bug)?;
-        let mut optimised = Module::parse(&text)?;
-        word_copies::run(&mut optimised)?;
-        self.write(&optimised)
-    }
-
-    /// Without a `version`, it is the oldest that has `arch`.
-    pub(super) fn emit(&self, arch: Arch, version: Option<Version>) -> Result<Verdict> {
-        // There is no library to convert between floats and wider integers, so LLVM writes that out.
-        let flags = [
-            "-S",
-            "-fno-verbose-asm",
-            "-fno-dwarf-directory-asm",
-            "-mllvm",
-            "-expand-fp-convert-bits=64",
-        ];
-        let target = |name: String| format!("\n.target {name}\n");
-        Ok(self
-            .run(arch, version, &flags)?
-            .map(|ptx| ptx.replacen(&target(cpu(arch)), &target(arch.to_string()), 1)))
-    }
-
-    fn write(&self, module: &Module) -> Result<()> {
-        let input = self.folder.join(INPUT);
-        Ok(std::fs::write(&input, module.to_string())
-            .map_err(|error| Diagnostic::io("write", &input, error))?)
-    }
-
-    fn run(&self, arch: Arch, version: Option<Version>, flags: &[&str]) -> Result<Verdict> {
-        let level = match self.compiler.settings.optimize {
+        let level = match compiler.settings.optimize {
             Optimize::Small => &["-Os"][..],
             Optimize::Fast | Optimize::Safe => &["-O3", "-mllvm", UNROLLING],
         };
@@ -111,12 +56,69 @@ impl<'a> Backend<'a> {
         });
         let feature = version.max(of_family).map(|(major, minor)| format!("+ptx{major}{minor}"));
         let feature = feature.iter().flat_map(|feature| ["-target-feature", feature]);
-        let arguments = [INPUT, "-target-cpu", &cpu]
+        let arguments = ["-target-cpu", &cpu]
             .into_iter()
             .chain(feature)
             .chain(level.iter().chain(flags).copied());
-        clang(self.compiler, self.folder, &arguments.collect::<Vec<_>>())
+        Self::start(compiler.session, &arguments.collect::<Vec<_>>())
     }
+
+    fn finish(self, input: &[u8]) -> Result<Verdict> {
+        let output = self.run.finish(input, Some(limits::time()?))?;
+        self.session.check_cancelled()?;
+        Ok(match output.status.success() {
+            true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+            false => Err(complaint(&output)),
+        })
+    }
+}
+
+/// Turns bitcode into text.
+pub(super) struct Disassembler<'a>(Clang<'a>);
+
+impl<'a> Disassembler<'a> {
+    pub(super) fn start(session: &'a Session<'a>) -> Result<Self> {
+        Clang::start(session, &["-emit-llvm", "-disable-llvm-passes"]).map(Self)
+    }
+
+    pub(super) fn read(self, bitcode: &Utf8Path) -> Result<Verdict> {
+        self.0.finish(&fs::read(bitcode).map_err(|error| Diagnostic::io("read", bitcode, error))?)
+    }
+}
+
+/// Turns IR into PTX.
+pub(super) struct Backend<'a> {
+    clang: Clang<'a>,
+    arch: Arch,
+}
+
+impl<'a> Backend<'a> {
+    pub(super) fn start(
+        compiler: &Compiler<'a>,
+        arch: Arch,
+        version: Option<Version>,
+    ) -> Result<Self> {
+        // There is no library to convert between floats and wider integers, so LLVM writes that out.
+        let flags = [
+            "-S",
+            "-fno-verbose-asm",
+            "-fno-dwarf-directory-asm",
+            "-mllvm",
+            "-expand-fp-convert-bits=64",
+        ];
+        Ok(Self { clang: Clang::start_optimising(compiler, arch, version, &flags)?, arch })
+    }
+
+    pub(super) fn emit(self, ir: &str) -> Result<Verdict> {
+        let target = |name: String| format!("\n.target {name}\n");
+        let (said, meant) = (target(cpu(self.arch)), target(self.arch.to_string()));
+        Ok(self.clang.finish(ir.as_bytes())?.map(|ptx| ptx.replacen(&said, &meant, 1)))
+    }
+}
+
+pub(super) fn optimise(compiler: &Compiler<'_>, ir: &str, arch: Arch) -> Result<Module> {
+    let clang = Clang::start_optimising(compiler, arch, None, &["-emit-llvm"])?;
+    Module::parse(&clang.finish(ir.as_bytes())?.map_err(Diagnostic::bug)?)
 }
 
 /// clang knows no family such as `sm_100f`. Its first GPU has every instruction of the family, so

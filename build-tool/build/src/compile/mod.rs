@@ -22,6 +22,7 @@ mod zig;
 
 use blame::Blame;
 use camino::Utf8PathBuf;
+use llvm::Backend;
 pub(crate) use ptx_text::source_of;
 use serde::{Deserialize, Serialize};
 use zig::Outcome;
@@ -82,11 +83,12 @@ impl Compiler<'_> {
         sources: &mut Sources,
         arch: Arch,
     ) -> Result<(Interface, Option<String>)> {
+        let backend = Backend::start(self, arch, None)?;
         let mut probes = Probes::With;
         loop {
             let stage = self.stage(sources, probes)?;
             let errors = match zig::build_ir(self, &stage, arch)? {
-                Outcome::Ir(ir) => return self.finish(&stage, &ir, arch),
+                Outcome::Ir(ir) => return self.finish(&stage, &ir, backend, arch),
                 Outcome::Refused(errors) => errors,
                 Outcome::Unreadable(_) if probes == Probes::With => {
                     probes = Probes::WithCopies;
@@ -109,6 +111,7 @@ impl Compiler<'_> {
         &self,
         stage: &Stage<'_>,
         ir: &str,
+        backend: Backend<'_>,
         arch: Arch,
     ) -> Result<(Interface, Option<String>)> {
         let mut module = ir::Module::parse(ir)?;
@@ -135,7 +138,7 @@ impl Compiler<'_> {
             routines::definitions(self, symbols)
         })?;
 
-        let mut ptx = self.emit(stage, &module, ir, arch)?;
+        let mut ptx = self.emit(stage, &module, ir, backend, arch)?;
         if is_deterministic {
             ptx = determinism::conform(&ptx);
             determinism::prove(&ptx, &self.config.root)?;
@@ -153,19 +156,24 @@ impl Compiler<'_> {
         stage: &Stage<'_>,
         module: &ir::Module,
         original: &str,
+        backend: Backend<'_>,
         arch: Arch,
     ) -> Result<String> {
-        let backend = llvm::Backend::new(self, &stage.folder, module)?;
-        let mut verdict = aborts::emit(&backend, arch)?;
+        let mut ir = module.to_string();
+        let mut verdict = aborts::emit(self, backend, &ir, arch)?;
         if verdict.as_ref().is_ok_and(|ptx| word_copies::is_needed(module, ptx)) {
-            backend.copy_in_words(arch)?;
-            verdict = aborts::emit(&backend, arch)?;
+            // The one repair that has to come after the optimiser.
+            let backend = Backend::start(self, arch, None)?;
+            let mut optimised = llvm::optimise(self, &ir, arch)?;
+            word_copies::run(&mut optimised)?;
+            ir = optimised.to_string();
+            verdict = aborts::emit(self, backend, &ir, arch)?;
         }
         let ptx = match verdict {
             Ok(ptx) => ptx_text::without_local_atomics(&ptx),
             Err(said) => {
                 let blame = Blame { module: &ir::Module::parse(original)?, stage };
-                return Err(aborts::explain(&said, &backend, arch, blame)?.into());
+                return Err(aborts::explain(&said, self, &ir, arch, blame)?.into());
             }
         };
         limits::check_ptx_size(&stage.sources.main.path, ptx.len())?;

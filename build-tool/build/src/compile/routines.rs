@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
+use super::Compiler;
+use super::llvm::Disassembler;
 use super::zig::crash;
-use super::{Compiler, llvm};
 use crate::cache::Key;
 use crate::config::Float;
 use crate::diagnostic::{Diagnostic, Result};
@@ -41,11 +42,12 @@ fn compile(compiler: &Compiler<'_>, root: &str) -> Result<Module> {
     command.args(["-j1", "-fno-emit-bin", &format!("--verbose-llvm-bc={BITCODE}")]);
     command.args(session.cache.zig_flags());
     command.args(session.small_std().iter().flat_map(|folder| ["--zig-lib-dir", folder.as_str()]));
+    let disassembler = Disassembler::start(session)?;
     let output = session.run(command)?;
     if !output.status.success() {
         return Err(crash("Zig failed on zigkernel's math routines".to_owned(), &output).into());
     }
-    let text = llvm::disassemble(compiler, &folder, BITCODE)?;
+    let text = disassembler.read(&folder.join(BITCODE))?;
     let text = text.map_err(|said| {
         Diagnostic::bug(format_args!("LLVM cannot read the math routines: {said}"))
     })?;

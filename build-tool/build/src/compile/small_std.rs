@@ -5,6 +5,7 @@
 //! that does not compile. Zig analyses only what is used: if it succeeds, it has seen nothing that
 //! differs from the real library. If it fails, it runs again with that.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -40,12 +41,11 @@ pub(crate) fn prepare(session: &Session<'_>) -> Option<Utf8PathBuf> {
         return None;
     }
     let real = session.zig().ok()?.std_folder(session)?;
-    let mut kept = Vec::from(FILES.map(|name| real.join(name)));
+    let mut kept = BTreeSet::from(FILES.map(|name| real.join(name)));
     for folder in FOLDERS {
         let entries = real.join(folder).read_dir_utf8().ok()?.flatten();
         kept.extend(entries.map(|entry| entry.into_path()).filter(|path| path.is_file()));
     }
-    kept.sort();
     let copy = |path: &Utf8PathBuf| {
         let text = confined(&fs::read_to_string(path).ok()?, path.parent()?, &kept, &real);
         Some((format!("std/{}", relative(path, &real)), text))
@@ -56,7 +56,7 @@ pub(crate) fn prepare(session: &Session<'_>) -> Option<Utf8PathBuf> {
 }
 
 /// `text`, from a file in `folder`, with no import of a file that is not `kept`.
-fn confined(text: &str, folder: &Utf8Path, kept: &[Utf8PathBuf], std: &Utf8Path) -> String {
+fn confined(text: &str, folder: &Utf8Path, kept: &BTreeSet<Utf8PathBuf>, std: &Utf8Path) -> String {
     let absent = relative(&std.join("absent.zig"), folder);
     let mut parts = text.split('@');
     let mut confined = parts.next().unwrap_or_default().to_owned();

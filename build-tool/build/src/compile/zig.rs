@@ -2,13 +2,13 @@
 //!
 //! It speaks the protocol that `zig build` uses, in which errors are data rather than text.
 
-use std::fs::{self, File};
 use std::process::{Command, Output};
 
 use camino::Utf8Path;
 use zigkernel_ptx::Arch;
 
-use super::{Compiler, error_bundle, library_errors, llvm};
+use super::llvm::Disassembler;
+use super::{Compiler, error_bundle, library_errors};
 use crate::config::Optimize;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::limits;
@@ -44,11 +44,9 @@ pub(super) fn run(
 ) -> Result<Outcome> {
     let mut command = command(compiler, stage, arch)?;
     command.args(library.iter().flat_map(|folder| ["--zig-lib-dir", folder.as_str()]));
-    let requests = stage.folder.join("requests");
-    let stdin = fs::write(&requests, REQUESTS.map(u32::to_le_bytes).concat())
-        .and_then(|()| File::open(&requests));
-    let stdin = stdin.map_err(|error| Diagnostic::io("write", &requests, error))?;
-    let output = compiler.session.run_with(command, stdin.into(), Some(limits::time()?))?;
+    let zig = compiler.session.start(command)?;
+    let disassembler = Disassembler::start(compiler.session)?;
+    let output = zig.finish(&REQUESTS.map(u32::to_le_bytes).concat(), Some(limits::time()?))?;
 
     match reply(&output.stdout, ERROR_BUNDLE).and_then(|bundle| error_bundle::decode(bundle, stage))
     {
@@ -56,7 +54,7 @@ pub(super) fn run(
             errors.into_iter().map(|error| library_errors::clarify(error, stage)).collect(),
         ))),
         Some(_) if output.status.success() => {
-            let text = llvm::disassemble(compiler, &stage.folder, BITCODE)?;
+            let text = disassembler.read(&stage.folder.join(BITCODE))?;
             Ok(text.map_or_else(|said| Outcome::Unreadable(unreadable(&said, stage)), Outcome::Ir))
         }
         _ => Err(crash(format!("Zig failed on {}", stage.sources.main.path), &output).into()),

@@ -1,7 +1,7 @@
 //! A light model of LLVM's textual IR: items, instructions and metadata.
 //!
 //! It is parsed only as far as the passes need. What they do not look into stays text, and is
-//! printed back as it was.
+//! printed back as it was, but for metadata that nothing uses.
 
 mod edit;
 mod link;

@@ -4,11 +4,14 @@
 //! code takes the line of the user's call, where a fault in it is best reported, and so no path of
 //! the build machine is left.
 
+use std::collections::HashMap;
+
 use super::UserFiles;
-use crate::ir::{Line, Module, quote};
+use crate::ir::{Id, Line, Metadata, Module, quote};
 
 pub(super) fn run(module: &mut Module, user_files: &UserFiles) {
     let metadata = &mut module.metadata;
+    let mut known = HashMap::new();
     for function in &mut module.functions {
         function
             .body
@@ -18,11 +21,8 @@ pub(super) fn run(module: &mut Module, user_files: &UserFiles) {
         function.debug = function.debug.filter(|&subprogram| user_files.hold(metadata, subprogram));
         let has_lines = function.debug.is_some();
         for instruction in function.instructions_mut() {
-            let mut callers = std::iter::successors(instruction.debug, |&location| {
-                metadata.link(location, "inlinedAt")
-            });
-            instruction.debug =
-                callers.find(|&location| has_lines && user_files.hold(metadata, location));
+            let location = instruction.debug.filter(|_| has_lines);
+            instruction.debug = users_call(location, metadata, user_files, &mut known);
         }
     }
     module.globals.iter_mut().for_each(|global| global.debug = None);
@@ -38,4 +38,16 @@ pub(super) fn run(module: &mut Module, user_files: &UserFiles) {
         metadata.set_field(file, "filename", Some(&quote(&path.replace('"', "?"))));
         metadata.set_field(file, "directory", Some(&quote("")));
     }
+}
+
+/// The innermost place in a user's file, among `location` and those where it was inlined. An unrolled
+/// loop asks for the same ones over and over, so the answers are kept in `known`.
+fn users_call(
+    location: Option<Id>,
+    metadata: &Metadata,
+    user_files: &UserFiles,
+    known: &mut HashMap<Id, Option<Id>>,
+) -> Option<Id> {
+    let mut callers = std::iter::successors(location, |&each| metadata.link(each, "inlinedAt"));
+    *known.entry(location?).or_insert_with(|| callers.find(|&each| user_files.hold(metadata, each)))
 }

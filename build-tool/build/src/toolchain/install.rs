@@ -134,7 +134,7 @@ fn run_showing_output(session: &Session<'_>, mut command: Command) -> io::Result
     session.tell(Event::Running(&command));
     let (reader, writer) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-    let (status, log) = session.children.run(command, None, || {
+    let (status, log) = session.children.start(command)?.wait(None, || {
         let lines = BufReader::new(reader).split(b'\n').map(|line| {
             let line = String::from_utf8_lossy(&line?).trim_end().to_owned();
             session.tell(Event::InstallerSays(&line));

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::process::{Command, Stdio};
 use std::time::{Duration, SystemTime};
 
-use crate::support::{Expect, MAIN, Project, Ran, is_running, kernel, wait_until, zig};
+use crate::support::{Expect, MAIN, Project, Ran, TOOL, is_running, kernel, wait_until, zig};
 
 /// The stems of the kernel files that a command compiled, in order of name.
 fn compiled(ran: Ran) -> String {
@@ -92,7 +92,10 @@ fn the_cli_build_scripts_and_profiles_share_one_compile() {
     let zig = project.logging_zig(":");
     let run = |mut command: Command| command.env("ZIGKERNEL_ZIG", &zig).succeeds();
     run(project.tool("build"));
-    assert_eq!(project.take_log(), ["version", "env", "build-obj", "clang", "clang"]);
+    // They run side by side, so they log in any order.
+    let mut runs = project.take_log();
+    runs.sort();
+    assert_eq!(runs, ["build-obj", "clang", "clang", "env", "version"]);
     let sources = Project::files_in(&project.root);
     assert_eq!(sources.len(), 5, "{:?}", sources.keys());
 
@@ -165,6 +168,18 @@ fn files_compile_in_parallel_within_the_job_limit() {
     project.write("../meet", "");
     assert_eq!(most_at_once(project.tool("check -j2"), 3), Some(2));
     assert_eq!(most_at_once(project.cargo("build -j2"), 4), Some(2));
+}
+
+#[test]
+fn many_jobs_get_by_with_the_256_open_files_that_macos_allows() {
+    let project = Project::package("open-files");
+    (0..40).for_each(|index| _ = project.write(&format!("kernels/k{index}.zig"), kernel(index)));
+    let limited = format!("ulimit -n 256; exec '{TOOL}' zigkernel check -j40");
+    project
+        .command("sh", "-c")
+        .arg(limited)
+        .env("ZIGKERNEL_ZIG", project.logging_zig("sleep 1"))
+        .succeeds();
 }
 
 #[test]
