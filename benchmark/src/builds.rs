@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 use std::time::Instant;
-use std::{env, fs, io};
+use std::{env, fs};
 
 use camino::Utf8Path;
 use zigkernel_build::tool::{
@@ -10,13 +10,15 @@ use zigkernel_build::tool::{
 };
 
 use crate::table::{Ratios, Table, Target, median};
-use crate::{Result, twins};
+use crate::{Result, memory, twins};
 
 /// The argument under which this program builds one file, as a build script would.
 pub(crate) const ONE_BUILD: &str = "--build-one";
 
 const TARGET: Target = Target { mean: 0.35, each: Some(0.35) };
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 21;
+/// Watching the memory takes time, so these come first, untimed. They also warm the caches.
+const MEMORY_ROUNDS: usize = 5;
 const ARCH: &str = "sm_80";
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -52,15 +54,19 @@ pub(crate) fn report() -> Result<()> {
         commands[0].env("ZIGKERNEL_CACHE", &cache).env_remove("ZIGKERNEL_ZIG");
         commands[1].args(["-ptx", "-arch", ARCH, &format!("{ROOT}/cuda/{name}.cu")]);
         let (mut seconds, mut peaks) = ([Vec::new(), Vec::new()], [0; 2]);
-        // The first round warms Zig's cache and the system's.
-        for round in 0..=ROUNDS {
+        for round in 0..MEMORY_ROUNDS + ROUNDS {
             _ = fs::remove_dir_all(cache.join("entries"));
             for (twin, command) in commands.iter_mut().enumerate() {
-                let (time, peak) = measure(command.current_dir(&folder))?;
-                if round > 0 {
-                    seconds[twin].push(time);
-                    peaks[twin] = peak.max(peaks[twin]);
+                let start = Instant::now();
+                let mut child = command.current_dir(&folder).stdin(Stdio::null()).spawn()?;
+                if round < MEMORY_ROUNDS {
+                    peaks[twin] = memory::peak(&mut child)?.max(peaks[twin]);
                 }
+                if !child.wait()?.success() {
+                    return Err(format!("{command:?} failed").into());
+                }
+                seconds[twin]
+                    .extend((round >= MEMORY_ROUNDS).then(|| start.elapsed().as_secs_f64()));
             }
         }
         let seconds = seconds.map(median);
@@ -73,20 +79,4 @@ pub(crate) fn report() -> Result<()> {
     ));
     println!("{}", ratios.summary("Build time", TARGET));
     Ok(())
-}
-
-/// The seconds that `command` takes, and the KiB of its largest process.
-fn measure(command: &mut Command) -> Result<(f64, i64)> {
-    let start = Instant::now();
-    let id = command.stdin(Stdio::null()).spawn()?.id();
-    // SAFETY: it holds only integers.
-    let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
-    // SAFETY: it only writes the status and the usage, and nothing else waits for this child.
-    if unsafe { libc::wait4(id.cast_signed(), &mut status, 0, &mut usage) } < 0 {
-        return Err(io::Error::last_os_error().into());
-    }
-    if status != 0 {
-        return Err(format!("{command:?} failed").into());
-    }
-    Ok((start.elapsed().as_secs_f64(), usage.ru_maxrss))
 }

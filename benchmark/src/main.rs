@@ -6,6 +6,7 @@
 mod assembly;
 mod builds;
 mod executed;
+mod memory;
 mod problems;
 mod table;
 mod timing;
