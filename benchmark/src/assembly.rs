@@ -31,7 +31,6 @@ pub(crate) fn report() -> Result<()> {
 struct Comparison {
     table: Table,
     registers: Ratios,
-
     /// The kernels in which ours uses more local memory.
     more_local: Vec<&'static str>,
 }

@@ -106,7 +106,7 @@ impl<'a> Session<'a> {
 
     /// Runs a compiler to its end, or to the limit on its time. A failing status is the caller's to explain.
     pub(crate) fn run(&self, command: Command) -> Result<Output> {
-        self.start(command)?.finish(&[], Some(limits::time()?))
+        self.start(command)?.finish(&[])
     }
 
     pub(crate) fn start(&self, command: Command) -> Result<Run<'_>> {
@@ -124,7 +124,12 @@ pub(crate) struct Run<'a> {
 }
 
 impl Run<'_> {
-    pub(crate) fn finish(self, input: &[u8], limit: Option<Duration>) -> Result<Output> {
+    /// The limit on a compiler's time counts from here.
+    pub(crate) fn finish(self, input: &[u8]) -> Result<Output> {
+        self.finish_within(input, Some(limits::time()?))
+    }
+
+    pub(crate) fn finish_within(self, input: &[u8], limit: Option<Duration>) -> Result<Output> {
         Ok(self.child.output(input, limit).map_err(|error| match limit {
             Some(limit) if error.kind() == ErrorKind::TimedOut => {
                 limits::out_of_time(&self.program, limit)

@@ -63,7 +63,7 @@ fn run_file(
     command.args(options.filter.iter().flat_map(|filter| ["--test-filter", filter]));
     command.args(options.no_run.then_some("-fno-emit-bin"));
     // How long the user's tests take is up to them.
-    let output = session.start(command)?.finish(&[], None)?;
+    let output = session.start(command)?.finish_within(&[], None)?;
     session.check_cancelled()?;
 
     let said = format!(

@@ -38,13 +38,9 @@ const VERSIONS: [Version; 22] = [
 ];
 const NEWEST: Option<Version> = VERSIONS.last().copied();
 
-/// `backend` is one for `arch` that names no version.
-pub(super) fn emit(
-    compiler: &Compiler<'_>,
-    backend: Backend<'_>,
-    ir: &str,
-    arch: Arch,
-) -> Result<Verdict> {
+/// `backend` is one that names no version.
+pub(super) fn emit(compiler: &Compiler<'_>, backend: Backend<'_>, ir: &str) -> Result<Verdict> {
+    let arch = backend.arch;
     let said = match backend.emit(ir)? {
         Ok(ptx) => return Ok(Ok(ptx)),
         Err(said) => said,

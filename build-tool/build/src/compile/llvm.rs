@@ -11,7 +11,6 @@ use super::zig::complaint;
 use crate::config::Optimize;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Module;
-use crate::limits;
 use crate::session::{Run, Session};
 
 /// What LLVM wrote, or else what it had against its input.
@@ -64,7 +63,7 @@ impl<'a> Clang<'a> {
     }
 
     fn finish(self, input: &[u8]) -> Result<Verdict> {
-        let output = self.run.finish(input, Some(limits::time()?))?;
+        let output = self.run.finish(input)?;
         self.session.check_cancelled()?;
         Ok(match output.status.success() {
             true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
@@ -89,7 +88,7 @@ impl<'a> Disassembler<'a> {
 /// Turns IR into PTX.
 pub(super) struct Backend<'a> {
     clang: Clang<'a>,
-    arch: Arch,
+    pub(super) arch: Arch,
 }
 
 impl<'a> Backend<'a> {

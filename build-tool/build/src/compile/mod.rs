@@ -88,7 +88,7 @@ impl Compiler<'_> {
         loop {
             let stage = self.stage(sources, probes)?;
             let errors = match zig::build_ir(self, &stage, arch)? {
-                Outcome::Ir(ir) => return self.finish(&stage, &ir, backend, arch),
+                Outcome::Ir(ir) => return self.finish(&stage, &ir, backend),
                 Outcome::Refused(errors) => errors,
                 Outcome::Unreadable(_) if probes == Probes::With => {
                     probes = Probes::WithCopies;
@@ -112,7 +112,6 @@ impl Compiler<'_> {
         stage: &Stage<'_>,
         ir: &str,
         backend: Backend<'_>,
-        arch: Arch,
     ) -> Result<(Interface, Option<String>)> {
         let mut module = ir::Module::parse(ir)?;
         let reports = probe::take_reports(&mut module)?;
@@ -138,7 +137,7 @@ impl Compiler<'_> {
             routines::definitions(self, symbols)
         })?;
 
-        let mut ptx = self.emit(stage, &module, ir, backend, arch)?;
+        let mut ptx = self.emit(stage, &module, ir, backend)?;
         if is_deterministic {
             ptx = determinism::conform(&ptx);
             determinism::prove(&ptx, &self.config.root)?;
@@ -157,17 +156,17 @@ impl Compiler<'_> {
         module: &ir::Module,
         original: &str,
         backend: Backend<'_>,
-        arch: Arch,
     ) -> Result<String> {
+        let arch = backend.arch;
         let mut ir = module.to_string();
-        let mut verdict = aborts::emit(self, backend, &ir, arch)?;
+        let mut verdict = aborts::emit(self, backend, &ir)?;
         if verdict.as_ref().is_ok_and(|ptx| word_copies::is_needed(module, ptx)) {
             // The one repair that has to come after the optimiser.
             let backend = Backend::start(self, arch, None)?;
             let mut optimised = llvm::optimise(self, &ir, arch)?;
             word_copies::run(&mut optimised)?;
             ir = optimised.to_string();
-            verdict = aborts::emit(self, backend, &ir, arch)?;
+            verdict = aborts::emit(self, backend, &ir)?;
         }
         let ptx = match verdict {
             Ok(ptx) => ptx_text::without_local_atomics(&ptx),

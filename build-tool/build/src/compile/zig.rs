@@ -11,7 +11,6 @@ use super::llvm::Disassembler;
 use super::{Compiler, error_bundle, library_errors};
 use crate::config::Optimize;
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::limits;
 use crate::stage::Stage;
 
 const BITCODE: &str = "raw.bc";
@@ -29,9 +28,10 @@ pub(super) enum Outcome {
 }
 
 pub(super) fn build_ir(compiler: &Compiler<'_>, stage: &Stage<'_>, arch: Arch) -> Result<Outcome> {
-    match compiler.session.small_std().map(|small| run(compiler, stage, arch, Some(small))) {
-        Some(Ok(Outcome::Refused(_))) | None => run(compiler, stage, arch, None),
-        Some(outcome) => outcome,
+    let small = compiler.session.small_std();
+    match run(compiler, stage, arch, small)? {
+        Outcome::Refused(_) if small.is_some() => run(compiler, stage, arch, None),
+        outcome => Ok(outcome),
     }
 }
 
@@ -46,7 +46,7 @@ pub(super) fn run(
     command.args(library.iter().flat_map(|folder| ["--zig-lib-dir", folder.as_str()]));
     let zig = compiler.session.start(command)?;
     let disassembler = Disassembler::start(compiler.session)?;
-    let output = zig.finish(&REQUESTS.map(u32::to_le_bytes).concat(), Some(limits::time()?))?;
+    let output = zig.finish(&REQUESTS.map(u32::to_le_bytes).concat())?;
 
     match reply(&output.stdout, ERROR_BUNDLE).and_then(|bundle| error_bundle::decode(bundle, stage))
     {

@@ -70,7 +70,6 @@ pub(super) fn build(
         package: config.name.clone(),
         images: entry.images,
         was_compiled,
-
         name: relative(&file.path, &config.root),
         rust_path: module_path(file.path.strip_prefix(&config.kernels).unwrap_or(&file.path)),
         interface: entry.interface,

@@ -19,7 +19,6 @@ pub struct KernelModule {
     pub images: Vec<Image>,
     /// Whether Zig had to run, rather than the cache having it.
     pub was_compiled: bool,
-
     /// Its path within the package.
     pub(crate) name: String,
     pub(crate) rust_path: Vec<String>,

@@ -1,5 +1,7 @@
 //! What compiles, but is probably a mistake.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Export, FunctionSite, SourceFile};
@@ -7,13 +9,28 @@ use crate::diagnostic::{Diagnostic, Severity};
 
 /// `files` are all that a build has read.
 pub(super) fn of(files: &[Arc<SourceFile>]) -> Vec<Diagnostic> {
+    let scans = || files.iter().map(|file| &file.scan);
+    let has_builtin =
+        scans().flat_map(|scan| &scan.exports).any(|export| matches!(export, Export::Builtin(_)));
+    let says_field = scans().any(|scan| scan.says_field);
+    let repeated = OnceCell::new();
+    // A name that appears again, or that `@field` can reach, may be given to `@export`.
+    let may_be_exported = |name: &[u8]| {
+        has_builtin && (says_field || repeated.get_or_init(|| repeated_words(files)).contains(name))
+    };
+
     let mut warnings = Vec::new();
     for file in files {
         warnings.extend(repeated_arrays(file));
         warnings.extend(exports_that_are_no_kernels(file));
-        warnings.extend(kernels_that_are_not_exported(file, files));
+        warnings.extend(kernels_that_are_not_exported(file, may_be_exported));
     }
     warnings
+}
+
+fn repeated_words(files: &[Arc<SourceFile>]) -> HashSet<&[u8]> {
+    let mut seen = HashSet::new();
+    files.iter().flat_map(|file| file.words()).filter(|word| !seen.insert(*word)).collect()
 }
 
 fn repeated_arrays(file: &SourceFile) -> impl Iterator<Item = Diagnostic> {
@@ -37,24 +54,16 @@ fn exports_that_are_no_kernels(file: &SourceFile) -> impl Iterator<Item = Diagno
     })
 }
 
-/// One whose name appears again, or that `@field` can reach, may be given to `@export`.
-fn kernels_that_are_not_exported(file: &SourceFile, all: &[Arc<SourceFile>]) -> Vec<Diagnostic> {
-    let has_builtin = |file: &&Arc<SourceFile>| {
-        file.scan.exports.iter().any(|export| matches!(export, Export::Builtin(_)))
-    };
-    let may_be_exported = |function: &FunctionSite| {
-        let name = &file.bytes[function.name_span.clone()];
-        all.iter().any(|other| has_builtin(&other))
-            && (all.iter().any(|other| other.scan.says_field)
-                || all.iter().flat_map(|other| other.words()).filter(|word| *word == name).count()
-                    > 1)
-    };
+fn kernels_that_are_not_exported(
+    file: &SourceFile,
+    may_be_exported: impl Fn(&[u8]) -> bool,
+) -> Vec<Diagnostic> {
     // One inside a function is a template, which need not be used.
     let is_forgotten = |function: &&FunctionSite| {
         function.says_kernel()
             && !function.is_exported
             && !file.scan.is_in_function(function.name_span.start)
-            && !may_be_exported(function)
+            && !may_be_exported(&file.bytes[function.name_span.clone()])
     };
     let forgotten = file.scan.functions.iter().filter(is_forgotten);
     forgotten
