@@ -1,10 +1,9 @@
 //! What ptxas makes of each twin.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::process::Command;
 
 use camino::Utf8PathBuf;
+use xshell::{Shell, cmd};
 use zigkernel_build::tool::{Cache, Installs, Nvidia, Resources, Session};
 
 use crate::Result;
@@ -87,16 +86,15 @@ impl Tools {
     }
 
     fn assemble(&self, twins: &Twins, twin: usize) -> Result<Sass> {
-        let folder = tempfile::tempdir()?;
-        fs::write(folder.path().join("k.ptx"), twins.ptx[twin])?;
-        let run = |program, arguments: &[&str]| -> Result<String> {
-            let output = Command::new(program).args(arguments).current_dir(&folder).output()?;
-            let said = String::from_utf8([output.stdout, output.stderr].concat())?;
-            if output.status.success() { Ok(said) } else { Err(said.into()) }
-        };
-        let report = run(&self.ptxas, &["-v", "-arch", twins.arch, "k.ptx", "-o", "k.cubin"])?;
+        let (shell, folder) = (Shell::new()?, tempfile::tempdir()?);
+        shell.change_dir(&folder);
+        shell.write_file("k.ptx", twins.ptx[twin])?;
+        let (Self { ptxas, nvdisasm }, arch) = (self, twins.arch);
+        let assemble = cmd!(shell, "{ptxas} -v -arch {arch} k.ptx -o k.cubin");
+        // Its errors are in the report, which then lacks the kernel.
+        let report = assemble.ignore_status().read_stderr()?;
         let resources = Resources::from_report(&report).remove(twins.name).ok_or(report)?;
-        Ok(Sass { resources, opcodes: opcodes(&run(&self.nvdisasm, &["-c", "k.cubin"])?) })
+        Ok(Sass { resources, opcodes: opcodes(&cmd!(shell, "{nvdisasm} -c k.cubin").read()?) })
     }
 }
 
@@ -158,6 +156,7 @@ fn a_listing_gives_its_instructions_and_their_widths() {
 }
 
 #[test]
+#[ignore = "slow: ptxas and nvdisasm run on every twin"]
 fn ours_take_no_more_registers_or_local_memory_than_the_target() -> Result<()> {
     let tools = Tools::install()?;
     for arch in twins::ARCHITECTURES {

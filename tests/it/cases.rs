@@ -6,13 +6,21 @@ use camino::{Utf8Path, Utf8PathBuf};
 use zigkernel::half::f16;
 
 use crate::pipeline::{DEFAULT, MODES, Program, Settings, buffer, value};
+use crate::recording::recorded_text;
 use crate::support::assert_mentions;
 
 /// Each file of a folder, with its name.
 fn cases(folder: &str) -> Vec<(String, Utf8PathBuf)> {
     let folder =
         Utf8Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("zig-kernels/cases").join(folder);
-    let paths = folder.read_dir_utf8().unwrap().map(|entry| entry.unwrap().into_path());
+    let listing = recorded_text(("folder", &folder), || {
+        folder
+            .read_dir_utf8()
+            .unwrap()
+            .map(|entry| format!("{}\n", entry.unwrap().path()))
+            .collect()
+    });
+    let paths = listing.lines().map(Utf8PathBuf::from);
     paths.map(|path| (path.file_stem().unwrap().to_owned(), path)).collect()
 }
 

@@ -1,6 +1,7 @@
 //! Each detector finds its planted bug, and is silent once that is fixed.
 
 use zigkernel::Launch;
+use zigkernel_pack::Shape;
 use zigkernel_tests::kernels::hazards;
 
 use crate::emulator::harness::Kernels;
@@ -15,6 +16,7 @@ macro_rules! with_checks {
 }
 
 #[test]
+#[ignore = "slow: it runs most other tests again"]
 fn every_correct_kernel_passes_all_checks() {
     let suites = "contracts:: control_flow:: cuda_cpp:: driver_api:: emulator::matrix emulator::memory emulator::warp faults:: imports:: \
                   launchers:: library:: repairs:: runtime:: shapes:: types:: globals:: workloads::all --skip misuse --skip printf";
@@ -98,7 +100,7 @@ fn what_orders_two_accesses_and_what_does_not() -> Outcome {
     let kernels = Kernels::new(".global .u32 data; .global .u32 flag;", &bodies);
     for (index, (body, races)) in cases.iter().enumerate() {
         let verdict = kernels
-            .launch(index, Launch::new(2, 64), &[[0; 8]; 128])
+            .launch(index, Shape::new(2, 64), &[[0; 8]; 128])
             .err()
             .map(|error| error.to_string());
         assert_eq!(

@@ -2,26 +2,42 @@
 
 use std::process::Command;
 
-use zigkernel::cudarc::driver::{DeviceRepr, DriverError, LaunchConfig, PushKernelArg};
+use bytemuck::Pod;
+use zigkernel::cudarc::driver::{DeviceRepr, DriverError, PushKernelArg};
 use zigkernel::cudarc::nvrtc::Ptx;
+use zigkernel_pack::{Buffer, Capture, Launch, Layout, Shape};
 
 use crate::nvidia::nvcc;
 use crate::recording::recorded_text;
-use crate::support::{Device, Outcome, in_own_process, random};
+use crate::support::{Device, Outcome, in_own_process, in_own_process_on_same_device, random};
 
 /// Runs the kernel `k(T *values)` in `source`.
-fn run<T: DeviceRepr>(
+fn run<T: DeviceRepr + Pod>(
     source: &str,
     (blocks, threads): (u32, u32),
     values: &[T],
 ) -> Result<Vec<T>, DriverError> {
-    let device = Device::new();
-    let kernel = device.ctx.load_module(Ptx::from_src(nvcc(source)))?.load_function("k")?;
-    let mut values = device.upload(values);
-    let config =
-        LaunchConfig { grid_dim: (blocks, 1, 1), block_dim: (threads, 1, 1), shared_mem_bytes: 0 };
-    unsafe { device.stream.launch_builder(&kernel).arg(&mut values).launch(config)? };
-    device.stream.clone_dtoh(&values)
+    let (device, ptx, shape) = (Device::new(), nvcc(source), Shape::new(blocks, threads));
+    let kernel = device.ctx.load_module(Ptx::from_src(&ptx))?.load_function("k")?;
+    let mut buffer = device.upload(values);
+    unsafe { device.stream.launch_builder(&kernel).arg(&mut buffer).launch(shape.into())? };
+    let results = device.stream.clone_dtoh(&buffer)?;
+
+    let bytes = |values: &[T]| bytemuck::cast_slice(values).to_vec();
+    let capture = || Capture {
+        label: "the kernel from nvcc".to_owned(),
+        launch: Launch {
+            ptx,
+            kernel: "k".to_owned(),
+            shape,
+            buffer: Buffer::Filled(bytes(values)),
+            values: Vec::new(),
+        },
+        layout: Layout::AllWords,
+        outcome: zigkernel_pack::Outcome::Ended(bytes(&results)),
+    };
+    Capture::keep_if_asked(capture).unwrap();
+    Ok(results)
 }
 
 /// What the host's compiler and C library make of `source`.
@@ -243,7 +259,7 @@ fn printf_writes_what_the_c_library_does() -> Outcome {
             }));
         }
     }
-    let Some(printed) = in_own_process(&[]) else {
+    let Some(printed) = in_own_process_on_same_device(&[]) else {
         return Ok(run(
             &format!("#include <stdio.h>\nextern \"C\" __global__ void k(int *) {{ {calls} }}"),
             (1, 1),

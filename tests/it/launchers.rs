@@ -135,6 +135,7 @@ fn names_that_rust_would_refuse_are_adapted() -> Outcome {
 }
 
 #[test]
+#[ignore = "slow: it builds the dependencies again, for trybuild"]
 fn misuse_does_not_compile() {
     trybuild::TestCases::new().compile_fail("misuse/*.rs");
 }

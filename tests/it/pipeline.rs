@@ -11,7 +11,7 @@ use zigkernel::cudarc::driver::{CudaModule, CudaSlice, LaunchConfig, PushKernelA
 use zigkernel::cudarc::nvrtc::Ptx;
 use zigkernel_build::tool::{Config, Float, Optimize, build_file, parse_arch};
 
-use crate::recording::{recorded, recorded_text};
+use crate::recording::{recorded, recorded_result, recorded_text};
 use crate::support::{Device, nvidia, session};
 
 pub(crate) const MODES: [Optimize; 3] = [Optimize::Fast, Optimize::Safe, Optimize::Small];
@@ -33,24 +33,27 @@ pub(crate) fn folder() -> (TempDir, Utf8PathBuf) {
 }
 
 impl Settings {
-    /// The PTX, or the errors as a user sees them.
+    /// The PTX of a file in the repository, or the errors as a user sees them.
     pub(crate) fn try_file(self, path: &Utf8Path) -> Result<String, String> {
+        recorded_result((format!("{self:?}"), path), || self.compile(path))
+    }
+
+    /// The source is `k.zig`.
+    pub(crate) fn try_source(self, source: &str) -> Result<String, String> {
+        recorded_result((format!("{self:?}"), source), || {
+            let (_guard, folder) = folder();
+            std::fs::write(folder.join("k.zig"), source).unwrap();
+            self.compile(&folder.join("k.zig"))
+        })
+    }
+
+    fn compile(self, path: &Utf8Path) -> Result<String, String> {
         let mut config = Config::standalone(path.parent().unwrap()).unwrap();
         config.forced.arch = Some(vec![parse_arch(self.arch).unwrap()]);
         (config.forced.optimize, config.forced.float) = (Some(self.optimize), Some(self.float));
         let module =
             build_file(&session(), &config, path).result.map_err(|error| error.to_string())?;
         Ok(module.images[0].ptx.clone())
-    }
-
-    /// The source is `k.zig`.
-    pub(crate) fn try_source(self, source: &str) -> Result<String, String> {
-        let text = recorded_text((format!("{self:?}"), source), || {
-            let (_guard, folder) = folder();
-            std::fs::write(folder.join("k.zig"), source).unwrap();
-            self.try_file(&folder.join("k.zig")).unwrap_or_else(|error| format!("!{error}"))
-        });
-        text.strip_prefix('!').map(String::from).map_or(Ok(text), Err)
     }
 
     #[track_caller]

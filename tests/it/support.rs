@@ -44,6 +44,11 @@ impl Device {
     }
 }
 
+/// Whether the slow tests run too. The others then also take their slower steps.
+pub(crate) fn is_thorough() -> bool {
+    std::env::args().any(|argument| argument == "--include-ignored")
+}
+
 pub(crate) fn threads(count: u32) -> Launch {
     Launch::new(1, count)
 }
@@ -81,9 +86,13 @@ pub(crate) fn run_tests(arguments: &[&str], variables: &[(&str, &str)]) -> Strin
     if std::env::var_os("ZIGKERNEL_DEVICE").is_some_and(|device| device == "gpu") {
         eprintln!("skipped: this test runs on the emulator even beside a GPU");
     }
+    let on_emulator = [("ZIGKERNEL_DEVICE", "emulator"), ("ZIGKERNEL_CHECK", "")];
+    run_tests_on_same_device(arguments, &[&on_emulator, variables].concat())
+}
+
+fn run_tests_on_same_device(arguments: &[&str], variables: &[(&str, &str)]) -> String {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args(arguments).env("ZIGKERNEL_DEVICE", "emulator").env_remove("ZIGKERNEL_CHECK");
-    let output = command.envs(variables.iter().copied()).output().unwrap();
+    let output = command.args(arguments).envs(variables.iter().copied()).output().unwrap();
     let stdout = String::from_utf8(output.stdout).unwrap();
     assert!(
         output.status.success() && !stdout.contains(" 0 passed"),
@@ -93,18 +102,26 @@ pub(crate) fn run_tests(arguments: &[&str], variables: &[(&str, &str)]) -> Strin
     stdout
 }
 
-const IS_CHILD: &str = "ZIGKERNEL_TESTS_CHILD";
-
-/// Runs this very test again in its own process, and gives what it printed. In that process it
-/// gives `None`, and the test goes on.
+/// Runs this very test again in its own process, on the emulator, and gives what it printed. In that
+/// process it gives `None`, and the test goes on.
 pub(crate) fn in_own_process(variables: &[(&str, &str)]) -> Option<String> {
+    run_this_test(run_tests, variables)
+}
+
+/// As [`in_own_process`], for a test that a card can pass too.
+pub(crate) fn in_own_process_on_same_device(variables: &[(&str, &str)]) -> Option<String> {
+    run_this_test(run_tests_on_same_device, variables)
+}
+
+fn run_this_test(
+    run: impl FnOnce(&[&str], &[(&str, &str)]) -> String,
+    variables: &[(&str, &str)],
+) -> Option<String> {
+    const IS_CHILD: &str = "ZIGKERNEL_TESTS_CHILD";
     let thread = std::thread::current();
-    std::env::var_os(IS_CHILD).is_none().then(|| {
-        run_tests(
-            &[thread.name().unwrap(), "--exact", "--nocapture"],
-            &[variables, &[(IS_CHILD, "1")]].concat(),
-        )
-    })
+    let arguments = [thread.name().unwrap(), "--exact", "--include-ignored", "--nocapture"];
+    let is_parent = std::env::var_os(IS_CHILD).is_none();
+    is_parent.then(|| run(&arguments, &[variables, &[(IS_CHILD, "1")]].concat()))
 }
 
 /// For [`in_own_process`]: an emulator with two GPUs.

@@ -20,6 +20,7 @@ mod interface;
 mod ir;
 mod jobs;
 mod limits;
+mod mailbox;
 mod output;
 mod package;
 mod probe;
@@ -53,6 +54,7 @@ pub mod tool {
     pub use crate::diagnostic::{Diagnostic, Error, Location, Result, Severity};
     pub use crate::editor::ModuleGraph;
     pub use crate::files::{normalize, relative, write_atomically};
+    pub use crate::mailbox::{Answer, Mailbox};
     pub use crate::output::Code;
     pub use crate::package::{Built, KernelModule, build_file, build_package};
     pub use crate::ptxas::{Assembled, Resources, assemble};

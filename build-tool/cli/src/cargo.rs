@@ -1,14 +1,15 @@
 //! The Cargo commands that we wrap, and their flags, which are passed on as they came.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::process;
 
 use cargo_metadata::{Metadata, MetadataCommand};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-
+use xshell::Shell;
 use zigkernel_build::tool::{Diagnostic, Installs, Result};
 
+use crate::cargo_config;
 use crate::cli::{option, switch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -220,18 +221,23 @@ impl Invocation<'_> {
 }
 
 /// The Cargo that started us, if one did.
-pub(crate) fn program() -> process::Command {
-    crate::cargo_config::undo(process::Command::new(
-        std::env::var_os("CARGO").unwrap_or("cargo".into()),
-    ))
+fn program() -> OsString {
+    std::env::var_os("CARGO").unwrap_or("cargo".into())
 }
 
+/// A command that may run for long, and that its caller may have to cancel.
 pub(crate) fn with_arguments(
     arguments: impl IntoIterator<Item = OsString>,
     installs: Installs,
 ) -> process::Command {
-    let mut command = program();
+    let mut command = process::Command::new(program());
     command.args(arguments);
+    for (name, value) in cargo_config::replaced() {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
     // For the kernels of dependencies, and whatever Cargo's configuration says.
     match installs {
         Installs::Offline => _ = command.env("CARGO_NET_OFFLINE", "true"),
@@ -243,9 +249,17 @@ pub(crate) fn with_arguments(
     command
 }
 
-/// What Cargo prints, or else its error as one of ours.
-pub(crate) fn output(mut command: process::Command) -> Result<String> {
-    let output = command.stdin(process::Stdio::null()).output().map_err(cannot_run)?;
+/// What Cargo prints for a short command, or else its error as one of ours.
+pub(crate) fn output(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
+    let shell = Shell::new().map_err(cannot_run)?;
+    let mut command = shell.cmd(program()).args(arguments).arg("--color=never");
+    for (name, value) in cargo_config::replaced() {
+        command = match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    let output = command.ignore_status().output().map_err(cannot_run)?;
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
@@ -254,13 +268,13 @@ pub(crate) fn output(mut command: process::Command) -> Result<String> {
 }
 
 pub(crate) fn metadata(own_flag: &str, flags: &[String]) -> Result<Metadata> {
-    let mut command = program();
-    command.args(["metadata", "--format-version=1", "--color=never", own_flag]).args(flags);
+    let start = ["metadata", "--format-version=1", own_flag];
+    let json = output(start.into_iter().chain(flags.iter().map(String::as_str)))?;
     let unreadable = |error| Diagnostic::error(format!("cannot read Cargo's metadata: {error}"));
-    Ok(MetadataCommand::parse(output(command)?).map_err(unreadable)?)
+    Ok(MetadataCommand::parse(json).map_err(unreadable)?)
 }
 
-pub(crate) fn cannot_run(error: std::io::Error) -> Diagnostic {
+pub(crate) fn cannot_run(error: impl std::error::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot run Cargo: {error}"))
 }
 

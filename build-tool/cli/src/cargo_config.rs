@@ -2,12 +2,10 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::process::Command;
 use std::sync::OnceLock;
 
 use cargo_config2::Config;
 
-/// The variables that `apply` set, with the values that they had.
 static REPLACED: OnceLock<Vec<(String, Option<OsString>)>> = OnceLock::new();
 
 /// Puts the settings that concern us into the environment, where the rest of the program looks.
@@ -39,13 +37,10 @@ pub(crate) unsafe fn apply() {
     _ = REPLACED.set(replaced);
 }
 
-/// Cargo reads its configuration itself. Our copy would override a newer file, and `--config`.
-pub(crate) fn undo(mut cargo: Command) -> Command {
-    for (name, value) in REPLACED.get().into_iter().flatten() {
-        match value {
-            Some(value) => cargo.env(name, value),
-            None => cargo.env_remove(name),
-        };
-    }
-    cargo
+/// The variables that `apply` set, each with the value that it had before, if any.
+///
+/// Cargo must get those, since it reads its configuration itself. Our copy would override a newer
+/// file, and `--config`.
+pub(crate) fn replaced() -> &'static [(String, Option<OsString>)] {
+    REPLACED.get().map_or(&[], Vec::as_slice)
 }

@@ -1,9 +1,10 @@
-//! The program's hash, on emulated GPUs of each architecture.
+//! The program's hash, on emulated GPUs of each architecture, or four times on a card.
 
 use std::process::Command;
 
 fn run(arguments: &[&str], arch: &str, threads: &str) -> String {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lockstep"));
+    // Not `env!`, since the pack for a GPU machine has the program in another place.
+    let mut command = Command::new(std::env::var_os("CARGO_BIN_EXE_lockstep").unwrap());
     command.envs([("ZIGKERNEL_EMULATOR_ARCH", arch), ("ZIGKERNEL_EMULATOR_THREADS", threads)]);
     let output = command.args(arguments).output().unwrap();
     assert!(output.status.success(), "{output:?}");

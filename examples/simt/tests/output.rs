@@ -4,8 +4,9 @@ use std::process::Command;
 
 #[test]
 fn the_device_prints_all_three_rows() {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_simt")).env("ZIGKERNEL_CHECK", "all").output().unwrap();
+    // Not `env!`, since the pack for a GPU machine has the program in another place.
+    let program = std::env::var_os("CARGO_BIN_EXE_simt").unwrap();
+    let output = Command::new(program).env("ZIGKERNEL_CHECK", "all").output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let expected =
         "lanes under a mask: 0 1 2 3\nnested divergence: 10 11 12 13\nfour warps: 0 1 2 3\n";

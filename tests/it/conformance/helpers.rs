@@ -120,6 +120,7 @@ fn printf_and_assertions_print() {
 }
 
 #[test]
+#[ignore = "slow: it compiles six very large kernels"]
 fn a_kernel_of_many_calls_stays_within_zigs_branch_quota() {
     let calls = [
         "x[j] = cuda.block.reduce(.add, x[j])",

@@ -17,14 +17,16 @@ mod value;
 mod warps;
 
 use crate::pipeline::{DEFAULT, Program, Settings, ptxas_objection};
+use crate::support::is_thorough;
 
 const IMPORTS: &str = "const std = @import(\"std\");\nconst cuda = @import(\"zcuda_kernel\");\n";
 
-/// `source` for sm_75, where the fallbacks are, and for sm_80, less those before `oldest`. ptxas must
-/// also accept it for sm_90 and sm_120.
+/// `source` for sm_75, where the fallbacks are, and for sm_80, less those before `oldest`. In the
+/// second tier, ptxas must also accept it for sm_90 and sm_120.
 fn programs(oldest: &'static str, source: &str) -> Vec<Program> {
     let source = format!("{IMPORTS}{source}");
-    for arch in ["sm_90", "sm_120"] {
+    let assembled = if is_thorough() { &["sm_90", "sm_120"][..] } else { &[] };
+    for &arch in assembled {
         let ptx = Settings { arch, ..DEFAULT }
             .try_source(&source)
             .unwrap_or_else(|error| panic!("{error}"));

@@ -1,4 +1,5 @@
-//! Runs a table of calls through nvcc and through the pipeline, and compares both with a reference.
+//! Runs a table of calls through the pipeline, and compares the results with a reference. In the
+//! second tier, nvcc's code for the same calls must agree with both.
 //!
 //! An expression can use its arguments `a` to `d`, its `lane`, and the pointers `global` and `shared`,
 //! each to a copy of `a`. `MASK` is some of the lanes, and `member` says whether this is one.
@@ -9,7 +10,7 @@ use super::value::{Type, Value};
 use super::{IMPORTS, programs};
 use crate::nvidia::nvcc;
 use crate::pipeline::{Program, buffer, host_library};
-use crate::support::random;
+use crate::support::{is_thorough, random};
 
 pub(super) const MASK: u32 = 0x8f0f_00f6;
 const CASES: usize = 4096;
@@ -132,7 +133,8 @@ fn check_on_device(rows: &[Row], more: &str) -> Program {
         zig += &row.zig_kernel(index);
         cuda += &row.cuda_kernel(index);
     }
-    let (mut ours, theirs) = (programs("sm_75", &zig), Program::new(nvcc(&cuda)));
+    let mut ours = programs("sm_75", &zig);
+    let theirs = is_thorough().then(|| Program::new(nvcc(&cuda)));
 
     for (index, row) in rows.iter().enumerate() {
         let cases = row.cases();
@@ -145,7 +147,7 @@ fn check_on_device(rows: &[Row], more: &str) -> Program {
             );
             results
         };
-        let from_nvcc = (!row.cuda.is_empty()).then(|| run(&theirs));
+        let from_nvcc = theirs.as_ref().filter(|_| !row.cuda.is_empty()).map(run);
         from_nvcc.iter().for_each(|results| row.verify("from nvcc", &cases, results));
         for (program, arch) in ours.iter().zip(["for sm_75", "for sm_80"]) {
             let results = run(program);

@@ -18,6 +18,7 @@ const THREADS: usize = 32;
 type Words = [u64; generator::WORDS];
 
 #[test]
+#[ignore = "slow: a long random run"]
 fn the_device_agrees_with_the_host() {
     let seeds = std::env::var("DIFFERENTIAL_SEEDS").unwrap_or("0..3".to_owned());
     let (first, end) = seeds.split_once("..").unwrap();

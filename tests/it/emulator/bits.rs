@@ -1,6 +1,7 @@
 //! Logic, shifts and bit fields, against the ISA's definitions taken one bit at a time.
 
-use super::harness::{Int, Table, integer_edges};
+use super::operands::{Int, integer_edges};
+use super::table::Table;
 
 fn from_bits(bit: impl Fn(u64) -> bool) -> u64 {
     (0..64).map(|index| u64::from(bit(index)) << index).sum()

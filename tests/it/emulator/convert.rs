@@ -4,7 +4,8 @@ use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
 
 use super::float::{MODES, bits, edges, float, flush, saturate};
-use super::harness::{Int, Table, integer_edges, register};
+use super::operands::{Int, integer_edges, register};
+use super::table::Table;
 
 /// The type's name, and its registers.
 fn names<F: Float>() -> (String, &'static str) {

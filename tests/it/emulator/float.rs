@@ -3,7 +3,8 @@
 use rustc_apfloat::ieee::{Double, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};
 
-use super::harness::{Table, register};
+use super::operands::register;
+use super::table::Table;
 
 pub(super) const MODES: [(&str, Round); 4] = [
     ("rn", Round::NearestTiesToEven),
@@ -213,29 +214,4 @@ fn double_precision() {
     let mut table = Table::default();
     add_arithmetic::<Double>(&mut table);
     table.check();
-}
-
-/// Values at which the exact result is known; the ISA allows these instructions about 2^-20.
-#[test]
-fn approximations() {
-    use std::f32::consts::{FRAC_PI_3, FRAC_PI_6, LN_2};
-    let cases: [(&str, f32, f32); 8] = [
-        ("sin.approx.f32 %r0, %r1", FRAC_PI_6, 0.5),
-        ("cos.approx.f32 %r0, %r1", FRAC_PI_3, 0.5),
-        ("lg2.approx.f32 %r0, %r1", 0.125, -3.0),
-        ("ex2.approx.ftz.f32 %r0, %r1", -2.0, 0.25),
-        ("tanh.approx.f32 %r0, %r1", LN_2, 0.6),
-        ("rsqrt.approx.f32 %r0, %r1", 16.0, 0.25),
-        ("div.full.f32 %r0, %r1, 0f40800000", 3.0, 0.75),
-        ("sqrt.approx.f32 %r0, %r1", 6.25, 2.5),
-    ];
-    let bodies = cases.map(|(text, x, _)| {
-        format!("mov.f32 %r1, 0f{:08x}; {text}; cvt.u64.u32 %x0, %r0;", x.to_bits())
-    });
-    let kernels = super::harness::Kernels::new("", &bodies);
-    for (index, (text, _, expected)) in cases.into_iter().enumerate() {
-        let found = f32::from_bits(kernels.block(index, 1).unwrap()[0] as u32);
-        let allowed = if text.starts_with("tanh") { 5e-4 } else { 1e-6 };
-        assert!((found - expected).abs() < allowed, "{text} gave {found}");
-    }
 }

@@ -4,7 +4,7 @@ use rustc_apfloat::ieee::{BFloat, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};
 
 use super::float::{bits, edges, float, flush, saturate};
-use super::harness::Table;
+use super::table::Table;
 
 /// Adds the instruction for one value and for a pair. `T` in `text` stands for the type.
 fn add<F: Float + 'static>(table: &mut Table, text: &str, operation: fn([F; 3]) -> F) {

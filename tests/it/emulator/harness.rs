@@ -2,19 +2,26 @@
 //!
 //! The lines can use, for `n` from 0 to 7, `%xn` (64 bits), `%rn` (32), `%hn` (16) and `%pn`, and also
 //! `%tid_x`, `%id` (the index in the grid) and `%row`, the address of the thread's eight words.
+//!
+//! The pack for a GPU machine replays each launch on the card, and compares the results.
 
 use zigkernel::__private::{Code, Image, Loaded};
-use zigkernel::{Error, Launch};
+use zigkernel::Error;
+use zigkernel::cudarc::driver::LaunchConfig;
+use zigkernel_pack::{Buffer, Capture, Launch, Layout, Outcome, ROW_WORDS, Shape};
 
-use crate::support::{Device, random};
+use crate::support::Device;
 
-pub(crate) type Words = [u64; 8];
+pub(crate) type Words = [u64; ROW_WORDS];
 
 /// A module with a kernel for each of `bodies`. Each thread's `%x` registers start as its words,
 /// and go back there at the end; the narrower registers start as their low bits.
 pub(crate) struct Kernels {
     pub(crate) device: Device,
     loaded: Loaded,
+    ptx: &'static str,
+    bodies: Vec<String>,
+    is_repeatable: bool,
 }
 
 impl Kernels {
@@ -43,171 +50,82 @@ impl Kernels {
         let kernels =
             Vec::from_iter((0..bodies.len()).map(|index| (&*format!("k{index}").leak(), 1024)))
                 .leak();
-        let images = vec![Image { arch: "sm_90", ptx: ptx.leak() }].leak();
+        let ptx = &*ptx.leak();
+        let images = vec![Image { arch: "sm_90", ptx }].leak();
         let device = Device::new();
         let loaded = Loaded::new(
             &device.ctx,
             Box::leak(Box::new(Code { file: "test", id: "", kernels, globals: &[], images })),
         )
         .unwrap();
-        Self { device, loaded }
+        let bodies = bodies.iter().map(|body| body.as_ref().to_owned()).collect();
+        Self { device, loaded, ptx, bodies, is_repeatable: true }
     }
 
     pub(crate) fn one(declarations: &str, body: &str) -> Self {
         Self::new(declarations, &[body])
     }
 
+    /// For kernels whose results depend on how threads are scheduled, and so cannot be compared.
+    pub(crate) fn unrepeatable(self) -> Self {
+        Self { is_repeatable: false, ..self }
+    }
+
+    /// Every word is a result, so none may be left with an address in it.
     pub(crate) fn launch(
         &self,
         index: usize,
-        launch: Launch,
+        shape: Shape,
         rows: &[Words],
     ) -> Result<Vec<Words>, Error> {
-        let (stream, mut rows) = (&self.device.stream, self.device.upload(rows));
-        let call = self.loaded.call(index, stream, launch)?;
-        unsafe { call.launch(&mut [call.write(&mut rows, "rows", 8, false)?.argument()])? };
-        Ok(self.device.read(&rows))
+        self.launch_as(&self.bodies[index], Layout::AllWords, index, shape, rows)
     }
 
     /// Runs one block on zeros, and gives each thread's `%x0`.
     pub(crate) fn block(&self, index: usize, threads: u32) -> Result<Vec<u64>, Error> {
-        let rows = self.launch(index, Launch::new(1, threads), &vec![[0; 8]; threads as usize])?;
+        let (shape, zeros) = (Shape::new(1, threads), vec![[0; 8]; threads as usize]);
+        let rows = self.launch_as(&self.bodies[index], Layout::FirstWords, index, shape, &zeros)?;
         Ok(rows.iter().map(|row| row[0]).collect())
+    }
+
+    /// `label` and `layout` are for the pack's report.
+    pub(super) fn launch_as(
+        &self,
+        label: &str,
+        layout: Layout,
+        index: usize,
+        shape: Shape,
+        rows: &[Words],
+    ) -> Result<Vec<Words>, Error> {
+        let (stream, mut buffer) = (&self.device.stream, self.device.upload(rows));
+        let call = self.loaded.call(index, stream, LaunchConfig::from(shape).into())?;
+        let ran =
+            unsafe { call.launch(&mut [call.write(&mut buffer, "rows", 8, false)?.argument()]) };
+        let results = ran.map(|()| self.device.read(&buffer));
+
+        let capture = || Capture {
+            label: Vec::from_iter(label.split_whitespace()).join(" "),
+            launch: Launch {
+                ptx: self.ptx.to_owned(),
+                kernel: format!("k{index}"),
+                shape,
+                buffer: Buffer::Filled(bytemuck::cast_slice(rows).to_vec()),
+                values: Vec::new(),
+            },
+            layout,
+            outcome: match &results {
+                Ok(rows) => Outcome::Ended(bytemuck::cast_slice(rows).to_vec()),
+                Err(error) => Outcome::Faulted(error.to_string()),
+            },
+        };
+        if self.is_repeatable {
+            Capture::keep_if_asked(capture).unwrap();
+        }
+        results
     }
 }
 
 fn assemble(ptx: &str) {
     let said = crate::pipeline::ptxas(ptx, &["-arch=sm_90", "-O0"]);
     assert!(!said.ends_with("FAILED"), "{said}");
-}
-
-/// What an instruction gives for its operands; `None` where the ISA does not say.
-type Reference = Box<dyn Fn([u64; 4]) -> Option<u64>>;
-
-/// Instructions that write register 0 from registers 1 to 4, each with its reference.
-#[derive(Default)]
-pub(crate) struct Table(Vec<(String, Vec<u64>, Reference)>);
-
-impl Table {
-    /// The operands are every pair of `edges`, and then random ones.
-    pub(crate) fn add<R: Into<Option<u64>>>(
-        &mut self,
-        text: impl ToString,
-        edges: &[u64],
-        reference: impl Fn([u64; 4]) -> R + 'static,
-    ) {
-        self.0.push((
-            text.to_string(),
-            edges.to_vec(),
-            Box::new(move |operands| reference(operands).into()),
-        ));
-    }
-
-    #[track_caller]
-    pub(crate) fn check(self) {
-        let bodies: Vec<_> =
-            self.0.iter().map(|(text, ..)| format!("{text}; {}", widen_result(text))).collect();
-        let kernels = Kernels::new("", &bodies);
-        let mut failures = Vec::new();
-        for (index, (text, edges, reference)) in self.0.iter().enumerate() {
-            let rows = operands(edges);
-            let results = kernels.launch(index, Launch::new(rows.len() as u32 / 64, 64), &rows);
-            let results = results.unwrap_or_else(|error| panic!("{text}: {error}"));
-            let mask = u64::MAX >> (64 - result_bits(text));
-            let mut specified = 0;
-            failures.extend(rows.iter().zip(results).find_map(|(row, result)| {
-                let operands = [row[1], row[2], row[3], row[4]];
-                let expected = reference(operands)? & mask;
-                specified += 1;
-                (result[0] != expected).then(|| {
-                    format!("{text} of {operands:x?} is {:x}, not {expected:x}", result[0])
-                })
-            }));
-            assert!(specified > 0, "{text} was never checked");
-        }
-        assert!(failures.is_empty(), "{}", failures.join("\n"));
-    }
-}
-
-/// The width of the last register 0 that `text` names.
-fn result_bits(text: &str) -> u32 {
-    let registers = [("%x0", 64), ("%r0", 32), ("%h0", 16), ("%p0", 1)];
-    registers.into_iter().max_by_key(|(name, _)| text.rfind(name)).unwrap().1
-}
-
-fn widen_result(text: &str) -> &'static str {
-    match result_bits(text) {
-        64 => "",
-        32 => "cvt.u64.u32 %x0, %r0;",
-        16 => "cvt.u64.u16 %x0, %h0;",
-        _ => "selp.u64 %x0, 1, 0, %p0;",
-    }
-}
-
-fn operands(edges: &[u64]) -> Vec<Words> {
-    let mut words = random(7);
-    let mut rows = Vec::new();
-    for (&a, &b) in edges.iter().flat_map(|a| edges.iter().map(move |b| (a, b))) {
-        for _ in 0..3 {
-            let [c, d] = [(); 2].map(|()| edges[words.next().unwrap() as usize % edges.len()]);
-            rows.push([0, a, b, c, d, 0, 0, 0]);
-        }
-    }
-    let len = (rows.len() + 2000).next_multiple_of(64);
-    rows.resize_with(len, || [(); 8].map(|()| words.next().unwrap()));
-    rows
-}
-
-/// Small numbers, and those around each width's limits.
-pub(crate) fn integer_edges() -> Vec<u64> {
-    let around = [7, 8, 15, 16, 31, 32, 63].into_iter().flat_map(|bit| [(1 << bit) - 1, 1 << bit]);
-    let positive: Vec<u64> =
-        [0, 1, 2, 5, 15, 16, 24, 31, 32, 33, 63, 64, 65].into_iter().chain(around).collect();
-    positive.iter().copied().chain([1, 2, 128, 1 << 15, 1 << 31].map(u64::wrapping_neg)).collect()
-}
-
-/// An integer type, with the registers that hold it.
-#[derive(Clone, Copy)]
-pub(crate) struct Int {
-    pub(crate) bits: u32,
-    pub(crate) signed: bool,
-}
-
-impl Int {
-    pub(crate) fn all(widths: &[u32]) -> Vec<Self> {
-        widths.iter().flat_map(|&bits| [false, true].map(|signed| Self { bits, signed })).collect()
-    }
-
-    /// `text` with `T` as the type, `B` as its untyped form, and `%v` as its registers.
-    pub(crate) fn fill(self, text: &str) -> String {
-        let name = format!(".{}{}", if self.signed { 's' } else { 'u' }, self.bits);
-        text.replace(".T", &name)
-            .replace(".B", &format!(".b{}", self.bits))
-            .replace("%v", register(self.bits))
-    }
-
-    pub(crate) fn value(self, bits: u64) -> i128 {
-        let unsigned = i128::from(bits) % (1 << self.bits);
-        if unsigned > *self.range().end() { unsigned - (1 << self.bits) } else { unsigned }
-    }
-
-    pub(crate) fn range(self) -> std::ops::RangeInclusive<i128> {
-        if self.signed {
-            -(1 << (self.bits - 1))..=(1 << (self.bits - 1)) - 1
-        } else {
-            0..=(1 << self.bits) - 1
-        }
-    }
-
-    pub(crate) fn clamp(self, value: i128) -> u64 {
-        value.clamp(*self.range().start(), *self.range().end()) as u64
-    }
-}
-
-pub(crate) fn register(bits: u32) -> &'static str {
-    match bits {
-        64 => "%x",
-        32 => "%r",
-        _ => "%h",
-    }
 }

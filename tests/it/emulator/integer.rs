@@ -1,6 +1,7 @@
 //! Integer arithmetic and comparisons, against 128-bit arithmetic.
 
-use super::harness::{Int, Table, integer_edges, register};
+use super::operands::{Int, integer_edges, register};
+use super::table::Table;
 
 type Exact = fn([i128; 3]) -> Option<i128>;
 

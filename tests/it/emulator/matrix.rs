@@ -1,7 +1,7 @@
 //! `mma` and `ldmatrix`, against the ISA's formulas for each fragment. `wmma` is in `cuda_cpp`.
 
-use zigkernel::Launch;
 use zigkernel::half::{bf16, f16};
+use zigkernel_pack::Shape;
 
 use super::harness::{Kernels, Words};
 use crate::support::Outcome;
@@ -122,7 +122,7 @@ fn mma_multiplies() -> Outcome {
         let rows = Vec::from_iter((0..32).map(|lane| words(lane, &|place| entry(2, place))));
         let expected = Vec::from_iter((0..32).map(|lane| words(lane, &product)));
         assert_eq!(
-            kernels.launch(index, Launch::new(1, 32), &rows)?,
+            kernels.launch(index, Shape::new(1, 32), &rows)?,
             expected,
             "{}",
             case.instruction
@@ -152,7 +152,7 @@ fn ldmatrix_gives_each_lane_two_neighbours_of_each_tile() -> Outcome {
     let rows = Vec::from_iter((0..32).map(|lane| [row(lane)[0], row(lane)[1], 0, 0, 0, 0, 0, 0]));
     for transposes in [false, true] {
         for (found, lane) in
-            kernels.launch(transposes.into(), Launch::new(1, 32), &rows)?.iter().zip(0..)
+            kernels.launch(transposes.into(), Shape::new(1, 32), &rows)?.iter().zip(0..)
         {
             let loaded = pack(&|i| {
                 let (row, column) = (lane / 4, lane % 4 * 2 + i % 2);

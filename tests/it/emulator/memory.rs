@@ -1,8 +1,10 @@
 //! State spaces, atomics, and the checks on every access.
 
-use zigkernel::Launch;
+use zigkernel_pack::Shape;
 
-use super::harness::{Int, Kernels, Table, integer_edges};
+use super::harness::Kernels;
+use super::operands::{Int, integer_edges};
+use super::table::Table;
 use crate::support::{Outcome, assert_mentions};
 
 #[test]
@@ -71,7 +73,7 @@ fn atomics_give_the_old_value_and_store_the_new() {
 fn atomics_from_many_blocks_lose_nothing() -> Outcome {
     // The counters are in a row that is no thread's own.
     let body = "ld.param.u64 %x1, [rows]; add.u64 %x1, %x1, 1280000; red.global.add.u32 [%x1], 1; red.global.add.f32 [%x1+4], 1.0; red.add.f64 [%x1+8], 0.5; exit;";
-    let rows = Kernels::one("", body).launch(0, Launch::new(200, 100), &vec![[0; 8]; 20_001])?;
+    let rows = Kernels::one("", body).launch(0, Shape::new(200, 100), &vec![[0; 8]; 20_001])?;
     assert_eq!(
         rows[20_000][..2],
         [20_000 | u64::from(20_000f32.to_bits()) << 32, 10_000f64.to_bits()]
@@ -107,11 +109,11 @@ fn a_generic_address_reaches_every_space() -> Outcome {
             "cvta.shared.u64 %x1, tile; cvta.const.u64 %x2, primes; isspacep.shared %p0, %x1; isspacep.global %p1, %x1;
              isspacep.const %p2, %x2; isspacep.global %p3, %row; mov.u64 %x0, 0;
              @%p0 add.u64 %x0, %x0, 1; @%p1 add.u64 %x0, %x0, 2; @%p2 add.u64 %x0, %x0, 4; @%p3 add.u64 %x0, %x0, 8;".to_owned(),
-        ],
+        ].map(|body| body + " mov.u64 %x1, 0; mov.u64 %x2, 0;"),
     );
     for (index, expected) in [7, 7, 7, 5, 0, 4, 3, 13].into_iter().enumerate() {
         assert_eq!(
-            kernels.launch(index, Launch::new(1, 1).shared_bytes(8), &[[9; 8]])?[0][0],
+            kernels.launch(index, Shape { shared_bytes: 8, ..Shape::new(1, 1) }, &[[9; 8]])?[0][0],
             expected,
             "kernel {index}"
         );
@@ -176,13 +178,13 @@ fn asynchronous_copies_land_by_groups_and_fill_with_zeros() -> Outcome {
         ".shared .align 16 .b8 slots[32];",
         &waits.map(|wait| format!("{start} {wait} {read}")),
     );
-    let run = |index| {
-        kernels.launch(index, Launch::new(1, 1), &[[10, 11, 0x1122_3344_5566, 13, 0, 0, 0, 0]])
+    let run = |kernels: &Kernels, index| {
+        kernels.launch(index, Shape::new(1, 1), &[[10, 11, 0x1122_3344_5566, 13, 0, 0, 0, 0]])
     };
-    assert_eq!(run(0)?[0][..4], [10, 11, 0x44_5566, 0]);
+    assert_eq!(run(&kernels, 0)?[0][..4], [10, 11, 0x44_5566, 0]);
 
     // A GPU may have the second group there already. The emulator never does, so that a test fails.
     emulator_only!(kernels.device);
-    assert_eq!(run(1)?[0][..4], [10, 11, 9, 9]);
+    assert_eq!(run(&kernels.unrepeatable(), 1)?[0][..4], [10, 11, 9, 9]);
     Ok(())
 }

@@ -1,7 +1,10 @@
 //! Single instructions and small PTX kernels, against references written from the PTX ISA.
 
 pub(crate) mod harness;
+mod operands;
+mod table;
 
+mod approximations;
 mod bits;
 mod convert;
 mod float;

@@ -85,7 +85,8 @@ fn a_spin_lock_within_a_warp_makes_progress() -> Outcome {
     let body = "spin: atom.global.cas.b32 %r1, [lock], 0, 1; setp.ne.u32 %p1, %r1, 0; @%p1 bra spin;
                 ld.volatile.global.u64 %x0, [turns]; add.u64 %x1, %x0, 1; st.volatile.global.u64 [turns], %x1;
                 membar.gl; atom.global.exch.b32 %r1, [lock], 0;";
-    let mut turns = Kernels::one(".global .u32 lock; .global .u64 turns;", body).block(0, 128)?;
+    let kernels = Kernels::one(".global .u32 lock; .global .u64 turns;", body).unrepeatable();
+    let mut turns = kernels.block(0, 128)?;
     turns.sort();
     assert_eq!(turns, each(128, |turn| turn));
     Ok(())

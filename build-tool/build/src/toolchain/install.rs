@@ -8,6 +8,7 @@ use std::io::{self, BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use xshell::{Shell, cmd};
 
 use super::pins::Bundle;
 use super::{PYTHONS, executable};
@@ -104,7 +105,7 @@ impl Bundle {
             .env("PIP_USER", "0")
             .env("PIP_REQUIRE_VIRTUALENV", "0")
             .env("PIP_ROOT_USER_ACTION", "ignore");
-        command.current_dir(partial).env("TMPDIR", partial);
+        command.env("TMPDIR", partial);
 
         let (succeeded, log) = run_showing_output(session, command)
             .map_err(|error| failed().note(error.to_string()))?;
@@ -121,13 +122,12 @@ fn installer(folder: &Utf8Path) -> Option<Command> {
     let pips = PYTHONS
         .map(|python| (python, &["-m", "pip"][..], &["install", "--no-compile", "--no-input"][..]));
     let mut candidates = pips.into_iter().chain([("uv", &[][..], &["pip", "install"][..])]);
-    candidates.find_map(|(program, start, install)| {
-        let version =
-            Command::new(program).args(start).arg("--version").current_dir(folder).output();
-        let mut command = Command::new(program);
-        command.args(start).args(install);
-        version.is_ok_and(|output| output.status.success()).then_some(command)
-    })
+    let shell = Shell::new().ok()?;
+    shell.change_dir(folder);
+    let (program, start, install) = candidates.find(|&(program, start, _)| {
+        cmd!(shell, "{program} {start...} --version").output().is_ok()
+    })?;
+    Some(cmd!(shell, "{program} {start...} {install...}").into())
 }
 
 fn run_showing_output(session: &Session<'_>, mut command: Command) -> io::Result<(bool, String)> {

@@ -1,11 +1,12 @@
 //! `doctor`: what was found, and what to do about the rest. It installs and compiles nothing.
 
 use std::io::Write;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 
 use anstyle::AnsiColor;
 use cargo_metadata::Package;
 use clap::ArgMatches;
+use xshell::Shell;
 use zigkernel_build::tool::{
     Cache, Config, Diagnostic, Installs, ModuleGraph, Nvidia, Prebuilt, Result, Session,
 };
@@ -174,7 +175,7 @@ fn package(package: &Package, cache: &Cache) -> Result<Finding> {
 
 /// What a program prints, as an error if it fails; `None` if it is not there.
 fn answer(program: &str, arguments: &[&str]) -> Option<std::result::Result<String, String>> {
-    let output = Command::new(program).args(arguments).stdin(Stdio::null()).output().ok()?;
+    let output = Shell::new().ok()?.cmd(program).args(arguments).ignore_status().output().ok()?;
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim().to_owned();
     Some(if output.status.success() { Ok(text) } else { Err(text) })
 }

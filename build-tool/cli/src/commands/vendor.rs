@@ -86,14 +86,9 @@ fn store(
 }
 
 fn ask_cargo(arguments: &[&str], package: &Package, invocation: &Invocation<'_>) -> Result<String> {
-    let mut command = cargo::program();
-    command.args(arguments).args([
-        "--color=never",
-        "--manifest-path",
-        package.manifest_path.as_str(),
-    ]);
-    command.args(["--package", &package.name]).args(invocation.forward(["offline", "frozen"]));
-    cargo::output(command)
+    let which = ["--manifest-path", package.manifest_path.as_str(), "--package", &package.name];
+    let flags = invocation.forward(["offline", "frozen"]);
+    cargo::output(arguments.iter().copied().chain(which).chain(flags.iter().map(String::as_str)))
 }
 
 /// The launchers call into the runtime, which may be older than this tool.

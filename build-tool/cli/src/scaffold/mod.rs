@@ -74,14 +74,10 @@ fn create(verb: &str, folder: &Utf8Path, matches: &ArgMatches) -> Result<()> {
     check_name(name.unwrap_or_default(), "choose another with `--name`")?;
     let (main, ignore) = (folder.join("src/main.rs"), folder.join(".gitignore"));
     let (had_main, had_ignore) = (main.exists(), ignore.exists());
-    let mut command = cargo::program();
-    command.args([verb, "--quiet", "--color=never"]).arg(folder);
-    command.args(
-        ["name", "vcs"]
-            .iter()
-            .filter_map(|flag| Some(format!("--{flag}={}", matches.get_one::<String>(flag)?))),
-    );
-    cargo::output(command)?;
+    let flags = ["name", "vcs"]
+        .iter()
+        .filter_map(|flag| Some(format!("--{flag}={}", matches.get_one::<String>(flag)?)));
+    cargo::output([verb, "--quiet", folder.as_str()].map(String::from).into_iter().chain(flags))?;
 
     if !had_main && main.exists() {
         fs::write(&main, include_str!("../../templates/main.rs.in"))

@@ -5,7 +5,6 @@
 
 mod changes;
 mod group;
-mod mailbox;
 mod program;
 mod repeats;
 mod scope;

@@ -5,10 +5,10 @@ use std::process::{Command, ExitStatus};
 use std::rc::Rc;
 
 use camino::Utf8PathBuf;
-use zigkernel_build::tool::{Code, Diagnostic, Error, Result};
+use tempfile::TempDir;
+use zigkernel_build::tool::{Code, Diagnostic, Error, Mailbox, Result};
 
 use super::group::Group;
-use super::mailbox::{self, Mailbox};
 use crate::cargo;
 use crate::workspace::Workspace;
 
@@ -23,6 +23,7 @@ pub(super) struct Program {
     /// First, so that the processes end before their mailbox goes.
     group: Group,
     mailbox: Mailbox,
+    _mailbox_folder: TempDir,
     /// `None` once anything but Zig has changed. Rust may include a file that a kernel embeds.
     workspace: Option<Rc<Workspace>>,
     /// By their IDs, the kernel files as the program last took them.
@@ -35,11 +36,14 @@ pub(super) struct Program {
 
 impl Program {
     pub(super) fn start(Build { mut command, workspace, modules }: Build) -> Result<Self> {
-        let mailbox = Mailbox::new()?;
-        command.env(mailbox::VARIABLE, &mailbox.folder);
+        let failed = |error| Diagnostic::error(format!("cannot use a temporary folder: {error}"));
+        let folder = TempDir::with_prefix("zigkernel-reload-").map_err(failed)?;
+        let path = camino::absolute_utf8(folder.path()).map_err(failed)?;
+        command.env(Mailbox::VARIABLE, &path);
         Ok(Self {
             group: Group::spawn(command).map_err(cargo::cannot_run)?,
-            mailbox,
+            mailbox: Mailbox::new(&path),
+            _mailbox_folder: folder,
             workspace: Some(workspace),
             doubtful: modules.iter().map(|module| module.id.clone()).collect(),
             running: modules.into_iter().map(|module| (module.id.clone(), module)).collect(),

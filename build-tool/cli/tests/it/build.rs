@@ -6,7 +6,7 @@ use crate::support::{Expect, Project, kernel, ptxas};
 
 #[test]
 fn build_run_and_test_a_new_package() {
-    let project = Project::package("main-job");
+    let project = Project::package("main-job").with_own_cache();
     project
         .tool("build")
         .succeeds()
@@ -16,7 +16,6 @@ fn build_run_and_test_a_new_package() {
         "answer 42 [\"a\", \"--release\"]\n"
     );
     project.tool("test is_42 -- --exact").succeeds().says(&["1 passed"]);
-    project.cargo("clippy -- -D warnings").succeeds();
 
     project.write("kernels/k.zig", kernel(7));
     project.tool("test").fails_saying(&["1 failed"]);
@@ -24,6 +23,12 @@ fn build_run_and_test_a_new_package() {
     project.tool("run").exits(17);
     project.write("src/main.rs", "not Rust");
     project.tool("build").fails_saying(&["could not compile"]);
+}
+
+#[test]
+#[ignore = "slow: it builds the dependencies again, for clippy"]
+fn clippy_accepts_a_new_package() {
+    Project::package("lints").cargo("clippy -- -D warnings").succeeds();
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn compiled(ran: Ran) -> String {
 
 #[test]
 fn an_edit_rebuilds_exactly_the_modules_that_it_reaches() {
-    let project = Project::package("cache");
+    let project = Project::package("cache").with_own_cache();
     let manifest = project.read("Cargo.toml");
     let configure = |settings: &str| {
         project.write(
@@ -86,8 +86,9 @@ fn an_edit_rebuilds_exactly_the_modules_that_it_reaches() {
 }
 
 #[test]
+#[ignore = "slow: it builds the dependencies again, for clippy and another profile"]
 fn the_cli_build_scripts_and_profiles_share_one_compile() {
-    let project = Project::package("shared-cache");
+    let project = Project::package("shared-cache").with_own_cache();
     project.append("Cargo.toml", "[profile.other]\ninherits = 'dev'\n");
     let zig = project.logging_zig(":");
     let run = |mut command: Command| command.env("ZIGKERNEL_ZIG", &zig).succeeds();
@@ -149,7 +150,7 @@ fn cargo_notices_every_kind_of_input() {
 
 #[test]
 fn files_compile_in_parallel_within_the_job_limit() {
-    let project = Project::package("jobs");
+    let project = Project::package("jobs").with_own_cache();
     // Each compile notes how many are under way. With `meet`, the first waits for a second.
     let zig = project.logging_zig(
         "mkdir -p running; touch running/$$; ls running | wc -l >> counts
@@ -172,7 +173,7 @@ fn files_compile_in_parallel_within_the_job_limit() {
 
 #[test]
 fn many_jobs_get_by_with_the_256_open_files_that_macos_allows() {
-    let project = Project::package("open-files");
+    let project = Project::package("open-files").with_own_cache();
     (0..40).for_each(|index| _ = project.write(&format!("kernels/k{index}.zig"), kernel(index)));
     let limited = format!("ulimit -n 256; exec '{TOOL}' zigkernel check -j40");
     project
@@ -184,7 +185,7 @@ fn many_jobs_get_by_with_the_256_open_files_that_macos_allows() {
 
 #[test]
 fn whatever_is_damaged_the_build_is_right() {
-    let project = Project::empty();
+    let project = Project::empty().with_own_cache();
     project.write("k.zig", kernel("@import(\"zcuda_kernel\").warpSize + 1000"));
     let right = project.tool("ptx k.zig").succeeds().says(&["1032"]).stdout;
 
@@ -198,7 +199,7 @@ fn whatever_is_damaged_the_build_is_right() {
     for damage in damages {
         for (path, bytes) in ["entries", "modules"]
             .iter()
-            .flat_map(|folder| Project::files_in(&project.cache().join(folder)))
+            .flat_map(|folder| Project::files_in(&project.cache.join(folder)))
         {
             fs::write(path, damage(&bytes)).unwrap();
         }
@@ -209,7 +210,7 @@ fn whatever_is_damaged_the_build_is_right() {
 
 #[test]
 fn builds_that_race_or_are_killed_end_right() {
-    let project = Project::empty();
+    let project = Project::empty().with_own_cache();
     project.write("k.zig", kernel(123_456));
     let zig = project.logging_zig("echo $$ >> ids; while [ -e hold ]; do sleep 0.01; done");
     let hold = project.write("../hold", "");
@@ -234,7 +235,7 @@ fn builds_that_race_or_are_killed_end_right() {
     }
 
     let scratch =
-        || Vec::from_iter(project.cache().join("scratch").read_dir_utf8().unwrap().flatten());
+        || Vec::from_iter(project.cache.join("scratch").read_dir_utf8().unwrap().flatten());
     let [left] = &scratch()[..] else { panic!("{:?}", scratch()) };
     wait_until("the orphan is done", || !project.read("../ids").lines().any(is_running));
     File::open(left.path())
@@ -248,7 +249,7 @@ fn builds_that_race_or_are_killed_end_right() {
 
 #[test]
 fn an_edit_during_a_compile_is_not_stored_as_its_source() {
-    let project = Project::empty();
+    let project = Project::empty().with_own_cache();
     project.write("k.zig", kernel(111_111));
     let zig = project.logging_zig("sed -i s/111111/222222/ work/k.zig");
     let ptx = || project.tool("ptx k.zig").env("ZIGKERNEL_ZIG", &zig).succeeds();
@@ -260,12 +261,12 @@ fn an_edit_during_a_compile_is_not_stored_as_its_source() {
 
 #[test]
 fn the_least_recently_used_entries_make_room() {
-    let project = Project::empty();
+    let project = Project::empty().with_own_cache();
     let ptx = |value: u32| {
         project.write("k.zig", kernel(value));
         project.tool("ptx k.zig").env("ZIGKERNEL_CACHE_MB", "0.003").succeeds()
     };
-    let entries = || Project::files_in(&project.cache().join("entries"));
+    let entries = || Project::files_in(&project.cache.join("entries"));
     for value in 1..8 {
         ptx(value).says(&["Compiling"]);
         assert!(entries().values().map(Vec::len).sum::<usize>() <= 3145);
@@ -331,7 +332,7 @@ fn path_dependencies_are_never_stale_however_they_are_reached() {
 
 #[test]
 fn zig_runs_twice_only_for_the_uncommon_parts_of_std() {
-    let project = Project::empty();
+    let project = Project::empty().with_own_cache();
     let zig = project.logging_zig(":");
     // The second is the check value of CRC-32.
     for (value, expected, runs) in [

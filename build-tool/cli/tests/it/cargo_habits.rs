@@ -57,7 +57,7 @@ fn cargos_own_flags_reach_it() {
 
 #[test]
 fn quiet_verbose_and_color() {
-    let project = Project::package("loudness");
+    let project = Project::package("loudness").with_own_cache();
     project
         .tool("check -v")
         .succeeds()

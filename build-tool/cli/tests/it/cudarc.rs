@@ -31,6 +31,7 @@ fn with_nvcc(project: &Project, release: &str, mut command: Command) -> Command 
 }
 
 #[test]
+#[ignore = "slow: it builds cudarc with other features"]
 fn a_neighbour_may_choose_the_oldest_cuda_whatever_nvcc_says() {
     let project = beside("oldest", &["'cuda-11040', 'dynamic-loading'"]);
     with_nvcc(&project, "99.0", project.cargo("run")).succeeds().says(&["answer 42"]);
@@ -41,6 +42,7 @@ fn a_neighbour_may_choose_the_oldest_cuda_whatever_nvcc_says() {
 
 /// The features are candle's. The driver is a mock, which runs nothing.
 #[test]
+#[ignore = "slow: it builds cudarc with other features"]
 fn a_neighbour_may_link_the_driver() {
     let project = beside("linked", &["'cuda-version-from-build-system', 'dynamic-linking'"]);
     let symbols = repository().join("host/emulator/shim/symbols.txt");
@@ -71,6 +73,7 @@ fn a_neighbour_may_link_the_driver() {
 }
 
 #[test]
+#[ignore = "slow: it builds cudarc in another profile"]
 fn doctor_has_the_fix_for_an_nvcc_that_cudarc_does_not_know() {
     let project = Project::package("future");
     // In a profile of its own, so that the cudarc of the other tests stays as it is.

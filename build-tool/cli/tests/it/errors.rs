@@ -18,7 +18,7 @@ fn zigs_errors_arrive_as_zig_prints_them() {
     plain.args("build-obj -target nvptx64-cuda -fno-emit-bin --color off k.zig".split(' '));
     plain
         .arg("--global-cache-dir")
-        .arg(project.cache().join("zig"))
+        .arg(project.cache.join("zig"))
         .current_dir(project.root.join("kernels"));
     let printed = plain.exits(1).stderr;
     // Only the steps from Zig's own start-up code to the kernel are left out.

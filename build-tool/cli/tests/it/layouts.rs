@@ -206,6 +206,7 @@ impl Type {
 }
 
 #[test]
+#[ignore = "slow: a long random run"]
 fn random_layouts_make_the_round_trip() {
     let seed = std::env::var("LAYOUT_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut generator =

@@ -27,7 +27,7 @@ fn files_that_are_too_large_or_never_end() {
 
 #[test]
 fn too_many_kernels_are_refused_before_zig_runs() {
-    let project = Project::empty();
+    let project = Project::empty().with_own_cache();
     let kernels =
         (0..4097).map(|index| format!("export fn k{index}() callconv(.kernel) void {{}}\n"));
     project.write("k.zig", String::from_iter(kernels));
@@ -37,7 +37,7 @@ fn too_many_kernels_are_refused_before_zig_runs() {
 
 #[test]
 fn an_endless_compile_runs_out_of_time() {
-    let project = Project::empty();
+    let project = Project::empty().with_own_cache();
     project.write("k.zig", ENDLESS.to_owned() + &kernel(1));
     let within = |seconds| {
         let mut command = project.tool("ptx k.zig");
@@ -56,7 +56,7 @@ fn an_endless_compile_runs_out_of_time() {
 #[test]
 fn an_endless_compile_ends_with_the_tool() {
     for signal in ["INT", "TERM", "KILL"] {
-        let project = Project::empty();
+        let project = Project::empty().with_own_cache();
         project.write("k.zig", ENDLESS.to_owned() + &kernel(1));
         let mut command = project.tool("ptx -q k.zig");
         command.env("ZIGKERNEL_ZIG", project.logging_zig("echo $$ > id")).stderr(Stdio::null());

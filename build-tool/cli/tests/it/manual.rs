@@ -40,6 +40,7 @@ fn blocks(languages: &[&str]) -> Vec<Block> {
 }
 
 #[test]
+#[ignore = "slow: it builds all of the manual, also for clippy"]
 fn zig_and_rust_build_and_pass_their_tests() {
     let project = Project::package("manual");
     ["build.rs", "src/main.rs"]

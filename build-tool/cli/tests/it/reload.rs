@@ -181,6 +181,7 @@ fn a_captured_graph_keeps_the_old_code() {
 }
 
 #[test]
+#[ignore = "slow: a long run"]
 fn a_hundred_edits_lose_no_launch_of_any_thread() {
     let live = Live::start(Live::package("reload-hundred"));
     live.watch.ask("hammer");

@@ -7,6 +7,7 @@ use std::process::Command;
 use crate::support::{Expect, Project, TOOL, kernel, repository, zig};
 
 #[test]
+#[ignore = "slow: it builds the emulator again, optimised"]
 fn a_new_package_builds_runs_and_tests_at_once() {
     let project = Project::empty();
     project.tool("new app --name fresh-app").succeeds();
@@ -29,6 +30,7 @@ fn a_new_package_builds_runs_and_tests_at_once() {
 
 /// ZLS reads the module graph that `zig build` makes, so this has Zig resolve the imports by it.
 #[test]
+#[ignore = "slow: Zig compiles its own build system"]
 fn build_zig_gives_an_editor_every_import() {
     let project = Project::empty();
     project.tool("init --name editor").succeeds();
@@ -129,7 +131,9 @@ fn init_only_adds() {
         .fails_saying(&["problem package old-lib", "call `zigkernel_build::build()`"]);
     project.write("build.rs", "fn main() { zigkernel_build::build(); }");
     project.lock_as_the_repository();
-    project.tool("test").succeeds().says(&["1 passed"]);
+    // As in the other tests, whose emulator is then not built again.
+    let unoptimised = "--config profile.dev.package.zigkernel-emulator.opt-level=0";
+    project.tool(&format!("test {unoptimised}")).succeeds().says(&["1 passed"]);
 }
 
 #[test]
@@ -145,7 +149,7 @@ fn in_a_workspace_the_profile_goes_to_the_root() {
 
 #[test]
 fn doctor_says_what_to_do_and_does_none_of_it() {
-    let project = Project::empty();
+    let project = Project::empty().with_own_cache();
     project.script("bin/nvidia-smi", "echo 'Mock GPU, 9.0, 580.1'");
     let mut doctor = project.tool("doctor");
     doctor.env_remove("ZIGKERNEL_ZIG").env("PATH", project.root.join("bin"));
@@ -157,7 +161,7 @@ fn doctor_says_what_to_do_and_does_none_of_it() {
         "a C compiler",
         "zigkernel new NAME",
     ]);
-    assert!(!project.cache().join("tools").exists());
+    assert!(!project.cache.join("tools").exists());
 }
 
 #[test]

@@ -17,6 +17,10 @@ pub(crate) fn repository() -> &'static Utf8Path {
     Utf8Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
 }
 
+fn shared_target() -> Utf8PathBuf {
+    Utf8Path::new(env!("CARGO_TARGET_TMPDIR")).join("packages")
+}
+
 fn session() -> Session<'static> {
     Session::new(Cache::of_user().unwrap(), Installs::Allowed, &|_| {})
 }
@@ -58,9 +62,10 @@ fn is_42() {
 }
 "#;
 
-/// A temporary folder with a cache of its own. Commands run in its `work`.
+/// A temporary folder. Commands run in its `work`.
 pub(crate) struct Project {
     pub(crate) root: Utf8PathBuf,
+    pub(crate) cache: Utf8PathBuf,
     _folder: TempDir,
 }
 
@@ -70,7 +75,13 @@ impl Project {
         let root =
             Utf8Path::from_path(_folder.path()).unwrap().canonicalize_utf8().unwrap().join("work");
         fs::create_dir(&root).unwrap();
-        Self { root, _folder }
+        Self { root, cache: shared_target().join("zigkernel-cache"), _folder }
+    }
+
+    /// For a test that looks into the cache, or that needs Zig to run. The others share one cache,
+    /// since filling it takes Zig longer than most of them take.
+    pub(crate) fn with_own_cache(self) -> Self {
+        Self { cache: self.root.with_file_name("cache"), ..self }
     }
 
     /// All packages share a target folder, so each test needs its own `name`.
@@ -134,6 +145,7 @@ impl Project {
 
     /// A Zig that logs its arguments to `log`, and runs `hook` before each `build-obj`.
     pub(crate) fn logging_zig(&self, hook: &str) -> Utf8PathBuf {
+        assert!(!self.cache.starts_with(shared_target()), "call `with_own_cache` first");
         let log = self.root.with_file_name("log");
         let script = format!(
             "echo \"$1\" >> '{log}'\nif [ \"$1\" = build-obj ]; then (cd '{}/..'; {hook}); fi\nexec '{}' \"$@\"",
@@ -163,12 +175,8 @@ impl Project {
             .collect()
     }
 
-    pub(crate) fn cache(&self) -> Utf8PathBuf {
-        self.root.with_file_name("cache")
-    }
-
     pub(crate) fn target(&self) -> Utf8PathBuf {
-        Utf8Path::new(env!("CARGO_TARGET_TMPDIR")).join("packages")
+        shared_target()
     }
 
     /// `line` is cut at its spaces.
@@ -187,10 +195,11 @@ impl Project {
             command.env_remove(name);
         }
         command
-            .env("ZIGKERNEL_CACHE", self.cache())
+            .env("ZIGKERNEL_CACHE", &self.cache)
             .env("ZIGKERNEL_ZIG", zig())
             .env("ZIGKERNEL_DEVICE", "emulator");
         command.env("CARGO_TARGET_DIR", self.target()).env("CARGO_PROFILE_DEV_DEBUG", "false");
+        command.env("CARGO_INCREMENTAL", "0");
         command
     }
 

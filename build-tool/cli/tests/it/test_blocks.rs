@@ -23,6 +23,7 @@ test "doubles" { try @import("std").testing.expectEqual(6, double(3)); }
 "#;
 
 #[test]
+#[ignore = "slow: Zig compiles its own test runner"]
 fn they_run_on_the_host_once_each_and_decide_the_status() {
     let project = Project::package("test-blocks");
     project.write("kernels/k.zig", kernel(42));

@@ -10,7 +10,7 @@ struct Machine(Project);
 
 impl Machine {
     fn new() -> Self {
-        let project = Project::empty();
+        let project = Project::empty().with_own_cache();
         project.write("k.zig", kernel(1));
         Self(project)
     }
@@ -152,13 +152,14 @@ fn a_killed_install_counts_for_nothing_and_is_cleared_away() {
     wait_until("the next installs", || machine.installs() == 2);
     fs::remove_file(hold).unwrap();
     assert!(next.wait().unwrap().success());
-    let left = machine.0.cache().join("tools").read_dir_utf8().unwrap().flatten();
+    let left = machine.0.cache.join("tools").read_dir_utf8().unwrap().flatten();
     assert_eq!(left.filter(|entry| entry.file_name().contains("partial")).count(), 0);
 }
 
 #[test]
+#[ignore = "slow: it runs a real installer"]
 fn the_real_pip_refuses_a_wheel_with_another_hash() {
-    let project = Project::empty();
+    let project = Project::empty().with_own_cache();
     project.write("forged/ziglang/zig", "#!/bin/sh\n");
     project.write(
         "forged/ziglang-0.17.1.dist-info/METADATA",
@@ -177,12 +178,12 @@ fn the_real_pip_refuses_a_wheel_with_another_hash() {
         .env("PIP_NO_INDEX", "1")
         .env("PIP_FIND_LINKS", format!("file://{}", project.root).replace(' ', "%20"));
     setup.fails_saying(&["cannot install Zig 0.17.1", "DO NOT MATCH THE HASHES"]);
-    assert!(!project.cache().join("tools/zig-0.17.1").exists());
+    assert!(!project.cache.join("tools/zig-0.17.1").exists());
 }
 
 #[test]
 fn a_build_script_downloads_only_when_told_to() {
-    let machine = Machine(Project::package("script-installs"));
+    let machine = Machine(Project::package("script-installs").with_own_cache());
     machine.add_installer("python3");
     machine.add_zig("bin/zig", "0.15.2");
     // Cargo needs its own tools; ours come first, and hide the machine's.

@@ -29,6 +29,7 @@ fn format_1_builds_and_runs_without_zig() {
 }
 
 #[test]
+#[ignore = "slow: it builds the dependencies again, for rustdoc"]
 fn a_library_exports_its_launchers_to_a_user_without_zig() {
     let project = Project::package("vendored-user");
     project.add_package("library", "vendored-library");

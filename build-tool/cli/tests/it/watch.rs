@@ -101,7 +101,7 @@ fn a_linked_file_is_watched_where_it_is() {
 
 #[test]
 fn run_restarts_the_program_and_the_last_save_wins() {
-    let project = Project::package("watch-run");
+    let project = Project::package("watch-run").with_own_cache();
     let stays = "println!(\"id {}\", std::process::id()); std::thread::sleep(std::time::Duration::from_secs(900)); }\n\n#[test]";
     let main = MAIN.replace("}\n\n#[test]", stays);
     project.write("src/main.rs", &main);
@@ -147,7 +147,7 @@ fn run_restarts_the_program_and_the_last_save_wins() {
 
 #[test]
 fn an_edit_cancels_a_compile_that_would_never_end() {
-    let project = Project::package("watch");
+    let project = Project::package("watch").with_own_cache();
     let endless = "@setEvalBranchQuota(4_000_000_000);\n    comptime while (true) {}";
     let zig = project.logging_zig("echo $$ > id");
     let mut watch = Watch::start(project.tool("watch check").env("ZIGKERNEL_ZIG", zig));
@@ -172,7 +172,7 @@ fn an_edit_cancels_a_compile_that_would_never_end() {
 
 #[test]
 fn an_import_that_is_edited_during_its_first_build_is_not_missed() {
-    let project = Project::package("watch");
+    let project = Project::package("watch").with_own_cache();
     project.write("../n.zig", "pub const n = 1;");
     project.write("kernels/k.zig", kernel("@import(\"../../n.zig\").n"));
     // It goes on writing the same text in every later build, which must not keep them from ending.
@@ -252,7 +252,7 @@ fn run_builds_only_its_binary_and_follows_path_dependencies_all_the_way() {
 
 #[test]
 fn a_build_that_restarts_itself_is_pointed_out() {
-    let project = Project::package("watch");
+    let project = Project::package("watch").with_own_cache();
     let zig = project.logging_zig("echo \"// $$\" >> work/kernels/k.zig");
     let watch = Watch::start(project.tool("watch check").env("ZIGKERNEL_ZIG", zig));
     let output = watch.until("kernels/k.zig has caused 5 restarts in a row");

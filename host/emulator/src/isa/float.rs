@@ -86,8 +86,12 @@ pub(super) fn arithmetic(d: D, opcode: &str, ty: Type) -> Decoded {
             "sub" => map(d, ty, |[a, b]: [T; 2]| a - b),
             "mul" => map(d, ty, |[a, b]: [T; 2]| a * b),
             "fma" | "mad" => map(d, ty, |[a, b, c]: [T; 3]| a.mul_add(b, c)),
+            // It multiplies by the reciprocal, which is zero where it would be subnormal.
+            "div" if ty == Type::F32 && d.flag("approx") => map(d, ty, |[a, b]: [f32; 2]| {
+                if b.abs() > f32::MIN_POSITIVE.recip() { a * 0f32.copysign(b) } else { a / b }
+            }),
             "div" => {
-                d.one_of(&["approx", "full"]);
+                d.flag("full");
                 map(d, ty, |[a, b]: [T; 2]| a / b)
             }
             "abs" => map(d, ty, |[a]: [T; 1]| a.abs()),

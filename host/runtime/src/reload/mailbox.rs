@@ -1,5 +1,5 @@
-//! The program's end of the folder through which it talks with `watch`. The CLI's
-//! `watch/mailbox.rs` has the other end, and describes the files.
+//! The program's end of the folder through which it talks with `watch`. The other end is
+//! `mailbox.rs` in `zigkernel-build`, which describes the files.
 
 use std::fs::{self, File};
 use std::path::PathBuf;

@@ -14,35 +14,37 @@
 
 use std::fs::{self, File};
 
-use camino::Utf8PathBuf;
-use tempfile::TempDir;
-use zigkernel_build::tool::{Code, Diagnostic, Result, write_atomically};
+use camino::{Utf8Path, Utf8PathBuf};
 
-pub(super) const VARIABLE: &str = "ZIGKERNEL_RELOAD";
+use crate::diagnostic::Result;
+use crate::files::write_atomically;
+use crate::output::Code;
 
-pub(super) struct Mailbox {
-    pub(super) folder: Utf8PathBuf,
+/// The end at which `watch` is.
+pub struct Mailbox {
+    folder: Utf8PathBuf,
     newest: u64,
-    _guard: TempDir,
 }
 
 /// What one process has said of one kernel file.
-pub(super) struct Answer {
-    pub(super) is_current: bool,
-    pub(super) problem: String,
+pub struct Answer {
+    /// Whether it is about the last update.
+    pub is_current: bool,
+    /// Empty if the process has taken the update.
+    pub problem: String,
 }
 
 impl Mailbox {
-    pub(super) fn new() -> Result<Self> {
-        let failed = |error: &dyn std::error::Error| {
-            Diagnostic::error(format!("cannot use a temporary folder: {error}"))
-        };
-        let _guard = TempDir::with_prefix("zigkernel-reload-").map_err(|error| failed(&error))?;
-        let folder = camino::absolute_utf8(_guard.path()).map_err(|error| failed(&error))?;
-        Ok(Self { folder, newest: 0, _guard })
+    /// Gives a program the folder's absolute path.
+    pub const VARIABLE: &str = "ZIGKERNEL_RELOAD";
+
+    /// One in a folder to which nothing has been posted yet.
+    pub fn new(folder: &Utf8Path) -> Self {
+        Self { folder: folder.to_owned(), newest: 0 }
     }
 
-    pub(super) fn post(&mut self, modules: &[&Code]) -> Result<()> {
+    /// Offers new code for these kernel files.
+    pub fn post(&mut self, modules: &[&Code]) -> Result<()> {
         self.newest += 1;
         _ = fs::remove_file(self.folder.join("used"));
         let number = self.newest.to_string();
@@ -54,12 +56,13 @@ impl Mailbox {
         write_atomically(&self.folder.join("newest"), number.as_bytes())
     }
 
-    pub(super) fn was_used(&self) -> bool {
+    /// Whether the code of the last update has been used.
+    pub fn was_used(&self) -> bool {
         self.folder.join("used").exists()
     }
 
     /// One from each living process that has loaded the file.
-    pub(super) fn answers(&self, id: &str) -> Vec<Answer> {
+    pub fn answers(&self, id: &str) -> Vec<Answer> {
         let answer = |entry: camino::Utf8DirEntry| {
             let process: u32 =
                 entry.file_name().strip_prefix(id)?.strip_prefix('.')?.parse().ok()?;

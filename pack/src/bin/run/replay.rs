@@ -1,0 +1,45 @@
+//! The process that runs captured launches on the device.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use zigkernel::cudarc::driver::{CudaModule, DriverError};
+use zigkernel_pack::{Capture, Outcome, load, store};
+
+use crate::options::Plant;
+
+/// Where the replay of a capture leaves its [`Outcome`].
+pub(crate) fn outcome_file(capture: &Path) -> PathBuf {
+    capture.with_extension("outcome")
+}
+
+/// Ends after the first fault, since a card's context does not survive one.
+pub(crate) fn run(files: &[PathBuf], plants: &[Plant]) -> Result<()> {
+    let context = zigkernel::context(0)?;
+    // A test's launches share a module, which takes the driver seconds to compile.
+    let mut last: Option<(String, Result<Arc<CudaModule>, DriverError>)> = None;
+    for file in files {
+        let mut launch = load::<Capture>(file)?.launch;
+        for plant in plants {
+            launch.ptx = launch.ptx.replace(&plant.old, &plant.new);
+        }
+        last.take_if(|(ptx, _)| *ptx != launch.ptx);
+        let (_, module) = last.get_or_insert_with(|| (launch.ptx.clone(), launch.load(&context)));
+        let module = match module {
+            Ok(module) => module,
+            Err(error) => {
+                let refusal = format!("the driver does not load the module: {:?}", error.0);
+                store(&outcome_file(file), &Outcome::Faulted(refusal))?;
+                continue;
+            }
+        };
+        // SAFETY: a test gave the kernel these arguments, and this process has nothing else to lose.
+        let outcome = unsafe { launch.run(&context, module) };
+        store(&outcome_file(file), &outcome)?;
+        if matches!(outcome, Outcome::Faulted(_)) {
+            break;
+        }
+    }
+    Ok(())
+}

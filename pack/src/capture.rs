@@ -1,0 +1,78 @@
+//! What a test launched and what came of it, kept in a folder for the replay.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Launch, Outcome};
+
+/// Names the folder in which a test is to keep its launches.
+pub const CAPTURE_VARIABLE: &str = "ZIGKERNEL_TESTS_CAPTURE";
+
+/// The 64-bit words that each thread has, in the layouts with a row for each thread.
+pub const ROW_WORDS: usize = 8;
+
+/// A launch on the emulator.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Capture {
+    /// What it tests, such as the text of an instruction.
+    pub label: String,
+    /// What ran.
+    pub launch: Launch,
+    /// Where its results are.
+    pub layout: Layout,
+    /// How it ended.
+    pub outcome: Outcome,
+}
+
+/// Which words of a buffer are results. The others may hold addresses, which differ on a card.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Layout {
+    /// In each thread's row, word 0 is what one instruction makes of words 1 to 4.
+    Instruction {
+        /// How many low bits of each of those it reads.
+        operand_bits: [u32; 4],
+    },
+    /// Word 0 of each thread's row.
+    FirstWords,
+    /// Every word.
+    AllWords,
+}
+
+impl Capture {
+    /// Adds a capture to the folder that [`CAPTURE_VARIABLE`] names, if it is set.
+    pub fn keep_if_asked(capture: impl FnOnce() -> Self) -> io::Result<()> {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let Some(folder) = std::env::var_os(CAPTURE_VARIABLE) else { return Ok(()) };
+        let number = COUNT.fetch_add(1, Ordering::Relaxed);
+        store(&Path::new(&folder).join(format!("{number:06}.capture")), &capture())
+    }
+
+    /// The captures in `folder`, in the order of their launches.
+    pub fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let path = entry?.path();
+            if path.extension().is_some_and(|extension| extension == "capture") {
+                files.push(path);
+            }
+        }
+        files.sort();
+        Ok(files)
+    }
+}
+
+/// Writes a capture or an outcome. Uncompressed, one test's could take 200 MB.
+pub fn store(path: &Path, value: &impl Serialize) -> io::Result<()> {
+    let bytes = postcard::to_stdvec(value).map_err(io::Error::other)?;
+    zstd::stream::copy_encode(&bytes[..], File::create(path)?, 1)
+}
+
+/// Reads what [`store`] wrote.
+pub fn load<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
+    postcard::from_bytes(&zstd::decode_all(File::open(path)?)?).map_err(io::Error::other)
+}

@@ -1,0 +1,23 @@
+//! The formatters and clippy.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::workspace::Programs;
+
+pub(crate) fn run(shell: &Shell) -> Result<()> {
+    cmd!(shell, "cargo fmt --check").run()?;
+    cmd!(shell, "cargo clippy --workspace --all-targets --locked -- -D warnings").run()?;
+    // The runtime has code for when the emulator is left out, which the workspace never does.
+    cmd!(shell, "cargo clippy -p zigkernel --locked -- -D warnings").run()?;
+    // And for when reloading is.
+    cmd!(shell, "cargo clippy -p zigkernel --locked --release -- -D warnings").run()?;
+
+    let programs = Programs::build(shell)?;
+    let tool = &programs.binary("cargo-zigkernel")?.path;
+    let zig = cmd!(shell, "{tool} setup").read()?;
+    let files = cmd!(shell, "git ls-files -z *.zig").read()?;
+    let files = files.split_terminator('\0');
+    eprintln!("$ zig fmt --check");
+    Ok(cmd!(shell, "{zig} fmt --check {files...}").quiet().run()?)
+}

@@ -1,0 +1,14 @@
+//! The second tier of the tests: those that are slow by nature, and so have `#[ignore]`, and the
+//! slower steps of the others.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+pub(crate) fn run(shell: &Shell) -> Result<()> {
+    cmd!(shell, "cargo test --workspace --locked --tests -- --include-ignored").run()?;
+
+    // The examples again, under the emulator's slower checks. `tests/it` has a test for its kernels.
+    let timed = ["timing::", "trial::", "assembly::"].map(|name| format!("--skip={name}"));
+    let examples = cmd!(shell, "cargo test --workspace --locked --bins -- --include-ignored");
+    Ok(examples.args(timed).env("ZIGKERNEL_CHECK", "all").run()?)
+}
