@@ -1,6 +1,7 @@
 //! Random kernels on the device, against the same Zig compiled for the host.
 //!
 //! `DIFFERENTIAL_SEEDS=100..200` runs other batches, and keeps the source of one that differs.
+//! The test is slow, so it runs only with `--include-ignored`.
 
 mod generator;
 

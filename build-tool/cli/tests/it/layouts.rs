@@ -2,7 +2,7 @@
 //!
 //! Each value is written out twice, as a Zig literal and as a Rust one, and only ever by its
 //! fields' names. So the two sides agree only if they have every field in the same place.
-//! `LAYOUT_SEED` chooses other types.
+//! `LAYOUT_SEED` chooses other types. The test is slow, so it runs only with `--include-ignored`.
 
 use std::fmt::Write;
 
