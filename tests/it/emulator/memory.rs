@@ -33,6 +33,35 @@ fn loads_extend_and_stores_truncate() {
 }
 
 #[test]
+fn fences_hints_and_uniform_loads_change_no_value() {
+    let (mut table, edges) = (Table::default(), integer_edges());
+    for between in [
+        "fence.sc.cta",
+        "fence.acq_rel.gpu",
+        "fence.acq_rel.sys",
+        "membar.cta",
+        "membar.sys",
+        "prefetchu.L1 [%row]",
+    ] {
+        let text = format!("st.u64 [%row], %x1; {between}; ld.u64 %x0, [%row]");
+        table.add(text, &edges, |[a, ..]| a);
+    }
+    for (store, load) in [
+        ("volatile", "volatile"),
+        ("relaxed.cta", "relaxed.cta"),
+        ("release.gpu", "acquire.gpu"),
+        ("release.sys", "acquire.sys"),
+    ] {
+        let text = format!("st.{store}.u64 [%row], %x1; ld.{load}.u64 %x0, [%row]");
+        table.add(text, &edges, |[a, ..]| a);
+    }
+    table.check();
+
+    let uniform = Kernels::one(".global .u32 answer = 42;", "ldu.global.u32 %x0, [answer];");
+    assert_eq!(uniform.block(0, 32).unwrap(), [42; 32]);
+}
+
+#[test]
 fn atomics_give_the_old_value_and_store_the_new() {
     let (mut table, edges) = (Table::default(), integer_edges());
     type New = fn([i128; 3]) -> i128;

@@ -81,6 +81,25 @@ fn a_named_barrier_joins_a_producer_and_a_consumer() -> Outcome {
 }
 
 #[test]
+fn a_barrier_counts_and_combines_predicates() -> Outcome {
+    let below = |limit: u32, rest: &str| format!("setp.lt.u32 %p1, %tid_x, {limit}; {rest}");
+    let combine = |how| format!("bar.red.{how}.pred %p0, 0, %p1; selp.u64 %x0, 1, 0, %p0;");
+    let cases = [
+        (below(37, &format!("bar.red.popc.u32 %r0, 0, %p1; {WIDEN}")), 37),
+        (below(37, &format!("bar.red.popc.u32 %r0, 0, !%p1; {WIDEN}")), 27),
+        (below(63, &combine("and")), 0),
+        (below(64, &combine("and")), 1),
+        (below(0, &combine("or")), 0),
+        (below(1, &combine("or")), 1),
+    ];
+    let kernels = Kernels::new("", &cases.each_ref().map(|(body, _)| body));
+    for (index, (body, expected)) in cases.iter().enumerate() {
+        assert_eq!(kernels.block(index, 64)?, [*expected; 64], "{body}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_spin_lock_within_a_warp_makes_progress() -> Outcome {
     let body = "spin: atom.global.cas.b32 %r1, [lock], 0, 1; setp.ne.u32 %p1, %r1, 0; @%p1 bra spin;
                 ld.volatile.global.u64 %x0, [turns]; add.u64 %x1, %x0, 1; st.volatile.global.u64 [turns], %x1;
