@@ -39,6 +39,7 @@ fn measure(arch: &str) -> Result<(Table, Ratios)> {
 }
 
 #[test]
+#[ignore = "slow: it runs the whole benchmark, and nvcc's twins"]
 fn all_twins_are_right_and_ours_execute_no_more_than_the_target() -> Result<()> {
     if !zigkernel::is_emulated(&*zigkernel::context(0)?) {
         eprintln!("skipped: only the emulator counts instructions");

@@ -5,7 +5,7 @@ use std::array::from_fn;
 use camino::{Utf8Path, Utf8PathBuf};
 use zigkernel::half::f16;
 
-use crate::pipeline::{DEFAULT, MODES, Program, Settings, buffer, value};
+use crate::pipeline::{DEFAULT, Program, Settings, buffer, modes_to_try, value};
 use crate::recording::recorded_text;
 use crate::support::assert_mentions;
 
@@ -200,7 +200,7 @@ fn those_that_must_work_give_the_right_result_in_every_mode() {
     let export =
         cases("works-or-refused").into_iter().filter(|(name, _)| name == "constant_export");
     for (name, path) in cases("works").into_iter().chain(export) {
-        for optimize in MODES {
+        for &optimize in modes_to_try() {
             println!("{name}, {optimize:?}");
             let ptx = Settings { optimize, ..DEFAULT }
                 .try_file(&path)
@@ -229,7 +229,7 @@ fn the_others_are_refused_with_the_line_the_cause_and_the_way_out() {
             "threadlocal_var" => (2, "is `threadlocal`", "local variable"),
             _ => panic!("nothing checks the case `{name}`"),
         };
-        for optimize in MODES {
+        for &optimize in modes_to_try() {
             let error = Settings { optimize, ..DEFAULT }.try_file(&path).expect_err(&name);
             assert!(
                 error.starts_with(&format!("{path}:{line}:"))

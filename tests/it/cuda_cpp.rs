@@ -84,6 +84,7 @@ const MATH: [(&str, u32, u32); 24] = [
 ];
 
 #[test]
+#[ignore = "slow: nvcc compiles it"]
 fn the_math_library_is_within_its_documented_error() -> Outcome {
     let edges = [0.0, -0.0, 1.0, -1.0, 0.5, 1e-40, 1e30, -123_456.79, f32::INFINITY, f32::NAN];
     let spread = random(3).map(|word| word as i32 as f32 / (1u64 << (24 + word % 12)) as f32);
@@ -126,6 +127,7 @@ fn the_math_library_is_within_its_documented_error() -> Outcome {
 }
 
 #[test]
+#[ignore = "slow: nvcc compiles it"]
 fn integer_intrinsics_and_wide_arithmetic() -> Outcome {
     type Reference = fn(u32, u32) -> u32;
     let cases: [(&str, Reference); 12] = [
@@ -173,6 +175,7 @@ fn integer_intrinsics_and_wide_arithmetic() -> Outcome {
 }
 
 #[test]
+#[ignore = "slow: nvcc compiles it"]
 fn the_last_block_sums_what_the_others_have_published() -> Outcome {
     let source = "#include <cuda_pipeline.h>
         __device__ unsigned finished; __device__ unsigned partial[20];
@@ -193,6 +196,7 @@ fn the_last_block_sums_what_the_others_have_published() -> Outcome {
 }
 
 #[test]
+#[ignore = "slow: nvcc compiles it"]
 fn wmma_multiplies_in_every_shape_and_type() -> Outcome {
     let cases = [
         ("half", "half", "float", [16, 16, 16]),
@@ -237,6 +241,7 @@ fn wmma_multiplies_in_every_shape_and_type() -> Outcome {
 }
 
 #[test]
+#[ignore = "slow: nvcc compiles it"]
 fn printf_writes_what_the_c_library_does() -> Outcome {
     let mut calls = String::from(
         "printf(\"<%s|%8.2s|%-5c|%%|%p|%*d|%.*f|%hd>\\n\", \"text\", \"text\", 'x', (void *) 255, -4, 1, 2, 0.125, 70000);",
@@ -278,6 +283,7 @@ fn printf_writes_what_the_c_library_does() -> Outcome {
 }
 
 #[test]
+#[ignore = "slow: nvcc compiles it"]
 fn a_failed_assertion_fails_the_launch() -> Outcome {
     emulator_only!(Device::new());
     let source = "#include <assert.h>\nextern \"C\" __global__ void k(int *v) { assert(v[threadIdx.x] > 0); }";
@@ -286,6 +292,7 @@ fn a_failed_assertion_fails_the_launch() -> Outcome {
 }
 
 #[test]
+#[ignore = "slow: nvcc compiles it"]
 fn an_early_exit_whose_store_is_merged_with_a_later_one() -> Outcome {
     let source = "extern \"C\" __global__ void k(unsigned *v) { __shared__ unsigned s[64]; unsigned t = threadIdx.x;
         if (t >= 40) { v[t] = 0; return; } s[t] = t; __syncthreads(); v[t] = s[39 - t]; }";
@@ -295,6 +302,7 @@ fn an_early_exit_whose_store_is_merged_with_a_later_one() -> Outcome {
 }
 
 #[test]
+#[ignore = "slow: nvcc compiles it"]
 fn endless_printing_is_stopped() {
     let Some(printed) = in_own_process(&[]) else {
         let source = "#include <stdio.h>

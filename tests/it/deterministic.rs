@@ -4,8 +4,8 @@ use zigkernel_build::tool::Float;
 use zigkernel_ptx::float_rules::{Reason, check_file};
 
 use crate::nvidia::nvcc;
-use crate::pipeline::{DEFAULT, MODES, Settings, buffer, ptxas_objection};
-use crate::support::{assert_mentions, random};
+use crate::pipeline::{DEFAULT, Settings, buffer, modes_to_try, ptxas_objection};
+use crate::support::{assert_mentions, is_thorough, random};
 
 const DETERMINISTIC: Settings = Settings { float: Float::Deterministic, ..DEFAULT };
 
@@ -38,11 +38,9 @@ fn ordinary_code_and_the_library_pass_the_rules() {
         var generator: cuda.random.Philox = .init(1, n.*, 0);
         _ = cuda.atomicMax(x, cuda.warp.reduce(.add, generator.normal()));",
     );
-    let settings = MODES.map(|optimize| Settings { optimize, ..DETERMINISTIC });
-    for settings in settings
-        .into_iter()
-        .chain(["sm_75", "sm_120"].map(|arch| Settings { arch, ..DETERMINISTIC }))
-    {
+    let modes = modes_to_try().iter().map(|&optimize| Settings { optimize, ..DETERMINISTIC });
+    let archs = if is_thorough() { &["sm_75", "sm_120"][..] } else { &[] };
+    for settings in modes.chain(archs.iter().map(|arch| Settings { arch, ..DETERMINISTIC })) {
         let ptx =
             settings.try_source(&body).unwrap_or_else(|error| panic!("{settings:?}\n{error}"));
         assert_eq!((check_file(&ptx).unwrap(), ptxas_objection(&ptx)), (Vec::new(), None));
@@ -136,6 +134,7 @@ fn sums_have_the_documented_order() {
 }
 
 #[test]
+#[ignore = "slow: nvcc compiles its input"]
 fn the_rules_read_what_nvcc_writes() {
     let findings = |body: &str| {
         let ptx = nvcc(&format!(

@@ -284,6 +284,7 @@ fn every_builtin_works_in_every_width_and_mode() {
 
 /// The emulator's clock counts instructions. Those of a kernel that only copies are taken off.
 #[test]
+#[ignore = "slow: nvcc compiles their twins"]
 fn the_f32_routines_are_about_as_short_as_nvccs() -> Outcome {
     emulator_only!(Device::new());
     let routines = [

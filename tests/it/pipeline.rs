@@ -12,9 +12,14 @@ use zigkernel::cudarc::nvrtc::Ptx;
 use zigkernel_build::tool::{Config, Float, Optimize, build_file, parse_arch};
 
 use crate::recording::{recorded, recorded_result, recorded_text};
-use crate::support::{Device, nvidia, session};
+use crate::support::{Device, is_thorough, nvidia, session};
 
 pub(crate) const MODES: [Optimize; 3] = [Optimize::Fast, Optimize::Safe, Optimize::Small];
+
+/// For a test with many kernels, which tries the other modes only among the slow tests.
+pub(crate) fn modes_to_try() -> &'static [Optimize] {
+    if is_thorough() { &MODES } else { &MODES[..1] }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
@@ -122,7 +127,7 @@ pub(crate) fn ptxas(ptx: &str, flags: &[&str]) -> String {
     })
 }
 
-/// PTX that ptxas has accepted, on the device.
+/// PTX on the device. Among the slow tests, ptxas must accept it first.
 pub(crate) struct Program {
     pub(crate) ptx: String,
     pub(crate) device: Device,
@@ -148,7 +153,9 @@ pub(crate) fn buffer<T: Pod>(values: &mut [T]) -> Argument<'_> {
 impl Program {
     #[track_caller]
     pub(crate) fn new(ptx: String) -> Self {
-        assert_eq!(ptxas_objection(&ptx), None);
+        if is_thorough() {
+            assert_eq!(ptxas_objection(&ptx), None);
+        }
         let device = Device::new();
         let module = device
             .ctx

@@ -122,6 +122,7 @@ fn assert_multiplies_halves(program: &Program, columns: usize) {
 }
 
 #[test]
+#[ignore = "slow: nvcc compiles its twin"]
 fn wmma_multiplies_as_from_nvcc() {
     let theirs = nvcc(
         r#"#include <mma.h>

@@ -39,11 +39,17 @@ fn each_names_its_cause() {
         (r#"cuda.debug.printf("%ls", .{"a"})"#, "printf has no '%ls'"),
         (r#"cuda.debug.printf("100%", .{})"#, "write '%%'"),
     ];
-    for (call, cause) in calls {
-        let source = format!(
-            "{IMPORTS}export fn k(x: [*]f32, n: u32) callconv(.kernel) void {{ _ = .{{ x, n }};\n{call};\n}}"
+    // Zig reports an error in each kernel, so one compile serves them all.
+    let mut source = IMPORTS.to_owned();
+    for (index, (call, _)) in calls.iter().enumerate() {
+        source += &format!(
+            "export fn k{index}(x: [*]f32, n: u32) callconv(.kernel) void {{ _ = .{{ x, n }}; {call}; }}\n"
         );
-        let error = Settings { arch: "sm_75", ..DEFAULT }.try_source(&source).expect_err(call);
-        assert_mentions(error.lines().next().unwrap(), &[cause, "k.zig:4:"]);
+    }
+    let errors = Settings { arch: "sm_75", ..DEFAULT }.try_source(&source).unwrap_err();
+    for ((call, cause), line) in calls.into_iter().zip(IMPORTS.lines().count() + 1..) {
+        let first = errors.lines().find(|text| text.contains(&format!("k.zig:{line}:")));
+        let first = first.unwrap_or_else(|| panic!("`{call}` has no error in:\n{errors}"));
+        assert_mentions(first, &["error: ", cause]);
     }
 }

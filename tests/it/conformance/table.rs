@@ -114,11 +114,12 @@ pub(super) fn check_pure(rows: &[Row]) {
     }
 
     let program = check_on_device(rows, &folding);
-    let library = host_library(&host);
+    let library = is_thorough().then(|| host_library(&host));
     for (index, row) in rows.iter().enumerate() {
         let (cases, mut folded) = (row.cases(), [0; FOLDED]);
         program.run(&format!("folded{index}"), 1, [buffer(&mut folded)]);
         row.verify("at compile time", &cases, &folded);
+        let Some(library) = &library else { continue };
         let function =
             unsafe { library.get::<extern "C" fn(&Arguments) -> u64>(&*format!("k{index}")) }
                 .unwrap();

@@ -1,4 +1,5 @@
-//! Runs a few lines of PTX in many threads. ptxas sees each kernel first, so only real PTX is tested.
+//! Runs a few lines of PTX in many threads. Among the slow tests, ptxas sees each kernel first, so
+//! that only real PTX is tested.
 //!
 //! The lines can use, for `n` from 0 to 7, `%xn` (64 bits), `%rn` (32), `%hn` (16) and `%pn`, and also
 //! `%tid_x`, `%id` (the index in the grid) and `%row`, the address of the thread's eight words.
@@ -10,7 +11,7 @@ use zigkernel::Error;
 use zigkernel::cudarc::driver::LaunchConfig;
 use zigkernel_pack::{Buffer, Capture, Launch, Layout, Outcome, ROW_WORDS, Shape};
 
-use crate::support::Device;
+use crate::support::{Device, is_thorough};
 
 pub(crate) type Words = [u64; ROW_WORDS];
 
@@ -126,6 +127,8 @@ impl Kernels {
 }
 
 fn assemble(ptx: &str) {
-    let said = crate::pipeline::ptxas(ptx, &["-arch=sm_90", "-O0"]);
-    assert!(!said.ends_with("FAILED"), "{said}");
+    if is_thorough() {
+        let said = crate::pipeline::ptxas(ptx, &["-arch=sm_90", "-O0"]);
+        assert!(!said.ends_with("FAILED"), "{said}");
+    }
 }

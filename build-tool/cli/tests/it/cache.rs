@@ -121,6 +121,7 @@ fn the_cli_build_scripts_and_profiles_share_one_compile() {
 }
 
 #[test]
+#[ignore = "slow: Cargo builds a package for each kind of input"]
 fn cargo_notices_every_kind_of_input() {
     let project = Project::package("inputs");
     let value = "@import(\"../../outside.zig\").n + @embedFile(\"../\" ++ \"byte\")[0] + @import(\"build_options\").n";
@@ -149,6 +150,7 @@ fn cargo_notices_every_kind_of_input() {
 }
 
 #[test]
+#[ignore = "slow: it compiles five files with a cold cache, four times"]
 fn files_compile_in_parallel_within_the_job_limit() {
     let project = Project::package("jobs").with_own_cache();
     // Each compile notes how many are under way. With `meet`, the first waits for a second.
@@ -172,6 +174,7 @@ fn files_compile_in_parallel_within_the_job_limit() {
 }
 
 #[test]
+#[ignore = "slow: it compiles many files with a cold cache"]
 fn many_jobs_get_by_with_the_256_open_files_that_macos_allows() {
     let project = Project::package("open-files").with_own_cache();
     (0..40).for_each(|index| _ = project.write(&format!("kernels/k{index}.zig"), kernel(index)));
@@ -299,6 +302,7 @@ fn a_build_script_falls_back_from_a_cache_that_it_cannot_write_but_not_from_a_ba
 }
 
 #[test]
+#[ignore = "slow: Cargo builds several packages, several times"]
 fn path_dependencies_are_never_stale_however_they_are_reached() {
     let project = Project::package("reach");
     project.append("Cargo.toml", "[dependencies.reach-b]\npath = '../b'\noptional = true");

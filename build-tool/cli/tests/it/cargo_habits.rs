@@ -5,6 +5,7 @@ use cargo_metadata::Message;
 use crate::support::{Expect, Project, kernel};
 
 #[test]
+#[ignore = "slow: Cargo builds several packages, several times"]
 fn packages_of_a_workspace_are_selected_as_cargo_selects_them() {
     let project = Project::empty();
     project.write("Cargo.toml", "[workspace]\nresolver = '2'\nmembers = ['app', 'lib-a', 'lib-b']\ndefault-members = ['lib-b']");

@@ -8,6 +8,7 @@ use crate::support::{Expect, Project, is_running, kernel, wait_until};
 const ENDLESS: &str = "comptime { @setEvalBranchQuota(4_000_000_000); while (true) {} }\n";
 
 #[test]
+#[ignore = "slow: it makes 64 MiB of PTX"]
 fn files_that_are_too_large_or_never_end() {
     let project = Project::empty();
     let sparse = |name: &str, mebibytes: u64| {

@@ -134,6 +134,7 @@ fn a_broken_edit_and_rejected_ptx_leave_the_old_kernel_running() {
 }
 
 #[test]
+#[ignore = "slow: it builds and restarts a program ten times"]
 fn a_change_to_the_interface_or_to_rust_restarts() {
     let mut live = Live::start(Live::package("reload-restarts"));
     let mut source = kernel(1);
@@ -197,6 +198,7 @@ fn a_hundred_edits_lose_no_launch_of_any_thread() {
 
 /// The emulator has no work in flight, so this is on a driver that claims to.
 #[test]
+#[ignore = "slow: it waits until `watch` says that it is waiting"]
 fn globals_move_only_once_their_kernels_have_ended() {
     let project = Live::package("reload-in-flight");
     let source = repository().join("tests/mock-drivers/idle.c");
@@ -243,6 +245,7 @@ fn what_a_swap_would_get_wrong_restarts() {
 
 /// What makes a build a release one here is that it has no debug assertions.
 #[test]
+#[ignore = "slow: it builds the runtime again, twice"]
 fn a_release_build_has_no_reload_code_unless_it_asks() {
     let project = Live::package("reload-release");
     project.append("Cargo.toml", "[profile.dev.package.zigkernel]\ndebug-assertions = false");

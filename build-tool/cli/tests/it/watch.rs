@@ -100,6 +100,7 @@ fn a_linked_file_is_watched_where_it_is() {
 }
 
 #[test]
+#[ignore = "slow: it builds the runtime again, and restarts a program ten times"]
 fn run_restarts_the_program_and_the_last_save_wins() {
     let project = Project::package("watch-run").with_own_cache();
     let stays = "println!(\"id {}\", std::process::id()); std::thread::sleep(std::time::Duration::from_secs(900)); }\n\n#[test]";
@@ -181,6 +182,7 @@ fn an_import_that_is_edited_during_its_first_build_is_not_missed() {
 }
 
 #[test]
+#[ignore = "slow: it waits for a stubborn child, four times"]
 fn a_signal_leaves_no_child_behind_however_stubborn() {
     let project = Project::package("watch-signals");
     let script = "trap '' INT TERM HUP; sleep 900 & echo ids $PPID $$ $!; wait";
