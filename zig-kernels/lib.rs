@@ -8,7 +8,7 @@ pub const MODULE: &str = "zcuda_kernel";
 /// The entry of [`FILES`] that is the module's root.
 pub const ROOT: &str = "root.zig";
 
-/// The entry of [`FILES`] that exports what `@sin` and the like become.
+/// The entry of [`FILES`] that exports what `@sin`, `@memcpy` and the like become.
 pub const ROUTINES: &str = "routines.zig";
 
 macro_rules! embed {
@@ -57,6 +57,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "vote.zig",
     "warp.zig",
     "warp_names.zig",
+    "words.zig",
 ];
 
 #[cfg(test)]

@@ -38,7 +38,7 @@ fn assert_close<T: Into<f64> + Copy, const N: usize>(
 }
 
 /// Does what the first line of the case says.
-fn check(name: &str, program: &Program) {
+pub(crate) fn check(name: &str, program: &Program) {
     const SINGLE: f64 = 3.0 * f32::EPSILON as f64;
     const DOUBLE: f64 = 3.0 * f64::EPSILON;
     let (singles, doubles) = ([0.001f32, 0.7, 3.1, 80.5], [0.001f64, 0.7, 3.1, 700.5]);

@@ -1,12 +1,25 @@
-//! The formatters and clippy.
+//! The formatters, the direction of imports, and clippy.
 
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+use crate::imports;
 use crate::workspace::Programs;
+
+/// The roots of the crates whose imports must run one way.
+const LAYERED: [&str; 5] = [
+    "build-tool/build/src/lib.rs",
+    "build-tool/cli/src/main.rs",
+    "build-tool/compiler/src/lib.rs",
+    "build-tool/llvm-ir/src/lib.rs",
+    "host/ptx/src/lib.rs",
+];
 
 pub(crate) fn run(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo fmt --check").run()?;
+    for root in LAYERED {
+        imports::check(&shell.current_dir().join(root))?;
+    }
     cmd!(shell, "cargo clippy --workspace --all-targets --locked -- -D warnings").run()?;
     // The runtime has code for when the emulator is left out, which the workspace never does.
     cmd!(shell, "cargo clippy -p zigkernel --locked -- -D warnings").run()?;

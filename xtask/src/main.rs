@@ -1,6 +1,7 @@
 //! The maintainers' tasks. docs/testing.md says when to use which.
 
 mod expect;
+mod imports;
 mod install;
 mod lint;
 mod portability;
@@ -23,7 +24,11 @@ struct Task {
 
 /// What `ci` runs, in this order.
 const CHECKS: [Task; 5] = [
-    Task { name: "lint", about: "Check the formatting, and run clippy", run: lint::run },
+    Task {
+        name: "lint",
+        about: "Check the formatting and the imports, and run clippy",
+        run: lint::run,
+    },
     Task { name: "slow", about: "Run the second tier of the tests", run: slow::run },
     Task {
         name: "rehearse",

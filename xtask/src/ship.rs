@@ -21,13 +21,16 @@ use crate::workspace::{self, Program, Programs};
 const MOST_BYTES: u64 = 48 << 20;
 
 /// The tests that read the repository, need a C compiler, or launch nothing. All others travel.
-const LEFT_OUT: [&str; 7] = [
+const LEFT_OUT: [&str; 10] = [
     "checks::every_correct_kernel",
     "conformance::manual",
     "drivers::",
     "heap::",
+    "hostile::every_renamed",
+    "hostile::renamed",
     "misuse",
     "nvidia::ptxas",
+    "passes::",
     "refusals::",
 ];
 

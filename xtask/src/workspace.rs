@@ -8,12 +8,15 @@ use cargo_metadata::{Message, Metadata, MetadataCommand};
 use xshell::{Shell, cmd};
 
 /// The crates that users get.
-pub(crate) const PUBLISHED: [&str; 6] = [
+pub(crate) const PUBLISHED: [&str; 9] = [
     "cargo-zigkernel",
     "zigkernel",
     "zigkernel-build",
+    "zigkernel-compiler",
     "zigkernel-device",
     "zigkernel-emulator",
+    "zigkernel-fingerprint",
+    "zigkernel-llvm-ir",
     "zigkernel-ptx",
 ];
 

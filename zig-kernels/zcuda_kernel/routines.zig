@@ -1,4 +1,4 @@
-//! What `@sin` and the like become. The build compiles those that a file calls, and links them in.
+//! What `@sin`, `@memcpy` and the like become. The build compiles those that a file calls, and links them in.
 
 const std = @import("std");
 const basics = @import("float/basics.zig");
@@ -8,16 +8,32 @@ const hyperbolic = @import("float/hyperbolic.zig");
 const log = @import("float/log.zig");
 const remainder = @import("float/remainder.zig");
 const trig = @import("float/trig.zig");
+const words = @import("words.zig");
 
-/// Exports routines by their symbols, such as `zigkernel.sin.f32` or `zigkernel.sin.f32.fast`.
+const Parts = std.mem.SplitIterator(u8, .scalar);
+
+/// Exports routines by their symbols, such as `zigkernel.sin.f32`, `zigkernel.sin.f32.fast` or
+/// `zigkernel.memcpy.4.global.shared`.
 pub fn provide(comptime symbols: []const []const u8) void {
     @setEvalBranchQuota(1_000_000);
     for (symbols) |symbol| {
-        var words = std.mem.splitScalar(u8, symbol["zigkernel.".len..], '.');
-        const name = words.first();
-        const T = if (std.mem.eql(u8, words.next().?, "f32")) f32 else f64;
-        if (words.next() != null) define(symbol, T, @field(fast, name), .{}) else define(symbol, T, @field(home(name), name), .{T});
+        var parts = std.mem.splitScalar(u8, symbol["zigkernel.".len..], '.');
+        const name = parts.first();
+        if (std.mem.startsWith(u8, name, "mem")) provideLoop(symbol, name, &parts) else provideMath(symbol, name, &parts);
     }
+}
+
+fn provideLoop(comptime symbol: []const u8, comptime name: []const u8, comptime parts: *Parts) void {
+    var alignment = 0;
+    for (parts.next().?) |digit| alignment = 10 * alignment + (digit - '0');
+    const to = @field(std.lang.AddressSpace, parts.next().?);
+    const Loops = if (parts.next()) |from| words.Copy(alignment, to, @field(std.lang.AddressSpace, from)) else words.Fill(alignment, to);
+    @export(&@field(Loops, name), .{ .name = symbol });
+}
+
+fn provideMath(comptime symbol: []const u8, comptime name: []const u8, comptime parts: *Parts) void {
+    const T = if (std.mem.eql(u8, parts.next().?, "f32")) f32 else f64;
+    if (parts.next() != null) define(symbol, T, @field(fast, name), .{}) else define(symbol, T, @field(home(name), name), .{T});
 }
 
 fn home(comptime name: []const u8) type {

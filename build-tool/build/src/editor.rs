@@ -6,9 +6,11 @@ use camino::Utf8PathBuf;
 
 use crate::cache::Cache;
 use crate::config::Config;
-use crate::diagnostic::Result;
-use crate::source::{Reader, kernel_files};
-use crate::stage::{OPTIONS_MODULE, options_module};
+use crate::discover::kernel_files;
+use zigkernel_compiler::diagnostic::Result;
+use zigkernel_compiler::reserved::OPTIONS_MODULE;
+use zigkernel_compiler::source::Reader;
+use zigkernel_compiler::stage::options_module;
 
 /// A package as Zig modules.
 pub struct ModuleGraph {

@@ -1,8 +1,9 @@
 //! The ID under which a running program can be given new PTX for a kernel file.
 
-use crate::cache::Key;
-use crate::compile::Image;
-use crate::interface::{Interface, Shape};
+use crate::cache::tool_key;
+use zigkernel_compiler::Image;
+use zigkernel_compiler::Key;
+use zigkernel_compiler::interface::{Interface, Shape};
 
 /// The same for two builds of a file only if either's PTX can stand in for the other's.
 pub(crate) fn of_interface(interface: &Interface, images: &[Image]) -> Key {
@@ -23,7 +24,7 @@ pub(crate) fn of_interface(interface: &Interface, images: &[Image]) -> Key {
         interface.globals.iter().any(|global| interface.types.hides_pointer(&global.data));
     let all_code: Vec<_> =
         images.iter().filter(|_| holds_pointer).map(|image| &image.ptx).collect();
-    Key::of((Key::of_tool(), without_docs(interface), starts, all_code))
+    Key::of((tool_key(), without_docs(interface), starts, all_code))
 }
 
 fn without_docs(interface: &Interface) -> String {

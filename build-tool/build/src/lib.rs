@@ -7,29 +7,21 @@
 //! zigkernel_build::build();
 //! ```
 
+mod agreement;
 mod bindings;
 mod cache;
-mod children;
-mod compile;
 mod config;
-mod diagnostic;
+mod discover;
 mod editor;
-mod files;
 mod identity;
-mod interface;
-mod ir;
 mod jobs;
-mod limits;
 mod mailbox;
+mod module;
 mod output;
 mod package;
-mod probe;
 mod ptxas;
-mod repair;
 mod script;
 mod session;
-mod source;
-mod stage;
 mod test_blocks;
 mod toolchain;
 mod vendor;
@@ -48,19 +40,22 @@ pub fn build() {
 /// What `cargo zigkernel` is built from. It may change in any release.
 #[doc(hidden)]
 pub mod tool {
+    pub use zigkernel_compiler::diagnostic::{Diagnostic, Error, Location, Result, Severity};
+    pub use zigkernel_compiler::files::{normalize, relative, write_atomically};
+    pub use zigkernel_compiler::settings::{Float, Optimize};
+    pub use zigkernel_compiler::source::Input;
+    pub use zigkernel_compiler::{Key, passes};
+
     pub use crate::bindings::generate as bindings;
-    pub use crate::cache::{Cache, Key, Stamp};
-    pub use crate::config::{Config, Float, Optimize, Overrides, Target, parse_arch};
-    pub use crate::diagnostic::{Diagnostic, Error, Location, Result, Severity};
+    pub use crate::cache::{Cache, Stamp};
+    pub use crate::config::{Config, Overrides, Target, parse_arch};
     pub use crate::editor::ModuleGraph;
-    pub use crate::files::{normalize, relative, write_atomically};
     pub use crate::mailbox::{Answer, Mailbox};
-    pub use crate::output::Code;
-    pub use crate::package::{Built, KernelModule, build_file, build_package};
+    pub use crate::module::{Code, KernelModule};
+    pub use crate::package::{Built, build_file, build_package, text_after};
     pub use crate::ptxas::{Assembled, Resources, assemble};
-    pub use crate::session::{Event, Installs, Session};
-    pub use crate::source::Input;
+    pub use crate::session::{Event, Installs, Session, Zig};
     pub use crate::test_blocks::{TestOptions, Tested, run_test_blocks};
-    pub use crate::toolchain::{Nvidia, Zig};
+    pub use crate::toolchain::Nvidia;
     pub use crate::vendor::{Fresh, Prebuilt, vendor};
 }

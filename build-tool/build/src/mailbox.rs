@@ -16,9 +16,9 @@ use std::fs::{self, File};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::diagnostic::Result;
-use crate::files::write_atomically;
-use crate::output::Code;
+use crate::module::Code;
+use zigkernel_compiler::diagnostic::Result;
+use zigkernel_compiler::files::write_atomically;
 
 /// The end at which `watch` is.
 pub struct Mailbox {

@@ -7,27 +7,15 @@ use camino::Utf8Path;
 use zigkernel_ptx::Arch;
 
 use crate::bindings;
-use crate::diagnostic::Result;
-use crate::files::write_if_changed;
-use crate::package::KernelModule;
+use crate::module::{Code, ID_SUFFIX, KernelModule};
+use zigkernel_compiler::diagnostic::Result;
+use zigkernel_compiler::files::write_if_changed;
 
 /// It includes the others, from its own folder.
 pub(crate) const BINDINGS: &str = "kernels.rs";
-pub(crate) const ID_SUFFIX: &str = ".id";
 
 /// Each file's text, by its name.
 pub(crate) struct Output(pub(crate) BTreeMap<String, String>);
-
-/// What a running program has of one kernel file, and can be given anew.
-#[derive(Clone)]
-pub struct Code {
-    /// Stands for the file with one interface. A program takes new PTX only under the same one.
-    pub id: String,
-    /// The name of its package.
-    pub package: String,
-    /// Its PTX, oldest architecture first.
-    pub images: Vec<String>,
-}
 
 impl Output {
     pub(crate) fn of(modules: &[KernelModule]) -> Result<Self> {

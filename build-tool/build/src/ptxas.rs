@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use zigkernel_ptx::Arch;
+use zigkernel_ptx::{Arch, Listing};
 
-use crate::compile::source_of;
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Error, Result, Severity};
-use crate::files::write_atomically;
 use crate::jobs;
-use crate::package::KernelModule;
+use crate::module::KernelModule;
 use crate::session::Session;
+use zigkernel_compiler::diagnostic::{Diagnostic, Error, Result, Severity};
+use zigkernel_compiler::files::write_atomically;
+use zigkernel_compiler::source_of;
 
 const INPUT: &str = "kernel.ptx";
 
@@ -133,7 +133,7 @@ fn complaint(text: &str, heading: &str, ptx: &str, config: &Config) -> Option<Di
     let complaint = Diagnostic::new(severity, format!("{heading}: {message}"));
     let line =
         prefix.split_once(", line ").and_then(|(_, rest)| rest.split(';').next()?.parse().ok());
-    Some(match line.and_then(|line| source_of(ptx, line, &config.root)) {
+    Some(match line.and_then(|line| source_of(&Listing::read(ptx), line, &config.root)) {
         Some(location) => complaint.at(location),
         None => complaint,
     })

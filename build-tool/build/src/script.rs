@@ -7,14 +7,14 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::cache::Cache;
 use crate::config::{ARCH_VARIABLE, Config, native};
-use crate::diagnostic::{Diagnostic, Error, Result, Severity};
-use crate::files::variable;
 use crate::output::{BINDINGS, Output};
 use crate::package::build_package;
 use crate::session::{Event, Installs, Session};
-use crate::source::Input;
 use crate::toolchain::ZIG_VARIABLE;
 use crate::vendor::Prebuilt;
+use zigkernel_compiler::diagnostic::{Diagnostic, Error, Result, Severity};
+use zigkernel_compiler::files::variable;
+use zigkernel_compiler::source::Input;
 
 pub(crate) fn run() -> Result<()> {
     let out = cargo_path("OUT_DIR")?.join("zigkernel");
@@ -117,5 +117,5 @@ fn cargo_path(name: &str) -> Result<Utf8PathBuf> {
         Diagnostic::error(format!("{name} is not set"))
             .help("call `zigkernel_build::build()` from a build script")
     })?;
-    crate::files::utf8(path.into())
+    zigkernel_compiler::files::utf8(path.into())
 }

@@ -1,18 +1,13 @@
 //! What the caller of a build decides: whether to download, how many jobs, and what to show.
 
-use std::io::{self, ErrorKind};
 use std::process::{Command, Output};
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use zigkernel_compiler::diagnostic::Result;
+use zigkernel_compiler::process::{Children, Run};
 
 use crate::cache::Cache;
-use crate::children::{Children, Piped};
-use crate::compile::small_std;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::limits;
-use crate::toolchain::Zig;
 
 /// Whether a missing tool may be downloaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +41,17 @@ pub enum Event<'a> {
     Running(&'a Command),
 }
 
+/// A Zig of a supported version.
+#[derive(Clone, Debug)]
+pub struct Zig {
+    /// The executable.
+    pub path: Utf8PathBuf,
+    /// Such as `0.17.1`.
+    pub version: String,
+    /// Whether it is the one that we install.
+    pub is_own: bool,
+}
+
 /// The surroundings of one or more builds.
 pub struct Session<'a> {
     /// Where tools and results are kept.
@@ -57,8 +63,8 @@ pub struct Session<'a> {
     /// Where each job beyond the first must get a token.
     pub jobserver: Option<jobserver::Client>,
     observer: &'a (dyn Fn(Event<'_>) + Sync),
-    zig: OnceLock<Result<Zig>>,
-    small_std: OnceLock<Option<Utf8PathBuf>>,
+    pub(crate) found_zig: OnceLock<Result<Zig>>,
+    pub(crate) small_std_folder: OnceLock<Option<Utf8PathBuf>>,
     pub(crate) children: Children,
 }
 
@@ -72,19 +78,10 @@ impl<'a> Session<'a> {
             jobs,
             jobserver: None,
             observer,
-            zig: OnceLock::new(),
-            small_std: OnceLock::new(),
+            found_zig: OnceLock::new(),
+            small_std_folder: OnceLock::new(),
             children: Children::default(),
         }
-    }
-
-    /// Finds Zig, or installs it, the first time that it is needed.
-    pub fn zig(&self) -> Result<&Zig> {
-        self.zig.get_or_init(|| Zig::find_or_install(self)).as_ref().map_err(Clone::clone)
-    }
-
-    pub(crate) fn small_std(&self) -> Option<&Utf8Path> {
-        self.small_std.get_or_init(|| small_std::prepare(self)).as_deref()
     }
 
     pub(crate) fn tell(&self, event: Event<'_>) {
@@ -96,14 +93,6 @@ impl<'a> Session<'a> {
         self.children.cancel();
     }
 
-    pub(crate) fn check_cancelled(&self) -> Result<()> {
-        if self.children.is_cancelled() {
-            Err(Diagnostic::error("the build was cancelled").into())
-        } else {
-            Ok(())
-        }
-    }
-
     /// Runs a compiler to its end, or to the limit on its time. A failing status is the caller's to explain.
     pub(crate) fn run(&self, command: Command) -> Result<Output> {
         self.start(command)?.finish(&[])
@@ -111,34 +100,6 @@ impl<'a> Session<'a> {
 
     pub(crate) fn start(&self, command: Command) -> Result<Run<'_>> {
         self.tell(Event::Running(&command));
-        let program = command.get_program().display().to_string();
-        let child = self.children.start_piped(command);
-        Ok(Run { child: child.map_err(|error| cannot_run(&program, &error))?, program })
+        Run::start(&self.children, command)
     }
-}
-
-/// A program that has been started, and waits for its input.
-pub(crate) struct Run<'a> {
-    child: Piped<'a>,
-    program: String,
-}
-
-impl Run<'_> {
-    /// The limit on a compiler's time counts from here.
-    pub(crate) fn finish(self, input: &[u8]) -> Result<Output> {
-        self.finish_within(input, Some(limits::time()?))
-    }
-
-    pub(crate) fn finish_within(self, input: &[u8], limit: Option<Duration>) -> Result<Output> {
-        Ok(self.child.output(input, limit).map_err(|error| match limit {
-            Some(limit) if error.kind() == ErrorKind::TimedOut => {
-                limits::out_of_time(&self.program, limit)
-            }
-            _ => cannot_run(&self.program, &error),
-        })?)
-    }
-}
-
-fn cannot_run(program: &str, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot run {program}: {error}"))
 }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use camino::Utf8PathBuf;
 
 use crate::config::Config;
-use crate::diagnostic::{Error, Result};
+use crate::discover::zig_files;
 use crate::jobs;
 use crate::session::Session;
-use crate::source::{Reader, SourceFile, Sources, zig_files};
-use crate::stage::{Probes, Stage};
+use zigkernel_compiler::diagnostic::{Error, Result};
+use zigkernel_compiler::source::{Reader, SourceFile, Sources};
+use zigkernel_compiler::stage::{Probes, Stage};
 
 /// Which tests to take, and how far.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +41,7 @@ pub fn run_test_blocks(
 ) -> Result<Vec<Tested>> {
     let reader = Reader::default();
     let mut files = zig_files(&config.kernels, &reader)?;
-    files.retain(|file| !file.scan.host.tests.is_empty());
+    files.retain(|file| file.scan.has_test_blocks());
     Error::gather(jobs::map(session, &files, |file| {
         run_file(session, config, &reader, file, options)
     }))
@@ -55,7 +56,7 @@ fn run_file(
 ) -> Result<Tested> {
     let settings = config.settings(&file.path);
     let sources = Sources::gather(file, &settings, reader)?;
-    let stage = Stage::new(&session.cache, config, &settings, &sources, Probes::ForHost)?;
+    let stage = Stage::new(session, &settings, &sources, Probes::ForHost)?;
 
     let mut command = Command::new(&session.zig()?.path);
     command.current_dir(&stage.folder).arg("test").args(stage.module_arguments(&[]));
@@ -64,7 +65,6 @@ fn run_file(
     command.args(options.no_run.then_some("-fno-emit-bin"));
     // How long the user's tests take is up to them.
     let output = session.start(command)?.finish_within(&[], None)?;
-    session.check_cancelled()?;
 
     let said = format!(
         "\n{}{}",

@@ -10,7 +10,7 @@ use xshell::Shell;
 use zigkernel_build::tool::{Diagnostic, Installs, Result};
 
 use crate::cargo_config;
-use crate::cli::{option, switch};
+use crate::flags::{option, switch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verb {
@@ -276,19 +276,4 @@ pub(crate) fn metadata(own_flag: &str, flags: &[String]) -> Result<Metadata> {
 
 pub(crate) fn cannot_run(error: impl std::error::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot run Cargo: {error}"))
-}
-
-#[test]
-fn flags_are_passed_on() {
-    let passed = |line: &str| {
-        let matches = crate::cli::command().get_matches_from(line.split(' '));
-        let (name, matches) = matches.subcommand().unwrap();
-        Invocation { verb: Verb::from_name(name).unwrap(), matches }.arguments().join(" ".as_ref())
-    };
-    assert_eq!(
-        passed("z -vv build -rp a -p b -j -1"),
-        "build --package=a --package=b --jobs=-1 --release -v -v"
-    );
-    assert_eq!(passed("z run --offline in.txt --release"), "run --offline -- in.txt --release");
-    assert_eq!(passed("z test sum -F gpu -- -q --exact"), "test --features=gpu sum -- -q --exact");
 }

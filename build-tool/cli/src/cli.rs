@@ -7,6 +7,7 @@ use clap_complete::Shell;
 use zigkernel_build::tool::{Diagnostic, Float, Optimize, parse_arch};
 
 use crate::cargo::{self, Verb};
+use crate::flags::{option, switch};
 
 pub(crate) fn command() -> Command {
     let (green, cyan) = (AnsiColor::Green.on_default().bold(), AnsiColor::Cyan.on_default());
@@ -26,6 +27,7 @@ pub(crate) fn command() -> Command {
         )
         .subcommand(scaffold("init", "Set an existing package up for kernels, overwriting nothing"))
         .subcommand(one_file("ptx", "Print the PTX of one kernel file"))
+        .subcommand(ir())
         .subcommand(one_file("bindings", "Print the Rust launchers of one kernel file"))
         .subcommand(
             one_file(
@@ -85,6 +87,20 @@ fn watch() -> Command {
         .subcommands(Verb::ALL.map(verb))
 }
 
+fn ir() -> Command {
+    one_file("ir", "Print the LLVM IR of one kernel file, as LLVM gets it or after any pass")
+        .mut_arg("file", |file| file.required(false).required_unless_present("passes"))
+        .arg(option(
+            "after",
+            "PASS",
+            "Print the IR after this pass, or the PTX if it is a late one",
+        ))
+        .arg(
+            switch("passes", "List the passes in their order")
+                .conflicts_with_all(["file", "after"]),
+        )
+}
+
 fn lint() -> Command {
     Command::new("lint").about("Check any PTX against the deterministic float rules").args([
         Arg::new("file")
@@ -113,14 +129,6 @@ fn scaffold(name: &'static str, about: &'static str) -> Command {
         option("name", "NAME", "The name of a new package; by default that of its folder"),
         option("vcs", "VCS", "The version control of a new package, as for `cargo new`"),
     ])
-}
-
-pub(crate) fn switch(name: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).long(name).help(help).action(ArgAction::SetTrue)
-}
-
-pub(crate) fn option(name: &'static str, value: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).long(name).value_name(value).help(help)
 }
 
 fn global_flags() -> [Arg; 5] {
@@ -173,4 +181,21 @@ fn with_help<T>(
 #[test]
 fn the_definition_is_consistent() {
     command().debug_assert();
+}
+
+#[test]
+fn flags_are_passed_on() {
+    let passed = |line: &str| {
+        let matches = command().get_matches_from(line.split(' '));
+        let (name, matches) = matches.subcommand().unwrap();
+        cargo::Invocation { verb: Verb::from_name(name).unwrap(), matches }
+            .arguments()
+            .join(" ".as_ref())
+    };
+    assert_eq!(
+        passed("z -vv build -rp a -p b -j -1"),
+        "build --package=a --package=b --jobs=-1 --release -v -v"
+    );
+    assert_eq!(passed("z run --offline in.txt --release"), "run --offline -- in.txt --release");
+    assert_eq!(passed("z test sum -F gpu -- -q --exact"), "test --features=gpu sum -- -q --exact");
 }

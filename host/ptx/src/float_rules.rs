@@ -10,7 +10,8 @@
 
 use std::fmt;
 
-use crate::statements::{Mnemonic, Statements, split};
+use crate::lex::tokenize;
+use crate::statements::{self, ListedInstruction, Statements};
 use crate::{ParseError, Type, opcode};
 
 /// Why an instruction is refused. Its text is the same in every release.
@@ -72,7 +73,8 @@ pub fn check_file(text: &str) -> Result<Vec<Finding>, ParseError> {
     let statements = split(text)?;
     let error = |line, message: &str| Err(ParseError { line, message: message.to_owned() });
     // A newer PTX may have opcodes that we do not know.
-    let may_be_new = |each: &Mnemonic<'_>| statements.has_version && !each.modifiers.is_empty();
+    let may_be_new =
+        |each: &ListedInstruction<'_>| statements.has_version && !each.modifiers.is_empty();
     let unknown = statements
         .instructions
         .iter()
@@ -89,14 +91,15 @@ pub fn check_file(text: &str) -> Result<Vec<Finding>, ParseError> {
     }
 }
 
+fn split(text: &str) -> Result<Statements<'_>, ParseError> {
+    let mut statements = statements::split(&tokenize(text));
+    statements.problem.take().map_or(Ok(statements), Err)
+}
+
 fn findings(statements: &Statements<'_>) -> Vec<Finding> {
-    let finding = |each: &Mnemonic<'_>| {
-        let reason = verdict(each.opcode, &each.modifiers)?;
-        Some(Finding {
-            line: each.line,
-            instruction: format!("{}.{}", each.opcode, each.modifiers.join(".")),
-            reason,
-        })
+    let finding = |each: &ListedInstruction<'_>| {
+        let reason = broken_rule(each)?;
+        Some(Finding { line: each.line, instruction: each.to_string(), reason })
     };
     statements.instructions.iter().filter_map(finding).collect()
 }
@@ -122,7 +125,9 @@ fn is_float(modifier: &str) -> bool {
         || is_float_kind
 }
 
-fn verdict(opcode: &str, modifiers: &[&str]) -> Option<Reason> {
+/// The first rule that an instruction breaks.
+pub fn broken_rule(instruction: &ListedInstruction<'_>) -> Option<Reason> {
+    let (opcode, modifiers) = (instruction.opcode, &instruction.modifiers);
     let has = |wanted| modifiers.contains(&wanted);
     let any = |test: fn(&str) -> bool| modifiers.iter().any(|modifier| test(modifier));
     // The last type is that of the source, and other modifiers may follow it.

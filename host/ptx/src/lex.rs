@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::{MAX_BYTES, ParseError};
+use crate::edits::Span;
+use crate::error::{MAX_BYTES, ParseError};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Token<'a> {
@@ -28,29 +29,63 @@ impl fmt::Display for Token<'_> {
     }
 }
 
-/// Each token with its line, closed by [`Token::End`].
-pub(crate) fn tokenize(text: &str) -> Result<Vec<(Token<'_>, u32)>, ParseError> {
+/// A token, and where it is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lexeme<'a> {
+    pub(crate) token: Token<'a>,
+    pub(crate) line: u32,
+    start: u32,
+    end: u32,
+}
+
+impl Lexeme<'_> {
+    pub(crate) fn span(&self) -> Span {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// All that the lexer makes of a text.
+#[derive(Default)]
+pub(crate) struct Lexed<'a> {
+    /// The last is [`Token::End`].
+    pub(crate) lexemes: Vec<Lexeme<'a>>,
+    /// The comments that start with `//`.
+    pub(crate) line_comments: Vec<Span>,
+    /// The first thing that is wrong. The tokens go on after it.
+    pub(crate) problem: Option<ParseError>,
+}
+
+pub(crate) fn tokenize(text: &str) -> Lexed<'_> {
     if text.len() > MAX_BYTES {
-        return Err(ParseError {
-            line: 1,
-            message: format!("the text is larger than {} MiB", MAX_BYTES >> 20),
-        });
+        let message = format!("the text is larger than {} MiB", MAX_BYTES >> 20);
+        return Lexed { problem: Some(ParseError { line: 1, message }), ..tokenize("") };
     }
     let mut rest = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let mut line = 1u32;
-    let mut tokens = Vec::new();
+    let (mut line, mut lexed) = (1, Lexed::default());
+    let last_comment_end = text.rfind("*/");
     while let Some(first) = rest.chars().next() {
-        let unclosed = |what| ParseError { line, message: format!("this {what} is never closed") };
+        let start = text.len() - rest.len();
+        // The rest of that line is dropped.
+        let mut unclosed = |what| {
+            let message = format!("this {what} is never closed");
+            lexed.problem.get_or_insert(ParseError { line, message });
+            (Some(Token::Punct(first)), rest.find('\n').unwrap_or(rest.len()))
+        };
         let (token, len) = match first {
             _ if first.is_ascii_whitespace() => (None, 1),
-            '/' if rest.starts_with("//") => (None, rest.find('\n').unwrap_or(rest.len())),
-            '/' if rest.starts_with("/*") => {
-                (None, rest[2..].find("*/").ok_or_else(|| unclosed("comment"))? + 4)
+            '/' if rest.starts_with("//") => {
+                let len = rest.find('\n').unwrap_or(rest.len());
+                lexed.line_comments.push(start..start + len);
+                (None, len)
             }
-            '"' => {
-                let len = text_len(&rest[1..]).ok_or_else(|| unclosed("string"))?;
-                (Some(Token::Text(&rest[1..=len])), len + 2)
+            '/' if rest.starts_with("/*") && last_comment_end >= Some(start + 2) => {
+                (None, rest[2..].find("*/").map_or(rest.len(), |len| len + 4))
             }
+            '/' if rest.starts_with("/*") => unclosed("comment"),
+            '"' => match text_len(&rest[1..]) {
+                Some(len) => (Some(Token::Text(&rest[1..=len])), len + 2),
+                None => unclosed("string"),
+            },
             '.' if rest[1..].starts_with(is_word_char) => {
                 let len = dotted_len(&rest[1..]);
                 (Some(Token::Dotted(&rest[1..=len])), len + 1)
@@ -65,12 +100,18 @@ pub(crate) fn tokenize(text: &str) -> Result<Vec<(Token<'_>, u32)>, ParseError> 
             }
             _ => (Some(Token::Punct(first)), first.len_utf8()),
         };
-        tokens.extend(token.map(|token| (token, line)));
-        line = line.saturating_add(rest[..len].matches('\n').count() as u32);
+        match token {
+            Some(token) => {
+                let (start, end) = (start as u32, (start + len) as u32);
+                lexed.lexemes.push(Lexeme { token, line, start, end });
+            }
+            None => line += rest[..len].matches('\n').count() as u32,
+        }
         rest = &rest[len..];
     }
-    tokens.push((Token::End, line));
-    Ok(tokens)
+    let end = text.len() as u32;
+    lexed.lexemes.push(Lexeme { token: Token::End, line, start: end, end });
+    lexed
 }
 
 fn is_word_char(c: char) -> bool {
@@ -102,9 +143,10 @@ fn number_len(text: &str) -> usize {
     len
 }
 
+/// A string ends on its own line.
 fn text_len(text: &str) -> Option<usize> {
     let mut escaped = false;
-    text.bytes().position(|byte| {
+    text.bytes().take_while(|&byte| byte != b'\n').position(|byte| {
         let closes = byte == b'"' && !escaped;
         escaped = byte == b'\\' && !escaped;
         closes

@@ -1,7 +1,8 @@
 //! The syntax of PTX, NVIDIA's virtual instruction set.
 //!
 //! [`parse`] checks the form of a module and gives its tree. What an instruction means, and
-//! whether its operands fit it, is left to the caller.
+//! whether its operands fit it, is left to the caller. A [`Listing`] says where things are in the
+//! text, even if it is not valid, and [`Edits`] changes the text there.
 //!
 //! ```
 //! let module = zigkernel_ptx::parse(
@@ -15,8 +16,11 @@
 
 mod arch;
 mod availability;
+mod edits;
+mod error;
 pub mod float_rules;
 mod lex;
+mod listing;
 mod opcode;
 mod parse;
 mod statements;
@@ -25,6 +29,14 @@ mod types;
 
 pub use arch::{Arch, InvalidArch};
 pub use availability::{DRIVER_FUNCTIONS, introduction};
-pub use parse::{MAX_BYTES, MAX_NESTING, ParseError, parse, parse_outline};
+pub use edits::{Edits, Span};
+pub use error::{MAX_BYTES, MAX_NESTING, ParseError};
+pub use listing::Listing;
+pub use parse::{parse, parse_outline};
+pub use statements::ListedInstruction;
 pub use syntax::*;
 pub use types::{Space, Type};
+
+/// A hash of this crate's sources, for the keys of caches.
+#[doc(hidden)]
+pub const FINGERPRINT: &str = env!("ZIGKERNEL_FINGERPRINT");

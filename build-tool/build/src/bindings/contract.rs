@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use super::spelling::number;
-use crate::interface::{Condition, Contract, Term, Test};
+use zigkernel_compiler::interface::{Condition, Contract, Term, Test};
 
 /// What the statements call the launch, a closure's parameter, and each argument.
 pub(super) struct Names<'a> {

@@ -4,9 +4,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::docs;
-use super::names::{Scope, snake_case};
+use super::names::Scope;
 use super::spelling::{Spelling, number};
-use crate::interface::Global;
+use zigkernel_compiler::interface::Global;
+use zigkernel_compiler::rust_names::snake_case;
 
 /// The method of `Module`, and the type that it returns; nothing for a file with no globals.
 pub(super) fn globals(

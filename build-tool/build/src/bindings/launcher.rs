@@ -6,8 +6,8 @@ use quote::quote;
 use super::names::{self, Scope};
 use super::spelling::{Spelling, number};
 use super::{contract, docs};
-use crate::interface::{Buffer, Extent, Kernel, Param, Passing};
-use crate::package::KernelModule;
+use crate::module::KernelModule;
+use zigkernel_compiler::interface::{Buffer, Extent, Kernel, Param, Passing};
 
 struct Launcher<'a> {
     kernel: &'a Kernel,
@@ -28,8 +28,18 @@ pub(super) fn launchers(kernels: &[Kernel], spelling: Spelling<'_>) -> Vec<Token
     Launcher::all(kernels).enumerate().map(method).collect()
 }
 
+impl KernelModule {
+    /// Each kernel's symbol, its Zig signature and that of its launcher.
+    pub fn signatures(&self) -> Vec<[String; 3]> {
+        let kernels = self.interface.kernels.iter().zip(rust_signatures(self));
+        kernels
+            .map(|(kernel, rust)| [kernel.symbol.clone(), kernel.zig_signature(), rust])
+            .collect()
+    }
+}
+
 /// For people: each on one line, and without the paths of zigkernel's and Rust's own types.
-pub(crate) fn rust_signatures(module: &KernelModule) -> Vec<String> {
+fn rust_signatures(module: &KernelModule) -> Vec<String> {
     let path: Vec<_> = module.rust_path.iter().map(String::as_str).collect();
     let spelling = Spelling { module: &path, types: &module.interface.types };
     let readable = |launcher: Launcher<'_>| {

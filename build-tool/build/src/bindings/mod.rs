@@ -10,15 +10,14 @@ mod types;
 
 use std::collections::BTreeMap;
 
-pub(crate) use launcher::rust_signatures;
-pub(crate) use names::{module_path, type_name};
 use proc_macro2::TokenStream;
 use quote::quote;
 use spelling::{Spelling, number};
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::interface::{TypePath, Types};
-use crate::package::{KernelModule, shared_types};
+use crate::agreement::shared_types;
+use crate::module::KernelModule;
+use zigkernel_compiler::diagnostic::{Diagnostic, Result};
+use zigkernel_compiler::interface::{TypePath, Types};
 
 /// A Rust module: a file, a folder, or both.
 #[derive(Default)]

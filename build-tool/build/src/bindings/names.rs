@@ -1,81 +1,23 @@
-//! Rust names for Zig's files, kernels, types, fields and parameters.
+//! The identifiers in generated code, of which no two in one scope are the same.
 
 use std::collections::{HashMap, HashSet};
 
-use camino::Utf8Path;
-use heck::{ToShoutySnakeCase, ToSnakeCase};
 use proc_macro2::{Ident, Span};
 
-use crate::interface::{Kernel, Param};
+use zigkernel_compiler::interface::{Kernel, Param};
+use zigkernel_compiler::rust_names::{identifier, snake_case};
 
 /// Those of edition 2024, and reserved words.
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum \
     extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref \
     return static struct trait true try type typeof unsafe unsized use virtual where while yield";
 
-/// Keywords that not even `r#` makes into names.
-const NEVER_RAW: [&str; 4] = ["crate", "self", "Self", "super"];
-
-/// What a generated module declares or uses itself.
-const OWN_ITEMS: [&str; 6] = ["CODE", "Globals", "Module", "None", "Ok", "Some"];
-
-/// The module for a file, from its path within the kernels folder.
-pub(crate) fn module_path(file: &Utf8Path) -> Vec<String> {
-    file.with_extension("").iter().map(snake_case).collect()
-}
-
-/// `Pair(u8,4)` is `PairU8_4`, and `Outer.inner` is `OuterInner`.
-pub(crate) fn type_name(zig_name: &str) -> String {
-    let mut name = String::new();
-    // A string is printed as `"text"[0..4]`.
-    let parts = zig_name.split("\"[0..").enumerate();
-    let zig_name: String = parts
-        .map(|(index, part)| part.trim_start_matches(|c: char| index > 0 && c.is_ascii_digit()))
-        .collect();
-    for word in zig_name
-        .replace('-', " Minus")
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-    {
-        if name.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
-            name.push('_');
-        }
-        let mut letters = word.chars();
-        name.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
-    }
-    let name = identifier(&name);
-    if OWN_ITEMS.contains(&&*name) { name + "_" } else { name }
-}
-
 /// The methods of a `Module`, which keeps `globals` for itself.
 pub(super) fn kernels(kernels: &[Kernel]) -> Vec<Ident> {
     Scope::without(&["globals"]).members(kernels.iter().map(|kernel| &*kernel.symbol), snake_case)
 }
 
-pub(super) fn constant_case(name: &str) -> String {
-    identifier(&name.to_shouty_snake_case())
-}
-
-/// A name that is already in snake case stays exactly as it is.
-pub(super) fn snake_case(name: &str) -> String {
-    let is_snake = name.chars().all(|c| c == '_' || c.is_ascii_lowercase() || c.is_ascii_digit());
-    if is_snake { identifier(name) } else { identifier(&name.to_snake_case()) }
-}
-
-fn identifier(name: &str) -> String {
-    let name = name.replace(|c| !unicode_ident::is_xid_continue(c), "_");
-    if name.chars().all(|c| c == '_') {
-        "unnamed".to_owned()
-    } else if !name.starts_with(|c| c == '_' || unicode_ident::is_xid_start(c)) {
-        format!("_{name}")
-    } else if NEVER_RAW.contains(&&*name) {
-        name + "_"
-    } else {
-        name
-    }
-}
-
-/// The identifier for a name from this file.
+/// `name` comes from `rust_names`.
 pub(super) fn ident(name: &str) -> Ident {
     let is_keyword = KEYWORDS.split(' ').any(|keyword| keyword == name);
     if is_keyword {

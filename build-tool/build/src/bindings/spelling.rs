@@ -4,7 +4,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::names::ident;
-use crate::interface::{Data, TypePath, Types};
+use zigkernel_compiler::interface::{Data, TypePath, Types};
 
 /// Writes types as they are seen from one module.
 #[derive(Clone, Copy)]

@@ -5,7 +5,9 @@ use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Cache, Key};
+use super::folder::Cache;
+use super::tool::tool_key;
+use zigkernel_compiler::Key;
 
 /// What the file system says of a file, and changes whenever the file does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,12 +37,12 @@ impl Stamp {
 impl Cache {
     /// Notes the present state of the files that `work` depended on.
     pub fn note_done(&self, work: impl Hash, paths: &[Utf8PathBuf]) {
-        self.put(Key::of((Key::of_tool(), work)), &(paths, stamps(paths)));
+        self.put(Key::of((tool_key(), work)), &(paths, stamps(paths)));
     }
 
     /// Whether `work` was noted as done, and none of its files has changed since.
     pub fn is_done(&self, work: impl Hash) -> bool {
-        let noted = self.get::<(Vec<Utf8PathBuf>, Key)>(Key::of((Key::of_tool(), work)));
+        let noted = self.get::<(Vec<Utf8PathBuf>, Key)>(Key::of((tool_key(), work)));
         noted.is_some_and(|(paths, then)| stamps(&paths) == then)
     }
 }

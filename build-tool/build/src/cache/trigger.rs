@@ -10,9 +10,12 @@ use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Cache, Key, trim};
-use crate::files::write_atomically;
-use crate::source::Input;
+use super::folder::Cache;
+use super::listing::children;
+use super::tool::tool_key;
+use zigkernel_compiler::Key;
+use zigkernel_compiler::files::write_atomically;
+use zigkernel_compiler::source::Input;
 
 impl Cache {
     /// Brings a package's trigger up to date, as of `time`, and gives its path if it can be written.
@@ -22,7 +25,7 @@ impl Cache {
         inputs: &[Input],
         time: SystemTime,
     ) -> Option<Utf8PathBuf> {
-        let path = self.triggers().join(Key::of((Key::of_tool(), package)).to_string());
+        let path = self.triggers().join(Key::of((tool_key(), package)).to_string());
         let text = format!("{}\n{package}", Key::of(inputs));
         if fs::read_to_string(&path).is_ok_and(|old| old == text) {
             return Some(path);
@@ -34,7 +37,7 @@ impl Cache {
 
     /// Drops the triggers of packages that are gone.
     pub(super) fn trim_triggers(&self) {
-        for path in trim::children(&self.triggers()) {
+        for path in children(&self.triggers()) {
             let text = fs::read_to_string(&path).unwrap_or_default();
             if text.split_once('\n').is_some_and(|(_, package)| !Utf8Path::new(package).exists()) {
                 _ = fs::remove_file(path);
@@ -43,6 +46,6 @@ impl Cache {
     }
 
     fn triggers(&self) -> Utf8PathBuf {
-        self.root.join("triggers")
+        self.root().join("triggers")
     }
 }

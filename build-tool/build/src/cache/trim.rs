@@ -1,28 +1,18 @@
 //! Keeps the cache's size bounded.
 
-use std::fs::{self, File};
-use std::time::{Duration, SystemTime};
+use std::fs;
+use std::time::Duration;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use zigkernel_compiler::diagnostic::{Diagnostic, Result};
+use zigkernel_compiler::files::variable;
 
-use super::Cache;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::variable;
+use super::folder::Cache;
+use super::listing::{HOUR, age, children};
 
 const LIMIT_VARIABLE: &str = "ZIGKERNEL_CACHE_MB";
 const DEFAULT_LIMIT_MB: u64 = 256;
 
-/// How exact an entry's time of last use is, and how old a scratch folder is when it counts as
-/// left behind.
-const HOUR: Duration = Duration::from_secs(3600);
-
 const MONTH: Duration = HOUR.saturating_mul(24 * 30);
-
-pub(super) fn mark_used(entry: &Utf8Path) {
-    if age(entry).is_some_and(|age| age > HOUR) {
-        _ = File::open(entry).and_then(|file| file.set_modified(SystemTime::now()));
-    }
-}
 
 impl Cache {
     /// The most that the entries may take, in bytes.
@@ -67,12 +57,4 @@ impl Cache {
         }
         self.trim_triggers();
     }
-}
-
-pub(super) fn children(folder: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> + use<> {
-    folder.read_dir_utf8().into_iter().flatten().flatten().map(camino::Utf8DirEntry::into_path)
-}
-
-fn age(path: &Utf8Path) -> Option<Duration> {
-    path.metadata().ok()?.modified().ok()?.elapsed().ok()
 }

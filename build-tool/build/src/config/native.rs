@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 use libloading::Library;
 use zigkernel_ptx::Arch;
 
-use super::values::{Target, known_architectures};
-use crate::diagnostic::{Diagnostic, Result};
+use super::target::Target;
+use zigkernel_compiler::diagnostic::{Diagnostic, Result};
+use zigkernel_compiler::settings::known_architectures;
 
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 const NO_DEVICE: c_uint = 100;

@@ -4,18 +4,21 @@ use std::sync::Arc;
 
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
+use zigkernel_compiler::diagnostic::Result;
+use zigkernel_compiler::files::{normalize, relative};
+use zigkernel_compiler::interface::Interface;
+use zigkernel_compiler::rust_names::module_path;
+use zigkernel_compiler::settings::Settings;
+use zigkernel_compiler::source::{Reader, SourceFile, Sources};
+use zigkernel_compiler::stage::options_module;
+use zigkernel_compiler::{Compiler, Image, Key, limits};
+use zigkernel_ptx::Arch;
 
-use super::KernelModule;
-use crate::bindings::module_path;
-use crate::cache::Key;
-use crate::compile::{Compiler, Image};
-use crate::diagnostic::Result;
-use crate::files::{normalize, relative};
-use crate::interface::Interface;
-use crate::session::Event;
-use crate::source::{SourceFile, Sources};
-use crate::stage::options_module;
-use crate::{identity, limits};
+use crate::cache::tool_key;
+use crate::config::{Config, native};
+use crate::identity;
+use crate::module::KernelModule;
+use crate::session::{Event, Session};
 
 /// What the cache holds for one kernel file.
 #[derive(Serialize, Deserialize)]
@@ -30,19 +33,19 @@ struct Entry {
 
 /// `None` for a file that only helps others.
 pub(super) fn build(
-    compiler: &Compiler<'_>,
+    session: &Session<'_>,
+    config: &Config,
+    reader: &Reader,
     file: &Arc<SourceFile>,
 ) -> Result<Option<KernelModule>> {
-    let Compiler { session, config, settings, reader, .. } = *compiler;
+    let archs = native::resolve(&config.targets(&file.path))?;
+    let settings = &config.settings(&file.path);
     let mut sources = Sources::gather(file, settings, reader)?;
     if !sources.may_export_kernels(&config.kernels) {
         return Ok(None);
     }
-    limits::check_kernel_count(
-        &file.path,
-        file.scan.exported_functions().filter(|function| function.says_kernel()).count(),
-    )?;
-    let key = key(&session.zig()?.version, compiler, &sources);
+    limits::check_kernel_count(&file.path, file.scan.plain_kernel_count())?;
+    let key = key(&session.zig()?.version, settings, &archs, &sources);
     let is_unchanged = |(path, key): &(String, Key)| matches!(reader.read(&normalize(&config.root.join(path))), Ok(Some(file)) if file.key == *key);
 
     let cached =
@@ -51,11 +54,12 @@ pub(super) fn build(
     let entry = match cached {
         Some(entry) => entry,
         None => {
-            session.check_cancelled()?;
+            session.children.check_cancelled()?;
             session.tell(Event::Compiling(&file.path));
             let known = sources.files.clone();
+            let compiler = Compiler { environment: session, settings, reader };
             let (interface, images) =
-                compiler.compile(&mut sources).map_err(|error| error.about(&file.path))?;
+                compiler.compile(&mut sources, &archs).map_err(|error| error.about(&file.path))?;
             let discovered = sources.files.values().filter(|file| !known.contains_key(&file.path));
             let discovered =
                 discovered.map(|file| (relative(&file.path, &config.root), file.key)).collect();
@@ -78,20 +82,19 @@ pub(super) fn build(
 }
 
 /// Covers all that can change the output, and no absolute path, so a moved package still hits.
-fn key(zig_version: &str, compiler: &Compiler<'_>, sources: &Sources) -> Key {
-    let Compiler { config, settings, archs, .. } = *compiler;
-    let name = |path: &Utf8Path| relative(path, &config.root);
+fn key(zig_version: &str, settings: &Settings, archs: &[Arch], sources: &Sources) -> Key {
+    let name = |path: &Utf8Path| relative(path, &settings.root);
     let files: Vec<_> = sources.files.values().map(|file| (name(&file.path), file.key)).collect();
     let modules: Vec<_> =
         sources.modules.iter().map(|(module, root)| (module, name(root))).collect();
     let options = sources.uses_options.then(|| options_module(&settings.options));
     let layout = (
-        name(&config.kernels),
+        name(&settings.kernels),
         name(&sources.main.path),
         relative(&sources.main.path, &sources.top),
     );
     Key::of((
-        Key::of_tool(),
+        tool_key(),
         zig_version,
         archs,
         settings.optimize,

@@ -1,22 +1,20 @@
 //! Builds all the kernel files of a package, from the cache where it can.
 
-mod agreement;
 mod cached;
-mod module;
 
 use std::sync::Arc;
 
-pub(crate) use agreement::shared_types;
 use camino::Utf8Path;
-pub use module::KernelModule;
+use zigkernel_compiler::diagnostic::{Diagnostic, Error, Result};
+use zigkernel_compiler::source::{Input, Reader, SourceFile, Sources};
+use zigkernel_compiler::{Compiler, passes};
 
 use crate::cache::Cache;
-use crate::compile::Compiler;
 use crate::config::{Config, native};
-use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::jobs;
+use crate::discover::kernel_files;
+use crate::module::KernelModule;
 use crate::session::{Event, Session};
-use crate::source::{Input, Reader, SourceFile, kernel_files};
+use crate::{agreement, jobs};
 
 const HOW_TO_DECLARE: &str = "declare one as `export fn name(…) callconv(.kernel) void`";
 
@@ -53,25 +51,50 @@ pub(crate) fn build_package_with(
         return Err(error.help(HOW_TO_DECLARE).into());
     }
     agreement::check_names(&modules)?;
-    shared_types(&modules).map(|_| modules)
+    agreement::shared_types(&modules).map(|_| modules)
 }
 
 /// Builds one file, given by an absolute path in the kernels folder.
 pub fn build_file(session: &Session<'_>, config: &Config, path: &Utf8Path) -> Built<KernelModule> {
     let reader = Reader::default();
     let build = || {
-        if path.extension() != Some("zig") {
-            return Err(Diagnostic::error(format!("{path} is not a .zig file")).into());
-        }
-        let file = reader
-            .read(path)?
-            .ok_or_else(|| Diagnostic::error(format!("there is no file {path}")))?;
-        let module = build_files(session, config, &reader, &[file])?.pop();
-        Ok(module.ok_or_else(|| {
-            Diagnostic::error(format!("{path} declares no kernel")).help(HOW_TO_DECLARE)
-        })?)
+        let module = build_files(session, config, &reader, &[read_zig(path, &reader)?])?.pop();
+        module.ok_or_else(|| no_kernel(path))
     };
     Built::new(build(), &reader)
+}
+
+/// Compiles one file for its oldest architecture as far as `pass`, and gives the IR or the PTX there.
+pub fn text_after(
+    session: &Session<'_>,
+    config: &Config,
+    path: &Utf8Path,
+    pass: &str,
+) -> Built<String> {
+    let reader = &Reader::default();
+    let build = || {
+        passes::check_name(pass)?;
+        let settings = &config.settings(path);
+        let mut sources = Sources::gather(&read_zig(path, reader)?, settings, reader)?;
+        let archs = native::resolve(&config.targets(path))?;
+        let Some(&arch) = archs.first() else { return Err(no_kernel(path)) };
+        let compiler = Compiler { environment: session, settings, reader };
+        let text =
+            compiler.text_after(&mut sources, arch, pass).map_err(|error| error.about(path))?;
+        text.ok_or_else(|| no_kernel(path))
+    };
+    Built::new(build(), reader)
+}
+
+fn read_zig(path: &Utf8Path, reader: &Reader) -> Result<Arc<SourceFile>> {
+    if path.extension() != Some("zig") {
+        return Err(Diagnostic::error(format!("{path} is not a .zig file")).into());
+    }
+    Ok(reader.read(path)?.ok_or_else(|| Diagnostic::error(format!("there is no file {path}")))?)
+}
+
+fn no_kernel(path: &Utf8Path) -> Error {
+    Diagnostic::error(format!("{path} declares no kernel")).help(HOW_TO_DECLARE).into()
 }
 
 /// Leaves out the files that turn out to have no kernels.
@@ -87,10 +110,7 @@ fn build_files(
     }
     session.tell(Event::Planned(files.len()));
     let results = jobs::map(session, files, |file| {
-        let settings = &config.settings(&file.path);
-        let result = native::resolve(&settings.arch).and_then(|archs| {
-            cached::build(&Compiler { session, config, settings, archs: &archs, reader }, file)
-        });
+        let result = cached::build(session, config, reader, file);
         session.tell(Event::Finished(&file.path));
         result
     });

@@ -11,11 +11,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 use xshell::{Shell, cmd};
 
 use super::pins::Bundle;
-use super::{PYTHONS, executable};
+use super::programs::{PYTHONS, executable};
 use crate::cache::Cache;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{utf8, write_atomically};
 use crate::session::{Event, Installs, Session};
+use zigkernel_compiler::diagnostic::{Diagnostic, Result};
+use zigkernel_compiler::files::{utf8, write_atomically};
 
 const REQUIREMENTS: &str = "requirements.txt";
 const UNPACKED: &str = "unpacked";

@@ -3,9 +3,9 @@
 use camino::Utf8PathBuf;
 
 use super::pins::{DISASSEMBLER, NVIDIA};
-use super::{chosen_by, executable, on_path};
-use crate::diagnostic::Result;
+use super::programs::{chosen_by, executable, on_path};
 use crate::session::Session;
+use zigkernel_compiler::diagnostic::Result;
 
 /// The pinned NVIDIA tools.
 #[derive(Clone, Debug)]

@@ -3,24 +3,21 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::pins::{ZIG, ZIG_SERIES, ZIG_VERSION};
-use super::{PYTHONS, chosen_by, command, executable, on_path};
-use crate::cache::{Key, Stamp};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::variable;
-use crate::session::{Installs, Session};
-use crate::source::unescape;
+use super::programs::{PYTHONS, chosen_by, command, executable, on_path};
+use crate::cache::Stamp;
+use crate::session::{Installs, Session, Zig};
+use zigkernel_compiler::Key;
+use zigkernel_compiler::diagnostic::{Diagnostic, Result};
+use zigkernel_compiler::files::variable;
+use zigkernel_compiler::source::unescape;
 
 pub(crate) const VARIABLE: &str = "ZIGKERNEL_ZIG";
 
-/// A Zig of a supported version.
-#[derive(Clone, Debug)]
-pub struct Zig {
-    /// The executable.
-    pub path: Utf8PathBuf,
-    /// Such as `0.17.1`.
-    pub version: String,
-    /// Whether it is the one that we install.
-    pub is_own: bool,
+impl Session<'_> {
+    /// Finds Zig, or installs it, the first time that it is needed.
+    pub fn zig(&self) -> Result<&Zig> {
+        self.found_zig.get_or_init(|| Zig::find_or_install(self)).as_ref().map_err(Clone::clone)
+    }
 }
 
 impl Zig {
@@ -37,7 +34,7 @@ impl Zig {
         Self { path, version: ZIG_VERSION.to_owned(), is_own: true }
     }
 
-    pub(crate) fn find_or_install(session: &Session<'_>) -> Result<Self> {
+    fn find_or_install(session: &Session<'_>) -> Result<Self> {
         if let Some(path) = chosen_by(VARIABLE) {
             return Ok(Self::examine(session, &path?).map_err(|problem| {
                 Diagnostic::error(format!("{VARIABLE} cannot be used: {problem}")).help(format!(
@@ -89,7 +86,7 @@ impl Zig {
     }
 
     /// Where its standard library is.
-    pub(crate) fn std_folder(&self, session: &Session<'_>) -> Option<Utf8PathBuf> {
+    pub(super) fn std_folder(&self, session: &Session<'_>) -> Option<Utf8PathBuf> {
         if self.is_own {
             return Some(self.path.with_file_name("lib").join("std"));
         }

@@ -12,6 +12,14 @@ pub(super) fn compile(
     session: &Session<'_>,
     terminal: &Terminal,
 ) -> Result<(KernelModule, Config)> {
+    let (file, config) = named_file(matches)?;
+    let built = build_file(session, &config, &file);
+    terminal.report(&built.warnings, None);
+    Ok((built.result?, config))
+}
+
+/// Its absolute path, and its settings with the flags above them.
+pub(super) fn named_file(matches: &ArgMatches) -> Result<(Utf8PathBuf, Config)> {
     let given = matches.get_one::<Utf8PathBuf>("file").cloned().unwrap_or_default();
     let file = absolute(&given)?;
     let mut config = config_for(&file)?;
@@ -19,10 +27,7 @@ pub(super) fn compile(
     forced.arch = matches.get_one("arch").map(|&arch| vec![arch]).or(forced.arch.take());
     forced.optimize = matches.get_one("optimize").copied();
     forced.float = matches.get_one("float").copied();
-
-    let built = build_file(session, &config, &file);
-    terminal.report(&built.warnings, None);
-    Ok((built.result?, config))
+    Ok((file, config))
 }
 
 /// The settings of the package whose kernels folder holds `file`, or else the defaults.

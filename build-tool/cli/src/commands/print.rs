@@ -1,9 +1,9 @@
-//! `ptx`, `bindings` and `modules`, which print what the build makes or uses.
+//! `ptx`, `ir`, `bindings` and `modules`, which print what the build makes or uses.
 
 use clap::ArgMatches;
-use zigkernel_build::tool::{self, Cache, Config, ModuleGraph, Result, Session};
+use zigkernel_build::tool::{self, Cache, Config, ModuleGraph, Result, Session, passes};
 
-use super::one_file::compile;
+use super::one_file::{compile, named_file};
 use crate::terminal::{Terminal, print};
 use crate::workspace::absolute;
 
@@ -14,6 +14,20 @@ pub(super) fn ptx(matches: &ArgMatches, session: &Session<'_>, terminal: &Termin
             .note(format_args!("this is the PTX for {}; `--arch` chooses another", images[0].arch));
     }
     images.first().map_or(Ok(()), |image| print(&image.ptx))
+}
+
+pub(super) fn ir(matches: &ArgMatches, session: &Session<'_>, terminal: &Terminal) -> Result<()> {
+    let (file, config) = named_file(matches)?;
+    let pass = matches.get_one::<String>("after").map_or(passes::LAST_BEFORE_LLVM, String::as_str);
+    let built = tool::text_after(session, &config, &file, pass);
+    terminal.report(&built.warnings, None);
+    print(&built.result?)
+}
+
+pub(super) fn passes() -> Result<()> {
+    let width = passes::all().map(|pass| pass.name.len()).max().unwrap_or_default();
+    let lines = passes::all().map(|pass| format!("{:width$}  {}\n", pass.name, pass.reason));
+    print(&lines.collect::<String>())
 }
 
 pub(super) fn bindings(

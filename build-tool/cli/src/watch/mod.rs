@@ -29,7 +29,7 @@ use zigkernel_build::tool::{Code, Diagnostic, Error, Event, Installs, Result};
 use crate::cargo::{self, Invocation, Verb};
 use crate::terminal::Terminal;
 use crate::workspace::Workspace;
-use crate::{commands, kernels};
+use crate::{kernels, session};
 
 /// Why a rebuild did not get to its end.
 enum Stop {
@@ -209,7 +209,7 @@ impl Watch<'_> {
             Event::Compiling(_) if !shows_files => {}
             event => terminal.show(event),
         };
-        let session = commands::session(invocation.matches, &observer)?;
+        let session = session::from_flags(invocation.matches, &observer)?;
         let compiled = std::thread::scope(|scope| {
             let compiling = scope.spawn(|| kernels::compile(workspace, invocation, &session));
             let waited =

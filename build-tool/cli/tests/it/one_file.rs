@@ -1,4 +1,4 @@
-//! `ptx` and `bindings`.
+//! `ptx`, `ir` and `bindings`.
 
 use crate::support::{Expect, Project, kernel, repository};
 
@@ -26,6 +26,27 @@ fn flags_choose_how_a_lone_file_is_built() {
         .says(&[".target sm_86", "trap"]);
     project.tool("ptx k.zig --optimize small").succeeds().says(&["fma.rn.f32"]);
     project.tool("ptx absent.zig").fails_saying(&["there is no file"]);
+}
+
+#[test]
+fn ir_shows_the_code_after_any_pass() {
+    let project = Project::empty();
+    project.write("k.zig", AXPY);
+    let listed = project.tool("ir --passes").succeeds().stdout;
+    let names = Vec::from_iter(listed.lines().filter_map(|line| line.split(' ').next()));
+    assert_eq!((names[0], names[names.len() - 1]), ("zig", "signatures"));
+    assert!(names.contains(&"contraction"), "{listed}");
+
+    let after = |pass: &str| project.tool(&format!("ir k.zig --after {pass}")).succeeds();
+    after("zig").says(&["define ptx_kernel void @axpy(", "fmul float"]);
+    after("math").says(&["fmul float", "convergent"]);
+    after("contraction").says(&["fmul contract float"]);
+    after("word_copies").says(&["fmul contract float"]).does_not_say("alloca");
+    assert_eq!(project.tool("ir k.zig").succeeds().stdout, after("unused_metadata").stdout);
+    assert_eq!(project.tool("ptx k.zig").succeeds().stdout, after("signatures").stdout);
+    project
+        .tool("ir k.zig --after contract")
+        .fails_saying(&["no pass `contract`", "`contraction`"]);
 }
 
 #[test]

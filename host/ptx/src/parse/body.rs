@@ -1,11 +1,12 @@
 //! The statements of a function.
 
-use super::{ParseError, Parser, Result};
+use super::parser::{Parser, Result};
+use crate::ParseError;
 use crate::lex::Token;
 use crate::opcode::is_opcode;
 use crate::{Instruction, Linkage, Location, Operand, Statement};
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'_, 'a> {
     pub(super) fn scope(&mut self) -> Result<Vec<Statement<'a>>> {
         self.punct('{')?;
         self.nested(|parser| {
@@ -81,7 +82,7 @@ impl<'a> Parser<'a> {
         Ok(Statement::Instruction(Instruction { line, guard, opcode, modifiers, operands }))
     }
 
-    fn location(&mut self) -> Result<Location> {
+    pub(crate) fn location(&mut self) -> Result<Location> {
         self.advance();
         let location = self.position_in_file()?;
         if self.eat_punct(',') {

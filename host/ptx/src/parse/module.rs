@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Parser, Result, literal};
+use super::literal;
+use super::parser::{Parser, Result};
 use crate::lex::Token;
 use crate::{Function, Linkage, Module, Variable};
 
-impl<'a> Parser<'a> {
-    pub(super) fn module(&mut self) -> Result<Module<'a>> {
+impl<'a> Parser<'_, 'a> {
+    pub(crate) fn module(&mut self) -> Result<Module<'a>> {
         let mut module = self.header()?;
         while self.peek() != Token::End {
             if self.eat(Token::Dotted("file")) {
@@ -18,10 +19,11 @@ impl<'a> Parser<'a> {
             } else if self.eat(Token::Dotted("pragma")) {
                 self.skip_past(';')?;
             } else {
-                let linkage = self.linkage();
+                let (start, linkage) = (self.offset(), self.linkage());
                 match self.peek() {
                     Token::Dotted("entry" | "func") => {
-                        module.functions.push(self.function(linkage)?)
+                        module.functions.push(self.function(linkage)?);
+                        self.function_spans.push(start..self.consumed());
                     }
                     _ => module.variables.extend(self.declaration(linkage)?),
                 }
@@ -51,7 +53,8 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn file(&mut self) -> Result<(u32, String)> {
+    /// What follows `.file`.
+    pub(crate) fn file(&mut self) -> Result<(u32, String)> {
         let number = self.integer()?;
         let name =
             self.take(|token| {

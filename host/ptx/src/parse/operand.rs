@@ -1,10 +1,11 @@
 //! Operands and initial values.
 
-use super::{Parser, Result, literal};
+use super::literal;
+use super::parser::{Parser, Result};
 use crate::Operand;
 use crate::lex::Token;
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'_, 'a> {
     pub(super) fn operand(&mut self) -> Result<Operand<'a>> {
         let base = self.primary()?;
         if !self.eat_punct('+') && self.peek() != Token::Punct('-') {

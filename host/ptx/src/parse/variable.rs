@@ -1,12 +1,13 @@
 //! Declarations of registers, parameters and memory.
 
-use super::{ParseError, Parser, Result};
+use super::parser::{Parser, Result};
+use crate::ParseError;
 use crate::lex::Token;
 use crate::{Linkage, Space, Type, Variable};
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'_, 'a> {
     /// `.reg .b32 a, b;`
-    pub(super) fn declaration(&mut self, linkage: Linkage) -> Result<Vec<Variable<'a>>> {
+    pub(crate) fn declaration(&mut self, linkage: Linkage) -> Result<Vec<Variable<'a>>> {
         let common = self.attributes(linkage)?;
         let variables = self.separated(|parser| parser.declarator(common.clone()))?;
         self.punct(';')?;

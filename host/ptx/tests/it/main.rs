@@ -2,4 +2,5 @@
 
 mod arch;
 mod float_rules;
+mod listing;
 mod parse;

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::{enums, packed, structs};
 use crate::bindings::spelling::{Spelling, array, integer_from_bits, number};
-use crate::interface::{Data, Field, Shape, TypePath, Types, Value};
+use zigkernel_compiler::interface::{Data, Field, Shape, TypePath, Types, Value};
 
 /// The body of the type's own `default`.
 pub(super) fn of_type(path: &TypePath, spelling: Spelling<'_>) -> TokenStream {

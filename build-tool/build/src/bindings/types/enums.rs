@@ -6,11 +6,12 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::Subject;
+use super::subject::Subject;
 use crate::bindings::docs;
-use crate::bindings::names::{Scope, constant_case};
+use crate::bindings::names::Scope;
 use crate::bindings::spelling::{integer, integer_from_bits, number};
-use crate::interface::Tag;
+use zigkernel_compiler::interface::Tag;
+use zigkernel_compiler::rust_names::constant_case;
 
 pub(super) fn tag_names(tags: &[Tag]) -> Vec<Ident> {
     Scope::without(&["from_raw", "to_raw"])

@@ -4,22 +4,16 @@ mod defaults;
 mod enums;
 mod packed;
 mod structs;
+mod subject;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
+use subject::Subject;
 
 use super::docs;
 use super::names::ident;
 use super::spelling::{Spelling, array, number};
-use crate::interface::{Data, Definition, Shape, TypePath};
-
-/// The type that is being written.
-struct Subject<'a> {
-    name: Ident,
-    data: Data,
-    definition: &'a Definition,
-    spelling: Spelling<'a>,
-}
+use zigkernel_compiler::interface::{Data, Definition, Shape, TypePath};
 
 pub(super) fn definition(path: &TypePath, spelling: Spelling<'_>) -> TokenStream {
     let definition = &spelling.types[path];
@@ -42,7 +36,7 @@ pub(super) fn definition(path: &TypePath, spelling: Spelling<'_>) -> TokenStream
         .types
         .zero_is_valid(&subject.data)
         .then(|| quote!(::zigkernel::__trusted!(ValidAsZeroBits for #name);));
-    let layout = subject.layout_assertions();
+    let layout = layout_assertions(&subject);
     quote! {
         #doc
         #items
@@ -60,36 +54,26 @@ pub(super) fn definition(path: &TypePath, spelling: Spelling<'_>) -> TokenStream
     }
 }
 
-impl Subject<'_> {
-    /// For a type whose fields are visible.
-    fn derives(&self) -> TokenStream {
-        let has_floats =
-            self.spelling.types.holds(&self.data, &|part| matches!(part, Data::Float { .. }));
-        let exact = (!has_floats).then(|| quote!(, Eq, Hash));
-        quote!(#[derive(Clone, Copy, Debug, PartialEq #exact)])
+fn layout_assertions(subject: &Subject<'_>) -> TokenStream {
+    let (name, Definition { size, align, shape, .. }) = (&subject.name, subject.definition);
+    let mut facts = vec![
+        (quote!(::core::mem::size_of::<#name>()), *size, "size".to_owned()),
+        (quote!(::core::mem::align_of::<#name>()), *align, "alignment".to_owned()),
+    ];
+    if let Shape::Struct(fields) = shape {
+        facts.extend(fields.iter().zip(structs::field_names(fields)).map(|(field, ident)| {
+            (
+                quote!(::core::mem::offset_of!(#name, #ident)),
+                field.offset,
+                format!("offset of `{ident}`"),
+            )
+        }));
     }
-
-    fn layout_assertions(&self) -> TokenStream {
-        let (name, Definition { size, align, shape, .. }) = (&self.name, self.definition);
-        let mut facts = vec![
-            (quote!(::core::mem::size_of::<#name>()), *size, "size".to_owned()),
-            (quote!(::core::mem::align_of::<#name>()), *align, "alignment".to_owned()),
-        ];
-        if let Shape::Struct(fields) = shape {
-            facts.extend(fields.iter().zip(structs::field_names(fields)).map(|(field, ident)| {
-                (
-                    quote!(::core::mem::offset_of!(#name, #ident)),
-                    field.offset,
-                    format!("offset of `{ident}`"),
-                )
-            }));
-        }
-        let assertion = |(ours, zigs, what): (TokenStream, u64, String)| {
-            let (message, zigs) = (format!("`{name}` has another {what} in Zig"), number(zigs));
-            quote!(::core::assert!(#ours == #zigs, #message);)
-        };
-        facts.into_iter().map(assertion).collect()
-    }
+    let assertion = |(ours, zigs, what): (TokenStream, u64, String)| {
+        let (message, zigs) = (format!("`{name}` has another {what} in Zig"), number(zigs));
+        quote!(::core::assert!(#ours == #zigs, #message);)
+    };
+    facts.into_iter().map(assertion).collect()
 }
 
 fn vector(subject: &Subject<'_>, len: u64, element: &Data) -> TokenStream {

@@ -3,11 +3,12 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::Subject;
+use super::subject::Subject;
 use crate::bindings::docs;
-use crate::bindings::names::{Scope, snake_case};
+use crate::bindings::names::Scope;
 use crate::bindings::spelling::{integer, number};
-use crate::interface::{Data, Field, Shape, Types};
+use zigkernel_compiler::interface::{Data, Field, Shape, Types};
+use zigkernel_compiler::rust_names::snake_case;
 
 /// How many bits a field of this type takes.
 pub(super) fn width(data: &Data, types: &Types) -> u32 {

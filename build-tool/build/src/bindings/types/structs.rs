@@ -3,11 +3,12 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::Subject;
+use super::subject::Subject;
 use crate::bindings::docs;
-use crate::bindings::names::{Scope, snake_case};
+use crate::bindings::names::Scope;
 use crate::bindings::spelling::number;
-use crate::interface::{Field, Types};
+use zigkernel_compiler::interface::{Field, Types};
+use zigkernel_compiler::rust_names::snake_case;
 
 pub(super) fn field_names(fields: &[Field]) -> Vec<Ident> {
     Scope::default().members(fields.iter().map(|field| &*field.name), snake_case)

@@ -1,0 +1,46 @@
+//! What the files of a package must agree on to share one tree of Rust modules.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::module::KernelModule;
+use zigkernel_compiler::diagnostic::{Diagnostic, Error, Result};
+use zigkernel_compiler::interface::Types;
+
+pub(crate) fn check_names(modules: &[KernelModule]) -> Result<()> {
+    let mut seen = HashMap::new();
+    let collisions = modules.iter().filter_map(|module| {
+        let first = seen.insert(&module.rust_path, &module.path)?;
+        let message = format!(
+            "{first} and {} would both be the module `{}`",
+            module.path,
+            module.rust_path.join("::")
+        );
+        Some(Err(Diagnostic::error(message).help("rename one of them").into()))
+    });
+    Error::gather::<()>(collisions).map(drop)
+}
+
+/// The types of all the modules. One that several of them use must be the same in each.
+pub(crate) fn shared_types(modules: &[KernelModule]) -> Result<Types> {
+    let mut seen = BTreeMap::new();
+    let uses = modules
+        .iter()
+        .flat_map(|module| module.interface.types.0.iter().map(move |used| (used, &module.path)));
+    Error::gather(uses.map(|((path, definition), file)| {
+        let (first, first_file) = *seen.entry(path).or_insert((definition, file));
+        if first == definition {
+            return Ok(());
+        }
+        let message = format!(
+            "`{}` would be two types in Rust: `{}` of {} bytes for {first_file}, and `{}` of {} bytes for {file}",
+            path.as_str(), first.zig_name, first.size, definition.zig_name, definition.size
+        );
+        let help = "if it is one Zig type, give both files the same `options`; otherwise rename one";
+        Err(Diagnostic::error(message).help(help).into())
+    }))?;
+    Ok(Types(
+        seen.into_iter()
+            .map(|(path, (definition, _))| (path.clone(), definition.clone()))
+            .collect(),
+    ))
+}

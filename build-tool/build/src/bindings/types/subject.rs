@@ -1,0 +1,24 @@
+//! The type that is being written.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use zigkernel_compiler::interface::{Data, Definition};
+
+use crate::bindings::spelling::Spelling;
+
+pub(super) struct Subject<'a> {
+    pub(super) name: Ident,
+    pub(super) data: Data,
+    pub(super) definition: &'a Definition,
+    pub(super) spelling: Spelling<'a>,
+}
+
+impl Subject<'_> {
+    /// For a type whose fields are visible.
+    pub(super) fn derives(&self) -> TokenStream {
+        let has_floats =
+            self.spelling.types.holds(&self.data, &|part| matches!(part, Data::Float { .. }));
+        let exact = (!has_floats).then(|| quote!(, Eq, Hash));
+        quote!(#[derive(Clone, Copy, Debug, PartialEq #exact)])
+    }
+}

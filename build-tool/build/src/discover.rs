@@ -1,0 +1,68 @@
+//! Finds the files that may declare kernels.
+
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use walkdir::{DirEntry, WalkDir};
+
+use zigkernel_compiler::diagnostic::{Diagnostic, Error, Result};
+use zigkernel_compiler::files::utf8;
+use zigkernel_compiler::source::{Reader, SourceFile};
+
+pub(crate) fn kernel_files(folder: &Utf8Path, reader: &Reader) -> Result<Vec<Arc<SourceFile>>> {
+    let mut files = zig_files(folder, reader)?;
+    files.retain(|file| file.scan.mentions_kernels || file.scan.has_comptime_block);
+    Ok(files)
+}
+
+pub(crate) fn zig_files(folder: &Utf8Path, reader: &Reader) -> Result<Vec<Arc<SourceFile>>> {
+    let files = Error::gather(zig_paths(folder)?.iter().map(|path| reader.read(path)))?;
+    Ok(files.into_iter().flatten().collect())
+}
+
+pub(crate) fn zig_paths(folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+    let Some(real) = folder.canonicalize().ok().filter(|real| real.is_dir()) else {
+        let help = "create it and put a .zig file in it, or set `kernels` under [package.metadata.zigkernel]";
+        return Err(Diagnostic::error(format!("there is no kernels folder at {folder}"))
+            .help(help)
+            .into());
+    };
+    let leads_up = |entry: &DirEntry| {
+        entry.path_is_symlink() && entry.path().canonicalize().is_ok_and(|to| real.starts_with(to))
+    };
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let wanted =
+        walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(entry) && !leads_up(entry));
+    let paths = Error::gather(wanted.map(|entry| match entry {
+        Ok(entry) => zig_path(entry),
+        // A link that leads round in a circle or nowhere, or a file that has just gone.
+        Err(error)
+            if error.loop_ancestor().is_some()
+                || error.path().is_some_and(|path| !path.exists()) =>
+        {
+            Ok(None)
+        }
+        Err(error) => Err(Diagnostic::io("search", folder, error).into()),
+    }))?;
+    Ok(paths.into_iter().flatten().collect())
+}
+
+/// What belongs to editors, and to Zig's own builds.
+fn is_litter(entry: &DirEntry) -> bool {
+    matches!(entry.file_name().as_encoded_bytes(), [b'.', ..] | b"zig-cache" | b"zig-out")
+}
+
+fn zig_path(entry: DirEntry) -> Result<Option<Utf8PathBuf>> {
+    let extension = entry.path().extension().unwrap_or_default();
+    if !entry.file_type().is_file() || !extension.eq_ignore_ascii_case("zig") {
+        return Ok(None);
+    }
+    let path = utf8(entry.into_path())?;
+    if path.extension() != Some("zig") {
+        let error = Diagnostic::error(format!(
+            "{path} has capitals in its extension, so Zig cannot import it"
+        ));
+        return Err(error.help("rename it to end in `.zig`").into());
+    }
+    Ok(Some(path))
+}

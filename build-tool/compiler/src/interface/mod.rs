@@ -1,0 +1,104 @@
+//! What the host needs to know of a kernel file. It is plain data, and all that the generator sees.
+
+mod contract;
+mod data;
+
+pub use contract::{Bounds, Condition, Contract, Term, Test};
+pub use data::{Data, Definition, Field, Shape, Tag, TypePath, Types, Value};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Interface {
+    pub doc: String,
+    pub kernels: Vec<Kernel>,
+    pub globals: Vec<Global>,
+    /// Every named type that the kernels and the globals reach.
+    pub types: Types,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Kernel {
+    pub symbol: String,
+    /// Without the directives.
+    pub doc: String,
+    pub params: Vec<Param>,
+    pub contract: Contract,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Param {
+    /// `None` for `_`.
+    pub name: Option<String>,
+    pub doc: String,
+    /// As Zig prints it.
+    pub zig_type: String,
+    pub passing: Passing,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Passing {
+    Value(Data),
+    Buffer(Buffer),
+}
+
+/// A pointer or a slice, for which a launcher takes device memory.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Buffer {
+    pub element: Data,
+    pub extent: Extent,
+    pub align: u64,
+    pub writable: bool,
+    pub optional: bool,
+    pub has_sentinel: bool,
+}
+
+/// How many elements a pointer is to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Extent {
+    One,
+    Unknown,
+    /// A slice.
+    Counted,
+}
+
+/// A variable that the host can read and write.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Global {
+    pub symbol: String,
+    pub doc: String,
+    pub data: Data,
+    pub align: u64,
+    pub is_constant_memory: bool,
+}
+
+impl Kernel {
+    /// As in `saxpy(a: f32, x: [*]const f32)`.
+    pub fn zig_signature(&self) -> String {
+        let declared = |param: &Param| format!("{}: {}", param.label(), param.zig_type);
+        let params: Vec<_> = self.params.iter().map(declared).collect();
+        format!("{}({})", self.symbol, params.join(", "))
+    }
+}
+
+impl Param {
+    pub fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or("_")
+    }
+}
+
+impl Passing {
+    /// The value, or an element of the buffer.
+    pub(crate) fn data(&self) -> &Data {
+        let (Self::Value(data) | Self::Buffer(Buffer { element: data, .. })) = self;
+        data
+    }
+
+    /// The bytes that the launcher hands to the driver.
+    pub(crate) fn size(&self, types: &Types) -> u64 {
+        match self {
+            Self::Value(data) => types.size(data),
+            Self::Buffer(Buffer { extent: Extent::Counted, .. }) => 16,
+            Self::Buffer(_) => 8,
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! What a pass may know, besides the code that it works on.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+use zigkernel_llvm_ir::{Module, Symbol};
+use zigkernel_ptx::{Arch, Listing};
+
+use crate::debug_info::UserFiles;
+use crate::diagnostic::Result;
+use crate::interface::Interface;
+use crate::locate::{Origin, source_of};
+use crate::probe::Alias;
+use crate::settings::Float;
+
+pub(crate) struct Context<'a> {
+    pub(crate) arch: Arch,
+    pub(crate) float: Float,
+    /// The folder to which the paths in the PTX are relative.
+    pub(crate) root: &'a Utf8Path,
+    pub(crate) interface: &'a Interface,
+    pub(crate) aliases: Vec<Alias>,
+    /// In Zig's IR. LLVM gives the nodes other numbers when it optimises.
+    pub(crate) user_files: UserFiles,
+    /// Gives a module that defines these routines of the device library.
+    pub(crate) routines: &'a dyn Fn(&BTreeSet<Symbol>) -> Result<Module>,
+}
+
+impl Context<'_> {
+    pub(super) fn origin_of_line(&self, ptx: &Listing<'_>, line: u32) -> Origin {
+        source_of(ptx, line, self.root).map_or(Origin::Unknown, Origin::Place)
+    }
+}

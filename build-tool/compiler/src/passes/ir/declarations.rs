@@ -1,0 +1,44 @@
+//! Refuses the declarations that a GPU cannot have, and that LLVM would get wrong or abort on.
+
+use zigkernel_llvm_ir::{Function, Global, Linkage, Module};
+
+use crate::locate::Origin;
+use crate::nvptx::{LOCAL, SHARED};
+use crate::passes::context::Context;
+use crate::passes::error::{Problem, Result, refuse};
+use crate::symbol_rules::check_symbol;
+use crate::zig_name::ZigName;
+
+pub(crate) fn run(module: &mut Module, _: &Context<'_>) -> Result {
+    let globals = module.globals.iter().filter_map(impossible_variable);
+    refuse(globals.chain(module.functions.iter().filter_map(impossible_export)))
+}
+
+fn impossible_variable(global: &Global) -> Option<Problem> {
+    const MAKE_LOCAL: &str = "make it a local variable of the kernel, and pass a pointer to it";
+    let (cause, fix) = if global.space == SHARED && global.has_value() {
+        (
+            "is in shared memory, which cannot have an initial value",
+            "declare it as `undefined`, and have the block write it before a barrier",
+        )
+    } else if global.qualifiers.has("thread_local") {
+        ("is `threadlocal`, and a GPU has no such variables", MAKE_LOCAL)
+    } else if global.space == LOCAL {
+        ("is in local memory, which exists only within a function", MAKE_LOCAL)
+    } else {
+        return None;
+    };
+    let symbol = global.symbol.0.to_text();
+    let name = ZigName::of(&global.symbol).map_or(&*symbol, |path| path.name);
+    Some(Problem::new(Origin::Declaration(symbol.to_string()), format!("`{name}` {cause}"), fix))
+}
+
+fn impossible_export(function: &Function) -> Option<Problem> {
+    let is_private = matches!(function.linkage, Some(Linkage::Internal | Linkage::Private));
+    if is_private || !function.is_definition() {
+        return None;
+    }
+    let symbol = function.symbol.0.to_text().into_owned();
+    let error = check_symbol("function", &symbol).err()?;
+    Some(Problem { error, origin: Origin::Declaration(symbol) })
+}

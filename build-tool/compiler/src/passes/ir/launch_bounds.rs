@@ -1,0 +1,21 @@
+//! Passes `@launch_bounds` on to ptxas, which then fits a kernel's registers to them.
+
+use zigkernel_llvm_ir::{Attribute, Module};
+
+use crate::nvptx::is_kernel;
+use crate::passes::context::Context;
+use crate::passes::error::Result;
+
+pub(crate) fn run(module: &mut Module, context: &Context<'_>) -> Result {
+    for function in module.definitions_mut().filter(|function| is_kernel(function)) {
+        // One that is not exported has no launcher, and so no bounds.
+        let mut kernels = context.interface.kernels.iter();
+        let kernel = kernels.find(|kernel| function.symbol.is(&kernel.symbol));
+        let Some(bounds) = kernel.and_then(|kernel| kernel.contract.bounds) else { continue };
+        function.attributes.push(Attribute::text("nvvm.maxntid", &bounds.threads.to_string()));
+        if let Some(blocks) = bounds.blocks {
+            function.attributes.push(Attribute::text("nvvm.minctasm", &blocks.to_string()));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! Makes `@memcpy`, `@memmove` and `@memset` move whole words, where LLVM would loop over bytes.
+//!
+//! It runs after optimisation, when lengths and alignments are known, and when the copies that
+//! only moved a value between variables have gone. The loops are in the device library's `words.zig`.
+//!
+//! ```text
+//! call void @llvm.memcpy.p1.p3.i64(ptr addrspace(1) align 4 %to, ptr addrspace(3) align 8 %from, i64 %len, i1 false)
+//!     ↓
+//! call void @zigkernel.memcpy.4.global.shared(ptr addrspace(1) align 4 %to, ptr addrspace(3) align 8 %from, i64 %len)
+//! ```
+
+use std::collections::BTreeSet;
+
+use zigkernel_llvm_ir::{Argument, Attribute, Call, Instruction, Module, Symbol, Type, Value};
+use zigkernel_ptx::{ListedInstruction, Listing};
+
+use crate::nvptx::{CONSTANT, GENERIC, GLOBAL, LOCAL, SHARED};
+use crate::passes::context::Context;
+use crate::passes::error::{PassError, Result};
+use crate::reserved::ROUTINES;
+
+/// LLVM writes a shorter copy out, in words.
+const SHORTEST_LOOP: i64 = 128;
+
+/// The most bytes that one instruction moves.
+const WIDEST_WORD: u64 = 16;
+
+/// Whether `ptx`, made from `module` without this pass, may have such a loop. Optimisation does not
+/// make one out of nothing.
+pub(crate) fn is_needed(module: &Module, ptx: &str) -> bool {
+    let mut calls = module.instructions().filter_map(Instruction::as_call);
+    let stores_byte =
+        |each: &ListedInstruction<'_>| each.opcode == "st" && each.modifiers.contains(&"b8");
+    calls.any(|call| looping_operation(call).is_some())
+        && Listing::read(ptx).instructions().iter().any(stores_byte)
+}
+
+pub(crate) fn run(module: &mut Module, context: &Context<'_>) -> Result {
+    let mut symbols = BTreeSet::new();
+    for call in module.instructions_mut().filter_map(Instruction::as_call_mut) {
+        let Some(operation) = looping_operation(call) else { continue };
+        let symbol = routine(operation, &call.arguments)?;
+        call.set_symbol(symbol.clone());
+        // The last says whether it is volatile.
+        call.arguments.pop();
+        symbols.insert(symbol);
+    }
+    if !symbols.is_empty() {
+        let mut routines = (context.routines)(&symbols)?;
+        for function in routines.definitions_mut() {
+            function.attributes.push(Attribute::keyword("alwaysinline"));
+        }
+        module.merge(routines);
+    }
+    Ok(())
+}
+
+/// The name of the intrinsic, if LLVM would make a loop of the call. A volatile one must keep its bytes.
+fn looping_operation(call: &Call) -> Option<&str> {
+    let operation @ ("memcpy" | "memmove" | "memset") = call.symbol()?.intrinsic()?.name else {
+        return None;
+    };
+    let [_, _, len, is_volatile] = &call.arguments[..] else { return None };
+    let is_short = matches!(len.operand.value, Value::Integer(0..SHORTEST_LOOP));
+    (!is_short && is_volatile.operand.value == Value::Bool(false)).then_some(operation)
+}
+
+/// Its name has the operation, the alignment, and the address space of each pointer.
+fn routine(operation: &str, arguments: &[Argument]) -> Result<Symbol> {
+    let (mut align, mut spaces) = (WIDEST_WORD, Vec::new());
+    for Argument { operand, attributes } in arguments {
+        spaces.push(match operand.ty {
+            Type::Integer(1 | 8 | 64) => continue,
+            Type::Pointer(GENERIC) => "generic",
+            Type::Pointer(GLOBAL) => "global",
+            Type::Pointer(SHARED) => "shared",
+            Type::Pointer(CONSTANT) => "constant",
+            Type::Pointer(LOCAL) => "local",
+            ref ty => {
+                return Err(PassError::unexpected(format_args!("a `{operation}` with a {ty}")));
+            }
+        });
+        align = align.min(attributes.align().unwrap_or(1));
+    }
+    Ok(ROUTINES.symbol(&format!("{operation}.{align}.{}", spaces.join("."))))
+}

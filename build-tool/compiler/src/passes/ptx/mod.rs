@@ -1,0 +1,13 @@
+//! The passes on PTX.
+
+pub(super) mod acceptance;
+pub(super) mod aliases;
+pub(super) mod capacity;
+pub(super) mod determinism;
+pub(super) mod family_target;
+pub(super) mod float_forms;
+pub(super) mod local_atomics;
+mod outline;
+pub(super) mod signatures;
+pub(super) mod undefined_functions;
+pub(super) mod version;

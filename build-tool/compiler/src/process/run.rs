@@ -1,0 +1,53 @@
+//! One run of a compiler, with its failures as diagnostics.
+
+use std::io::{self, ErrorKind};
+use std::process::{Command, Output};
+use std::time::Duration;
+
+use super::children::{Children, Piped};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::limits;
+
+/// A program that has been started, and waits for its input.
+pub struct Run<'a> {
+    children: &'a Children,
+    child: Piped<'a>,
+    program: String,
+}
+
+impl<'a> Run<'a> {
+    pub fn start(children: &'a Children, command: Command) -> Result<Self> {
+        let program = command.get_program().display().to_string();
+        let child = children.start_piped(command).map_err(|error| cannot_run(&program, &error))?;
+        Ok(Self { children, child, program })
+    }
+
+    /// The limit on a compiler's time counts from here. A failing status is the caller's to explain.
+    pub fn finish(self, input: &[u8]) -> Result<Output> {
+        self.finish_within(input, Some(limits::time()?))
+    }
+
+    pub fn finish_within(self, input: &[u8], limit: Option<Duration>) -> Result<Output> {
+        let output = self.child.output(input, limit).map_err(|error| match limit {
+            Some(limit) if error.kind() == ErrorKind::TimedOut => {
+                limits::out_of_time(&self.program, limit)
+            }
+            _ => cannot_run(&self.program, &error),
+        })?;
+        self.children.check_cancelled()?;
+        Ok(output)
+    }
+}
+
+fn cannot_run(program: &str, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot run {program}: {error}"))
+}
+
+/// What a compiler said when it failed, or else its status.
+pub(crate) fn error_output(output: &Output) -> String {
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    // The indented lines, and all after the request for a bug report, show LLVM's internals.
+    let lines = stderr.lines().take_while(|line| !line.starts_with("PLEASE submit"));
+    let said: Vec<_> = lines.filter(|line| !line.starts_with(' ')).take(20).collect();
+    if said.is_empty() { output.status.to_string() } else { said.join("\n") }
+}

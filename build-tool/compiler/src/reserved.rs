@@ -1,0 +1,42 @@
+//! The names of modules and symbols that one stage writes and another reads.
+
+use zigkernel_llvm_ir::Symbol;
+
+pub const OPTIONS_MODULE: &str = "build_options";
+pub(crate) const PROBE_MODULE: &str = "zigkernel_probe";
+
+/// The modules to which Zig or we give a meaning.
+pub const MODULES: [&str; 6] =
+    ["std", "builtin", "root", zigkernel_device::MODULE, OPTIONS_MODULE, PROBE_MODULE];
+
+/// Symbols of ours with one purpose. None can be a user's: Zig puts the stage's folder before a
+/// private name, and an exported name may have no dot.
+#[derive(Clone, Copy)]
+pub(crate) struct Namespace(&'static str);
+
+/// The types of an export, as `probe.zig` reports them.
+pub(crate) const REPORTS: Namespace = Namespace("zigkernel.probe.");
+
+/// A pointer to the kernel that was exported under a name, also from `probe.zig`.
+pub(crate) const KEPT: Namespace = Namespace("zigkernel.kept.");
+
+/// Where staging leaves the value of an `export const`.
+pub(crate) const INITIAL_VALUES: Namespace = Namespace("zigkernel.initial.");
+
+/// What `routines.zig` of the device library provides, and all that it brings along.
+pub(crate) const ROUTINES: Namespace = Namespace("zigkernel.");
+
+impl Namespace {
+    /// The full name of one of its members.
+    pub(crate) fn name(self, member: &str) -> String {
+        format!("{}{member}", self.0)
+    }
+
+    pub(crate) fn symbol(self, member: &str) -> Symbol {
+        Symbol::new(&self.name(member))
+    }
+
+    pub(crate) fn contains(self, symbol: &Symbol) -> bool {
+        symbol.0.to_text().starts_with(self.0)
+    }
+}

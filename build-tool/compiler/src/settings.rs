@@ -1,0 +1,120 @@
+//! How a kernel file is built.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use camino::Utf8PathBuf;
+use zigkernel_ptx::Arch;
+
+use crate::diagnostic::{Diagnostic, suggest};
+
+/// All but the architecture.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The package's folder. Paths in the PTX are relative to it.
+    pub root: Utf8PathBuf,
+    /// The folder of kernel files.
+    pub kernels: Utf8PathBuf,
+    pub optimize: Optimize,
+    pub float: Float,
+    /// The root file behind each name that can be imported.
+    pub modules: BTreeMap<String, Utf8PathBuf>,
+    pub options: BTreeMap<String, OptionValue>,
+}
+
+/// What the compiler optimises for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Optimize {
+    /// Speed.
+    Fast,
+    /// Speed, with Zig's safety checks, which trap.
+    Safe,
+    /// Size.
+    Small,
+}
+
+/// The rules of float arithmetic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Float {
+    /// A multiply and an add may become one instruction, as with nvcc.
+    Fused,
+    /// Zig's strict rules: every operation rounds.
+    Ieee,
+    /// As nvcc's `--use_fast_math`.
+    Fast,
+    /// The same bits on every GPU, which the build proves.
+    Deterministic,
+}
+
+/// A constant under `@import("build_options")`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum OptionValue {
+    Bool(bool),
+    Integer(i128),
+    Float(f64),
+    Text(String),
+    List(Vec<OptionValue>),
+}
+
+impl Optimize {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fast => "fast",
+            Self::Safe => "safe",
+            Self::Small => "small",
+        }
+    }
+}
+
+impl Float {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fused => "fused",
+            Self::Ieee => "ieee",
+            Self::Fast => "fast",
+            Self::Deterministic => "deterministic",
+        }
+    }
+}
+
+impl FromStr for Optimize {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        choose("optimize", text, &[Self::Fast, Self::Safe, Self::Small], Self::name)
+    }
+}
+
+impl FromStr for Float {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        choose(
+            "float",
+            text,
+            &[Self::Fused, Self::Ieee, Self::Fast, Self::Deterministic],
+            Self::name,
+        )
+    }
+}
+
+fn choose<T: Copy>(
+    key: &str,
+    text: &str,
+    choices: &[T],
+    name: fn(T) -> &'static str,
+) -> Result<T, Diagnostic> {
+    choices.iter().copied().find(|&choice| name(choice) == text).ok_or_else(|| {
+        Diagnostic::error(format!("`{text}` is not a value of `{key}`"))
+            .help(suggest(text, choices.iter().copied().map(name)))
+    })
+}
+
+/// What the pinned Zig can target, from Maxwell on.
+const ARCHITECTURES: &str = "sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 \
+    sm_88 sm_89 sm_90 sm_90a sm_100 sm_100a sm_100f sm_103 sm_103a sm_103f sm_110 sm_110a sm_110f \
+    sm_120 sm_120a sm_120f sm_121 sm_121a sm_121f";
+
+pub fn known_architectures() -> impl Iterator<Item = Arch> {
+    ARCHITECTURES.split(' ').flat_map(str::parse)
+}

@@ -1,0 +1,136 @@
+//! A copy of the sources, under a root file of ours, for Zig to compile.
+//!
+//! Zig lets a file import only what is below the root file's folder, and takes the panic handler
+//! from the root. The copy also carries the probe's calls, on the lines that were there.
+
+mod options;
+mod rewrite;
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+pub use options::options_module;
+use options::zig_string;
+pub use rewrite::Probes;
+use tempfile::TempDir;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::environment::Environment;
+use crate::files::{normalize, relative};
+use crate::probe;
+use crate::reserved::{OPTIONS_MODULE, PROBE_MODULE};
+use crate::settings::{Float, Settings};
+use crate::source::{SourceFile, Sources};
+
+/// Symbols are named after paths, so this also keeps them from starting with a digit.
+const SOURCES: &str = "src";
+
+pub struct Stage<'a> {
+    pub folder: Utf8PathBuf,
+    /// The name and the root file of each module, our root first.
+    pub(crate) modules: Vec<(&'a str, String)>,
+    pub(crate) sources: &'a Sources,
+    pub(crate) settings: &'a Settings,
+    _guard: TempDir,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(
+        environment: &dyn Environment,
+        settings: &'a Settings,
+        sources: &'a Sources,
+        probes: Probes,
+    ) -> Result<Self> {
+        let (_guard, folder) = environment.scratch()?;
+        let library = (zigkernel_device::MODULE, environment.device_library()?.into_string());
+        let mut stage = Self { folder, modules: Vec::new(), sources, settings, _guard };
+
+        let root = format!(
+            "pub const panic = @import(\"zcuda_kernel\").panic;\npub const zigkernel_deterministic = {};\ncomptime {{\n    _ = @import({});\n}}\n",
+            settings.float == Float::Deterministic,
+            zig_string(&stage.staged(&sources.main.path))
+        );
+        stage.add_module("root", root.as_bytes())?;
+        stage.add_module(PROBE_MODULE, probe::SOURCE.as_bytes())?;
+        if sources.uses_options {
+            stage.add_module(OPTIONS_MODULE, options_module(&settings.options).as_bytes())?;
+        }
+        stage.modules.push(library);
+        for (name, root) in
+            sources.modules.iter().filter(|_| matches!(probes, Probes::Without | Probes::ForHost))
+        {
+            stage.modules.push((name, stage.staged(root)));
+        }
+
+        for file in sources.files.values() {
+            let is_foreign = |export: &_| sources.is_foreign(file, export, &settings.kernels);
+            let text = match probes {
+                // Each file of the kernels folder has a run of its own.
+                Probes::ForHost => rewrite::for_host(
+                    file,
+                    file.path == sources.main.path || !file.path.starts_with(&settings.kernels),
+                ),
+                _ => rewrite::rewrite(file, &sources.modules, is_foreign, probes),
+            };
+            stage.write(&stage.staged(&file.path), &text)?;
+        }
+        Ok(stage)
+    }
+
+    /// Zig's arguments for the modules, each with `flags`, which apply to the next module only.
+    pub fn module_arguments(&self, flags: &[&str]) -> Vec<String> {
+        let dependencies = self.modules[1..].iter().flat_map(|(name, _)| ["--dep", name]);
+        let before: Vec<_> = flags.iter().copied().chain(dependencies).map(String::from).collect();
+        let module = |(name, root): &(&str, String)| {
+            before.iter().cloned().chain([format!("-M{name}={root}")])
+        };
+        self.modules.iter().flat_map(module).collect()
+    }
+
+    fn add_module(&mut self, name: &'a str, source: &[u8]) -> Result<()> {
+        self.modules.push((name, format!("{name}.zig")));
+        self.write(&format!("{name}.zig"), source)
+    }
+
+    fn write(&self, name: &str, contents: &[u8]) -> Result<()> {
+        let path = self.folder.join(name);
+        let written = fs::create_dir_all(path.parent().unwrap_or(&path))
+            .and_then(|()| fs::write(&path, contents));
+        Ok(written.map_err(|error| Diagnostic::io("write", &path, error))?)
+    }
+
+    fn staged(&self, original: &Utf8Path) -> String {
+        format!("{SOURCES}/{}", relative(original, &self.sources.top))
+    }
+
+    /// The absolute path of a file that Zig reported, or of the user's file that it stands for.
+    pub(crate) fn original_path(&self, reported: &Utf8Path) -> Utf8PathBuf {
+        let path = normalize(&self.folder.join(reported));
+        path.strip_prefix(self.folder.join(SOURCES))
+            .map_or(path.clone(), |copy| self.sources.top.join(copy))
+    }
+
+    /// The user's file of which Zig reported the copy.
+    pub(crate) fn original(&self, reported: &Utf8Path) -> Option<&'a SourceFile> {
+        self.sources.files.get(&self.original_path(reported)).map(|file| &**file)
+    }
+
+    /// What Zig puts before the names of the types in a file of the root module.
+    pub(crate) fn namespace(&self, file: &Utf8Path) -> String {
+        self.staged(&file.with_extension("")).replace('/', ".")
+    }
+
+    /// `message` without the stage's folder, in paths and in the names of types.
+    pub fn unstaged(&self, message: &str) -> String {
+        let mut message =
+            message.replace(self.folder.join(SOURCES).as_str(), self.sources.top.as_str());
+        for file in self.sources.files.keys() {
+            message = message.replace(&format!("\n{}:", self.staged(file)), &format!("\n{file}:"));
+            let namespace = self.namespace(file);
+            for name in [format!("{namespace}."), format!("{namespace}'")] {
+                message = message.replace(&name, &name[SOURCES.len() + 1..]);
+            }
+        }
+        message
+    }
+}

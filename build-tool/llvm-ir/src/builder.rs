@@ -1,0 +1,139 @@
+//! Writes new instructions into a function.
+
+use std::mem;
+
+use crate::code::{Access, Attachments, Instruction, Operand, Operation, Value};
+use crate::keyword::{BinaryOp, CastOp, Flags};
+use crate::module::{Block, Function};
+use crate::name::{Local, NodeId, Symbol};
+use crate::types::Type;
+
+/// New values are called `%new.1`, `%new.2` and so on.
+const STEM: &str = "new.";
+
+/// Collects instructions, and gives their results names that the function does not use.
+pub struct Builder {
+    last_number: u64,
+    /// The place in the source that new instructions get.
+    debug: Option<NodeId>,
+    written: Vec<Instruction>,
+    following: Vec<Operation>,
+}
+
+impl Builder {
+    /// A builder for instructions that will go into `function`.
+    pub fn new(function: &Function) -> Self {
+        let params = function.params.iter().map(|param| &param.name);
+        let labels = function.blocks.iter().map(|block| &block.label);
+        let results = function.instructions().map(|instruction| &instruction.result);
+        let number = |name: &Local| name.0.as_str()?.strip_prefix(STEM)?.parse::<u32>().ok();
+        let taken = params.chain(labels).chain(results).flatten().filter_map(number);
+        let last_number = taken.max().map_or(0, u64::from);
+        Self { last_number, debug: None, written: Vec::new(), following: Vec::new() }
+    }
+
+    /// A name that nothing in the function has.
+    pub fn fresh_name(&mut self) -> Local {
+        self.last_number += 1;
+        Local::new(&format!("{STEM}{}", self.last_number))
+    }
+
+    /// Adds an instruction whose result has the type `ty`.
+    pub fn value(&mut self, ty: Type, operation: Operation) -> Operand {
+        let name = self.fresh_name();
+        self.push(Some(name.clone()), operation);
+        Operand { ty, value: Value::Local(name) }
+    }
+
+    /// Adds an instruction that has no result.
+    pub fn effect(&mut self, operation: Operation) {
+        self.push(None, operation);
+    }
+
+    /// In [`Function::edit`], adds one with no result after the instruction that is being edited.
+    pub fn effect_after(&mut self, operation: Operation) {
+        self.following.push(operation);
+    }
+
+    fn push(&mut self, result: Option<Local>, operation: Operation) {
+        let attachments = Attachments { debug: self.debug, others: Vec::new() };
+        self.written.push(Instruction { result, operation, attachments });
+    }
+
+    /// Adds a conversion.
+    pub fn cast(&mut self, op: CastOp, value: Operand, to: Type) -> Operand {
+        self.value(to.clone(), Operation::Cast { op, flags: Flags::default(), value, to })
+    }
+
+    /// Adds arithmetic.
+    pub fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Operand {
+        let (ty, flags) = (right.ty, Flags::default());
+        self.value(ty, Operation::Binary { op, flags, left, right: right.value })
+    }
+
+    /// Adds a call that has a result.
+    pub fn call(&mut self, result: Type, callee: Symbol, arguments: Vec<Operand>) -> Operand {
+        self.value(result.clone(), Operation::call(result, callee, arguments))
+    }
+
+    /// Adds a variable on the stack, and gives its address.
+    pub fn alloca(&mut self, ty: Type) -> Operand {
+        let space = Default::default();
+        self.value(Type::POINTER, Operation::Alloca { ty, count: None, align: None, space })
+    }
+
+    /// Adds the address of a field or an element, at `path` within the `ty` at `base`.
+    pub fn field_pointer(&mut self, ty: Type, base: Operand, path: &[u32]) -> Operand {
+        let index = |&step: &u32| Operand::integer(&Type::Integer(32), step.into());
+        let indices = [0].iter().chain(path).map(index).collect();
+        let flags = Flags::default();
+        self.value(base.ty.clone(), Operation::ElementPointer { flags, ty, base, indices })
+    }
+
+    /// Adds a plain load.
+    pub fn load(&mut self, ty: Type, pointer: Operand) -> Operand {
+        self.value(ty.clone(), Operation::Load { ty, pointer, access: Access::default() })
+    }
+
+    /// Adds a plain store.
+    pub fn store(&mut self, value: Operand, pointer: Operand) {
+        self.effect(Operation::Store { value, pointer, access: Access::default() });
+    }
+
+    /// Puts the instructions before all others in `function`.
+    pub fn prepend_to(self, function: &mut Function) {
+        match function.blocks.first_mut() {
+            Some(entry) => _ = entry.instructions.splice(..0, self.written),
+            None => self.become_body_of(function),
+        }
+    }
+
+    /// Makes the instructions the only ones in `function`.
+    pub fn become_body_of(self, function: &mut Function) {
+        function.blocks = vec![Block { label: None, instructions: self.written }];
+    }
+}
+
+impl Function {
+    /// Calls `edit` on each instruction. What it adds to the builder goes before that instruction, and
+    /// has the same place in the source. After an error, the function is of no further use.
+    pub fn edit<E>(
+        &mut self,
+        mut edit: impl FnMut(&mut Instruction, &mut Builder) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut builder = Builder::new(self);
+        for block in &mut self.blocks {
+            builder.written.reserve(block.instructions.len());
+            for mut instruction in mem::take(&mut block.instructions) {
+                builder.debug = instruction.attachments.debug;
+                edit(&mut instruction, &mut builder)?;
+                builder.written.push(instruction);
+                for operation in mem::take(&mut builder.following) {
+                    builder.effect(operation);
+                }
+            }
+            block.instructions = mem::take(&mut builder.written);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+//! The types of values.
+
+use crate::keyword::FloatType;
+use crate::name::TypeName;
+
+/// The number in `addrspace(3)`. It is 0 where none is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AddressSpace(pub u32);
+
+/// A type.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(missing_docs, reason = "each variant shows its fields in its syntax")]
+pub enum Type {
+    /// `void`
+    Void,
+    /// `iN`
+    Integer(u32),
+    /// `float` and its kin.
+    Float(FloatType),
+    /// `ptr addrspace(N)`
+    Pointer(AddressSpace),
+    /// `<len x element>`
+    Vector { len: u32, element: Box<Type> },
+    /// `[len x element]`
+    Array { len: u64, element: Box<Type> },
+    /// `{ fields }`, or packed, `<{ fields }>`.
+    Struct { fields: Vec<Type>, is_packed: bool },
+    /// `%name`, which [`Module::resolve`](crate::Module::resolve) looks up.
+    Named(TypeName),
+    /// `result (params, ...)`
+    Function { result: Box<Type>, params: Vec<Type>, is_variadic: bool },
+    /// `opaque`, as the definition of a named type.
+    Opaque,
+    /// `label`
+    Label,
+    /// `metadata`
+    Metadata,
+    /// `token`
+    Token,
+}
+
+impl Type {
+    /// `ptr`
+    pub const POINTER: Self = Self::Pointer(AddressSpace(0));
+
+    /// The type of a vector's lanes, or else the type itself.
+    pub fn lane(&self) -> &Self {
+        match self {
+            Self::Vector { element, .. } => element,
+            scalar => scalar,
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! No name, string or comment of the user's changes what a kernel does.
+
+mod rename;
+
+use std::collections::HashMap;
+use std::fs;
+
+use camino::Utf8Path;
+use regex_lite::{Captures, Regex};
+use rename::{NAMES, TEXT, rename};
+use zigkernel_build::tool::{Config, Float, build_file};
+use zigkernel_ptx::Listing;
+
+use crate::cases;
+use crate::pipeline::{DEFAULT, MODES, Settings, buffer, folder};
+use crate::repository::{self, kernel_files};
+use crate::support::session;
+
+#[test]
+fn merging_shared_arrays_leaves_names_that_contain_theirs() {
+    let program = DEFAULT.load(
+        "extern var left: [0]u32 addrspace(.shared);
+        extern var right: [0]u32 addrspace(.shared);
+        noinline fn from_left(n: u32) u32 { return n + 100; }
+        noinline fn from_right(n: u32) u32 { return n + 200; }
+        export fn k(x: [*]u32) callconv(.kernel) void {
+            const l: [*]addrspace(.shared) u32 = @ptrCast(&left);
+            const r: [*]addrspace(.shared) u32 = @ptrCast(&right);
+            l[0] = x[0];
+            x[0] = from_left(r[0]);
+            x[1] = from_right(r[0]);
+        }",
+    );
+    let mut x = [7u32, 0];
+    program.run("k", 1, [buffer(&mut x)]);
+    assert_eq!(x, [107, 207]);
+}
+
+#[test]
+fn a_string_and_a_comment_in_inline_ptx_are_only_text() {
+    let source = format!(
+        "export fn k(x: [*]u8) callconv(.kernel) void {{
+            x[asm (\"/* {TEXT} */ mov.u32 %[i], %%tid.x; // {TEXT}\" : [i] \"=r\" (-> u32))] =
+                \"{TEXT}\"[@workItemId(0)];
+        }}"
+    );
+    for float in [Float::Fused, Float::Deterministic] {
+        let program = Settings { arch: "sm_75", float, ..DEFAULT }.load(&source);
+        assert_eq!(program.map([0u8; TEXT.len()]), TEXT.as_bytes());
+    }
+}
+
+#[test]
+fn a_kernel_can_be_called_after_a_keyword_or_a_routine() {
+    let is_identifier = Regex::new(r"^[a-z][a-z_]*$").unwrap();
+    let names = Vec::from_iter(NAMES.iter().filter(|name| is_identifier.is_match(name)));
+    let kernel = |(index, name)| {
+        format!(
+            "export fn {name}(io: *f32) callconv(.kernel) void {{ io.* = @sin(io.*) + {index}; }}\n"
+        )
+    };
+    let program = DEFAULT.load(&names.iter().enumerate().map(kernel).collect::<String>());
+    for (index, name) in names.into_iter().enumerate() {
+        let mut io = [0f32];
+        program.run(name, 1, [buffer(&mut io)]);
+        assert_eq!(io, [index as f32], "{name}");
+    }
+}
+
+#[test]
+#[ignore = "slow: compiles every case several times"]
+fn renamed_cases_give_the_same_results() {
+    let mut shifts = (0..).step_by(5);
+    for entry in repository::path("zig-kernels/cases/works").read_dir_utf8().unwrap() {
+        let path = entry.unwrap().into_path();
+        for shift in shifts.by_ref().take(3) {
+            let source = rename(&fs::read_to_string(&path).unwrap(), shift);
+            println!("{source}");
+            cases::check(path.file_stem().unwrap(), &DEFAULT.load(&source));
+        }
+    }
+}
+
+#[test]
+#[ignore = "slow: compiles every kernel file twice"]
+fn every_renamed_kernel_gives_the_same_instructions() {
+    for (index, (mut config, file)) in kernel_files().into_iter().enumerate() {
+        // The whole folder is copied, for the file's imports.
+        let (_guard, copy) = folder();
+        copy_folder(&config.kernels, &copy);
+        let renamed = copy.join(file.strip_prefix(&config.kernels).unwrap());
+        config.kernels = copy;
+        config.forced.optimize = Some(MODES[index % MODES.len()]);
+
+        let original = instructions(&config, &renamed);
+        let source = rename(&fs::read_to_string(&file).unwrap(), 7 * index);
+        fs::write(&renamed, &source).unwrap();
+        let renamed = instructions(&config, &renamed);
+        for (renamed, original) in renamed.iter().zip(&original) {
+            assert_eq!(renamed, original, "{file} as\n{source}");
+        }
+        assert_eq!(renamed.len(), original.len(), "{file} as\n{source}");
+    }
+}
+
+fn copy_folder(from: &Utf8Path, to: &Utf8Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in from.read_dir_utf8().unwrap() {
+        let entry = entry.unwrap();
+        if entry.path().is_dir() {
+            copy_folder(entry.path(), &to.join(entry.file_name()));
+        } else {
+            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+        }
+    }
+}
+
+/// With their operands, in which each symbol has a number in place of its name.
+fn instructions(config: &Config, file: &Utf8Path) -> Vec<String> {
+    let built = build_file(&session(), config, file).result;
+    let module = built.unwrap_or_else(|error| panic!("{error}"));
+    let listing = Listing::read(&module.images[0].ptx);
+    let (word, mut numbers) = (Regex::new(r"[%\w$.]+").unwrap(), HashMap::new());
+    let mut number = |found: &Captures<'_>| match &found[0] {
+        other if other.starts_with(|c: char| c == '%' || c.is_ascii_digit()) => other.to_owned(),
+        symbol => {
+            let next = numbers.len();
+            format!("symbol{}", numbers.entry(symbol.to_owned()).or_insert(next))
+        }
+    };
+    let mut all = Vec::new();
+    for instruction in listing.instructions() {
+        let operands = listing.operands(instruction).join(", ");
+        all.push(format!("{instruction} {}", word.replace_all(&operands, &mut number)));
+    }
+    all
+}

@@ -1,0 +1,189 @@
+//! Checks that the imports within a crate run one way.
+//!
+//! Among the files and folders of one folder, no two may lead to each other. The folder's own
+//! `mod.rs` counts as one of them, and so do its re-exports. Tests do not count.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use syn::visit::{self, Visit};
+use syn::{Attribute, Item, ItemFn, ItemMod, ItemUse, UseTree};
+
+/// The names that lead to a module or an item from the crate's root.
+type ItemPath = Vec<String>;
+
+/// Which modules import from which.
+type Graph = BTreeMap<ItemPath, BTreeSet<ItemPath>>;
+
+/// `root` is the crate's `lib.rs` or `main.rs`.
+pub(crate) fn check(root: &Path) -> Result<()> {
+    let mut mentions = Graph::new();
+    read_module(root, ItemPath::new(), &mut mentions)?;
+    let imports = between_siblings(&mentions);
+    let Some(circle) = find_circle(&imports) else { return Ok(()) };
+    let names: Vec<_> =
+        circle.iter().map(|module| format!("crate::{}", module.join("::"))).collect();
+    bail!(
+        "the imports of {} run in a circle: {}\nmove what they share into a module of its own",
+        root.display(),
+        names.join(" → ")
+    )
+}
+
+fn read_module(file: &Path, module: ItemPath, mentions: &mut Graph) -> Result<()> {
+    let reading = || format!("cannot read {}", file.display());
+    let syntax = syn::parse_file(&std::fs::read_to_string(file).with_context(reading)?);
+    let syntax = syntax.with_context(reading)?;
+    let children = syntax.items.iter().filter_map(|item| match item {
+        Item::Mod(child) if child.content.is_none() && !is_test(&child.attrs) => {
+            Some(child.ident.to_string())
+        }
+        _ => None,
+    });
+    let mut collector =
+        Collector { module: &module, children: children.collect(), found: BTreeSet::new() };
+    collector.visit_file(&syntax);
+
+    for child in &collector.children {
+        let flat = file.with_file_name(format!("{child}.rs"));
+        let file = if flat.exists() { flat } else { file.with_file_name(child).join("mod.rs") };
+        read_module(&file, [&module[..], std::slice::from_ref(child)].concat(), mentions)?;
+    }
+    mentions.insert(module.clone(), collector.found);
+    Ok(())
+}
+
+/// Gathers the paths in one file that lead into the crate.
+struct Collector<'a> {
+    module: &'a [String],
+    children: Vec<String>,
+    found: BTreeSet<ItemPath>,
+}
+
+impl Collector<'_> {
+    fn add(&mut self, written: &[String]) {
+        let ups = written.iter().take_while(|name| *name == "super").count();
+        let (start, rest) = match written {
+            [first, rest @ ..] if first == "crate" => (&[][..], rest),
+            [first, rest @ ..] if first == "self" => (self.module, rest),
+            [first, _, ..] if self.children.contains(first) => (self.module, written),
+            _ if ups > 0 => {
+                (&self.module[..self.module.len().saturating_sub(ups)], &written[ups..])
+            }
+            _ => return,
+        };
+        self.found.insert([start, rest].concat());
+    }
+
+    fn add_tree(&mut self, prefix: &[String], tree: &UseTree) {
+        let with = |name: &syn::Ident| [prefix, &[name.to_string()]].concat();
+        match tree {
+            UseTree::Path(path) => self.add_tree(&with(&path.ident), &path.tree),
+            UseTree::Name(name) => self.add(&with(&name.ident)),
+            UseTree::Rename(rename) => self.add(&with(&rename.ident)),
+            UseTree::Glob(_) => self.add(&[prefix, &["*".to_owned()]].concat()),
+            UseTree::Group(group) => {
+                for tree in &group.items {
+                    self.add_tree(prefix, tree);
+                }
+            }
+        }
+    }
+}
+
+impl Visit<'_> for Collector<'_> {
+    fn visit_item_use(&mut self, item: &ItemUse) {
+        if !is_test(&item.attrs) {
+            self.add_tree(&[], &item.tree);
+        }
+    }
+
+    fn visit_path(&mut self, path: &syn::Path) {
+        self.add(&Vec::from_iter(path.segments.iter().map(|segment| segment.ident.to_string())));
+        visit::visit_path(self, path);
+    }
+
+    /// `pub(super)` imports nothing.
+    fn visit_visibility(&mut self, _: &syn::Visibility) {}
+
+    fn visit_item_fn(&mut self, item: &ItemFn) {
+        if !is_test(&item.attrs) {
+            visit::visit_item_fn(self, item);
+        }
+    }
+
+    fn visit_item_mod(&mut self, item: &ItemMod) {
+        if !is_test(&item.attrs) {
+            visit::visit_item_mod(self, item);
+        }
+    }
+}
+
+fn is_test(attributes: &[Attribute]) -> bool {
+    attributes.iter().any(|attribute| {
+        let is_for_tests = attribute.parse_args::<syn::Ident>().is_ok_and(|name| name == "test");
+        attribute.path().is_ident("test") || attribute.path().is_ident("cfg") && is_for_tests
+    })
+}
+
+/// Each mention, as an arrow between two things in the innermost folder that holds both ends.
+fn between_siblings(mentions: &Graph) -> Graph {
+    let mut arrows = Graph::new();
+    for (from, items) in mentions {
+        for item in items {
+            let mut holders = (0..=item.len()).rev().map(|len| &item[..len]);
+            let to = holders.find(|path| mentions.contains_key(*path)).unwrap_or_default();
+            let shared = from.iter().zip(to).take_while(|(a, b)| a == b).count();
+            let sibling = |path: &[String]| {
+                let name = path.get(shared).map_or("self", String::as_str);
+                [&path[..shared], &[name.to_owned()]].concat()
+            };
+            if from != to {
+                arrows.entry(sibling(from)).or_default().insert(sibling(to));
+            }
+        }
+    }
+    arrows
+}
+
+/// Its last module is its first.
+fn find_circle(arrows: &Graph) -> Option<Vec<&ItemPath>> {
+    // What is left after this imports only from others that are left, so any walk comes round.
+    let mut left = BTreeSet::from_iter(arrows.keys());
+    let next = |module, left: &BTreeSet<_>| arrows[module].iter().find(|to| left.contains(to));
+    while let Some(&leaf) = left.iter().find(|module| next(**module, &left).is_none()) {
+        left.remove(leaf);
+    }
+    let mut walk = vec![*left.first()?];
+    loop {
+        let module = next(walk[walk.len() - 1], &left)?;
+        let start = walk.iter().position(|seen| *seen == module);
+        walk.push(module);
+        if let Some(start) = start {
+            return Some(walk.split_off(start));
+        }
+    }
+}
+
+#[test]
+fn a_circle_is_found_however_it_is_written() -> Result<()> {
+    for (leaf, circle) in [
+        ("pub(super) fn f() {} #[test] fn t() { crate::a::g() }", None),
+        ("use crate::{a::{self}};", Some("crate::a → crate::b → crate::a")),
+        ("fn f() { super::super::a::g() }", Some("crate::a → crate::b → crate::a")),
+        ("use super::Again;", Some("crate::b::leaf → crate::b::self → crate::b::leaf")),
+    ] {
+        let shell = xshell::Shell::new()?;
+        let folder = tempfile::tempdir()?;
+        shell.change_dir(folder.path());
+        shell.write_file("lib.rs", "mod a; mod b;")?;
+        shell.write_file("a.rs", "use crate::b::Again;")?;
+        shell.write_file("b/mod.rs", "mod leaf; pub use leaf::Again;")?;
+        shell.write_file("b/leaf.rs", leaf)?;
+        let said = check(&folder.path().join("lib.rs")).err().map(|error| error.to_string());
+        let found = said.as_deref().and_then(|said| said.split_once("circle: ")?.1.lines().next());
+        assert_eq!(found, circle, "{leaf}");
+    }
+    Ok(())
+}
