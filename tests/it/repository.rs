@@ -29,7 +29,7 @@ pub(crate) fn kernel_files() -> Vec<(Config, Utf8PathBuf)> {
         let folder = glob::Pattern::escape(config.kernels.as_str());
         for file in matching(&format!("{folder}/**/*.zig")) {
             let source = std::fs::read_to_string(&file).unwrap();
-            if source.contains("export fn ") || source.contains("@export(") {
+            if source.contains("export fn ") || source.contains("\ncomptime {") {
                 files.push((config.clone(), file));
             }
         }

@@ -9,6 +9,9 @@ pub(crate) const PROBE_MODULE: &str = "zigkernel_probe";
 pub const MODULES: [&str; 6] =
     ["std", "builtin", "root", zigkernel_device::MODULE, OPTIONS_MODULE, PROBE_MODULE];
 
+/// Dynamic shared memory, if PTX does not allow the user's name for it. No export can have a `$`.
+pub(crate) const DYNAMIC_SHARED: &str = "dynamic$shared";
+
 /// Symbols of ours with one purpose. None can be a user's: Zig puts the stage's folder before a
 /// private name, and an exported name may have no dot.
 #[derive(Clone, Copy)]

@@ -56,7 +56,7 @@ fn a_kernel_can_be_called_after_a_keyword_or_a_routine() {
     let names = Vec::from_iter(NAMES.iter().filter(|name| is_identifier.is_match(name)));
     let kernel = |(index, name)| {
         format!(
-            "export fn {name}(io: *f32) callconv(.kernel) void {{ io.* = @sin(io.*) + {index}; }}\n"
+            "export fn @\"{name}\"(io: *f32) callconv(.kernel) void {{ io.* = @sin(io.*) + {index}; }}\n"
         )
     };
     let program = DEFAULT.load(&names.iter().enumerate().map(kernel).collect::<String>());

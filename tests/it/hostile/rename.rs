@@ -61,6 +61,7 @@ fn private_names(source: &str) -> BTreeSet<&str> {
     let declared = &all(r"\b(?:const|var|fn) (\w+)(?::| =|\()") | &all(r"[(,] ?(\w+): ");
     let declared = &declared | &all(r"\) \|\*?(\w+)\|");
     let visible = all(r"\b(?:pub (?:inline )?\w+|export \w+|extern (?:const|fn)) (\w+)");
-    let members = all(r"[^.]\.(\w+)");
-    &(&declared - &visible) - &(&members | &BTreeSet::from(["_", "addrspace", "align"]))
+    let members = all(r"(?:^|[^.])\.(\w+(?:\.\w+)*)");
+    let members = members.iter().flat_map(|path| path.split('.'));
+    &(&declared - &visible) - &members.chain(["_", "addrspace", "align"]).collect()
 }

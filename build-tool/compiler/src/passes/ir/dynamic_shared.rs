@@ -10,26 +10,29 @@
 //! @values = external addrspace(3) global [0 x i8], align 16
 //! ```
 
-use zigkernel_llvm_ir::{Global, Module, Type};
+use zigkernel_llvm_ir::{Global, Module, Symbol, Type};
 
 use crate::nvptx::SHARED;
 use crate::passes::context::Context;
 use crate::passes::error::Result;
+use crate::reserved::DYNAMIC_SHARED;
+use crate::symbol_rules::check_symbol;
 
 /// A GPU aligns dynamic shared memory to at least this many bytes.
 const LEAST_ALIGNMENT: u64 = 16;
 
 pub(crate) fn run(module: &mut Module, _: &Context<'_>) -> Result {
     let is_dynamic = |global: &mut Global| global.space == SHARED && global.initializer.is_none();
-    let mut dynamic: Vec<_> = module.globals.extract_if(.., is_dynamic).collect();
+    let dynamic: Vec<_> = module.globals.extract_if(.., is_dynamic).collect();
     let align = dynamic.iter().filter_map(|global| global.align).fold(LEAST_ALIGNMENT, u64::max);
-    let Some(kept) = dynamic.pop() else { return Ok(()) };
-    for other in dynamic {
-        module.replace_symbol(&other.symbol, &kept.symbol);
+    let Some(Global { symbol: last, .. }) = dynamic.last() else { return Ok(()) };
+    // The user's name makes the better message in a fault.
+    let is_allowed = check_symbol("global", &last.0.to_text()).is_ok();
+    let symbol = if is_allowed { last.clone() } else { Symbol::new(DYNAMIC_SHARED) };
+    for each in &dynamic {
+        module.replace_symbol(&each.symbol, &symbol);
     }
     let bytes = Type::Array { len: 0, element: Box::new(Type::Integer(8)) };
-    module
-        .globals
-        .push(Global { align: Some(align), ..Global::external(kept.symbol, SHARED, bytes) });
+    module.globals.push(Global { align: Some(align), ..Global::external(symbol, SHARED, bytes) });
     Ok(())
 }
