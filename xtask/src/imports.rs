@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Item, ItemFn, ItemMod, ItemUse, UseTree};
+use syn::{Attribute, Item, ItemFn, ItemMod, ItemUse, Meta, MetaList, Token, UseTree};
 
 /// The names that lead to a module or an item from the crate's root.
 type ItemPath = Vec<String>;
@@ -121,9 +122,18 @@ impl Visit<'_> for Collector<'_> {
 }
 
 fn is_test(attributes: &[Attribute]) -> bool {
+    let is_condition = |list: &MetaList| list.path.is_ident("cfg") && holds_only_in_tests(list);
     attributes.iter().any(|attribute| {
-        let is_for_tests = attribute.parse_args::<syn::Ident>().is_ok_and(|name| name == "test");
-        attribute.path().is_ident("test") || attribute.path().is_ident("cfg") && is_for_tests
+        attribute.path().is_ident("test") || attribute.meta.require_list().is_ok_and(is_condition)
+    })
+}
+
+/// Whether it has `test`, by itself or within `all`.
+fn holds_only_in_tests(conditions: &MetaList) -> bool {
+    let parsed = conditions.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
+    parsed.iter().flatten().any(|condition| match condition {
+        Meta::List(inner) => inner.path.is_ident("all") && holds_only_in_tests(inner),
+        other => other.path().is_ident("test"),
     })
 }
 
@@ -170,6 +180,7 @@ fn find_circle(arrows: &Graph) -> Option<Vec<&ItemPath>> {
 fn a_circle_is_found_however_it_is_written() -> Result<()> {
     for (leaf, circle) in [
         ("pub(super) fn f() {} #[test] fn t() { crate::a::g() }", None),
+        ("#[cfg(all(test, unix))] mod tests { use super::*; }", None),
         ("use crate::{a::{self}};", Some("crate::a → crate::b → crate::a")),
         ("fn f() { super::super::a::g() }", Some("crate::a → crate::b → crate::a")),
         ("use super::Again;", Some("crate::b::leaf → crate::b::self → crate::b::leaf")),
