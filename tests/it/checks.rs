@@ -19,8 +19,13 @@ macro_rules! with_checks {
 #[ignore = "slow: it runs most other tests again"]
 fn every_correct_kernel_passes_all_checks() {
     let suites = "contracts:: control_flow:: cuda_cpp:: driver_api:: emulator::matrix emulator::memory emulator::warp faults:: imports:: \
-                  launchers:: library:: repairs:: runtime:: shapes:: types:: globals:: workloads::all --skip misuse --skip printf";
-    run_tests(&Vec::from_iter(suites.split(' ')), &[("ZIGKERNEL_CHECK", "all")]);
+                  launchers:: library:: repairs:: runtime:: shapes:: types:: globals:: workloads::all";
+    let flags = "--include-ignored --skip misuse --skip printf";
+    let arguments = Vec::from_iter(suites.split(' ').chain(flags.split(' ')));
+    let output = run_tests(&arguments, &[("ZIGKERNEL_CHECK", "all")]);
+    for suite in suites.split(' ') {
+        assert!(output.contains(&format!("test {suite}")), "no test is in `{suite}`");
+    }
 }
 
 #[test]

@@ -89,7 +89,10 @@ fn it_ends_in_time(pack: &Pack<'_>) -> Result<()> {
     let hang = "--plant=popc.b32=again: bra again; popc.b32";
     let command = pack.command("instructions/emulator::bits --jobs 1 --seconds 10").arg(hang);
     let endless = command.env("ZIGKERNEL_EMULATOR_STEPS", u64::MAX.to_string());
-    mentions(&pack.report(1, endless)?, &["its time ran out", "NOT RUN"])
+    mentions(
+        &pack.report(1, endless)?,
+        &["\"popc.b32 %r0, %r1\" did not end", "its time ran out", "NOT RUN"],
+    )
 }
 
 /// The stand-in sees a race in every launch, and nothing else.

@@ -21,17 +21,20 @@ use crate::workspace::{self, Program, Programs};
 const MOST_BYTES: u64 = 48 << 20;
 
 /// The tests that read the repository, need a C compiler, or launch nothing. All others travel.
-const LEFT_OUT: [&str; 10] = [
+const LEFT_OUT: [&str; 13] = [
     "checks::every_correct_kernel",
     "conformance::manual",
     "drivers::",
     "heap::",
     "hostile::every_renamed",
     "hostile::renamed",
+    "machine_code::",
     "misuse",
     "nvidia::ptxas",
     "passes::",
     "refusals::",
+    "values::each_fails",
+    "values::every_architecture",
 ];
 
 pub(crate) fn run(folder: &Path) -> Result<()> {

@@ -12,8 +12,9 @@ use zigkernel_build::tool::{Config, Float, build_file};
 use zigkernel_ptx::Listing;
 
 use crate::cases;
-use crate::pipeline::{DEFAULT, MODES, Settings, buffer, folder};
+use crate::pipeline::{DEFAULT, MODES, Settings, buffer};
 use crate::repository::{self, kernel_files};
+use crate::support::folder;
 use crate::support::session;
 
 #[test]
@@ -65,6 +66,28 @@ fn a_kernel_can_be_called_after_a_keyword_or_a_routine() {
         program.run(name, 1, [buffer(&mut io)]);
         assert_eq!(io, [index as f32], "{name}");
     }
+}
+
+#[test]
+fn a_field_a_tag_a_method_and_a_string_can_be_any_of_the_names() {
+    let steps = NAMES.iter().enumerate().map(|(index, name)| {
+        let name = format!("@\"{name}\"");
+        format!(
+            "{{ const Pair = struct {{ first: u32, {name}: u32 }};
+            const Tag = enum {{ first, {name} }};
+            const Owner = struct {{
+                noinline fn {name}(pair: Pair, tag: Tag) u32 {{ return pair.{name} + @tagName(tag)[0]; }}
+            }};
+            const tag: Tag = if (io[{index}] == 0) .first else .{name};
+            io[{index}] = Owner.{name}(.{{ .first = 0, .{name} = io[{index}] }}, tag); }}\n"
+        )
+    });
+    let steps = String::from_iter(steps);
+    let program =
+        DEFAULT.load(&format!("export fn k(io: [*]u32) callconv(.kernel) void {{ {steps} }}"));
+    let mut io = vec![1000u32; NAMES.len()];
+    program.run("k", 1, [buffer(&mut io)]);
+    assert_eq!(io, Vec::from_iter(NAMES.iter().map(|name| 1000 + u32::from(name.as_bytes()[0]))));
 }
 
 #[test]

@@ -31,9 +31,11 @@ pub(super) fn rename(source: &str, shift: usize) -> String {
     let token = Regex::new(TOKEN).unwrap();
     let private = private_names(source);
     let taken: BTreeSet<_> = token.find_iter(source).map(|found| found.as_str()).collect();
-    let is_free = |name: &&&str| private.contains(**name) || !taken.contains(**name);
-    let free = NAMES.iter().cycle().skip(shift).take(NAMES.len()).filter(is_free);
-    let names: HashMap<_, _> = private.iter().copied().zip(free).collect();
+    let is_free = |name: &String| private.contains(&**name) || !taken.contains(&**name);
+    let once = NAMES.iter().cycle().skip(shift).take(NAMES.len());
+    let endless =
+        (0..).flat_map(|round| once.clone().map(move |name| name.to_string() + &"'".repeat(round)));
+    let names: HashMap<_, _> = private.iter().copied().zip(endless.filter(is_free)).collect();
 
     let replace = |found: &Captures<'_>| match &found[0] {
         word if let Some(name) = names.get(word) => format!("@\"{name}\""),
@@ -64,4 +66,13 @@ fn private_names(source: &str) -> BTreeSet<&str> {
     let members = all(r"(?:^|[^.])\.(\w+(?:\.\w+)*)");
     let members = members.iter().flat_map(|path| path.split('.'));
     &(&declared - &visible) - &members.chain(["_", "addrspace", "align"]).collect()
+}
+
+#[test]
+fn only_what_others_can_see_keeps_its_name() {
+    let renamed = rename("export fn k(n: u32) void { const m = n; } // note", 0);
+    assert_eq!(
+        renamed,
+        format!(r#"export fn k(@"aa": u32) void {{ const @"a" = @"aa"; }} // {TEXT}"#)
+    );
 }

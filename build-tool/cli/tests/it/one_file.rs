@@ -66,7 +66,8 @@ fn the_folder_changes_no_byte() {
     let source = "const std = @import(\"std\");\nexport fn k(x: []u8) callconv(.kernel) void {
         x[0] = \"a table\"[x[1]]; std.mem.sortUnstable(u8, x, {}, std.sort.asc(u8)); }";
     let [first, second] = ["k.zig", "deep/er/k.zig"].map(|path| {
-        let project = Project::empty();
+        // With one cache, the second would be a copy of the first.
+        let project = Project::empty().with_own_cache();
         project.write(path, source);
         project.tool(&format!("ptx {path}")).succeeds().stdout
     });

@@ -27,10 +27,10 @@ pub(crate) fn run(runner: &Runner<'_>, test: &TestName, deadline: Deadline) -> R
     if captures.files.is_empty() {
         return Ok(Finding::new(Status::Skipped, "its results are up to the device's scheduling"));
     }
-    replay_all(runner, &captures.files, deadline)?;
+    let replayed = replay_all(runner, &captures.files, deadline);
 
     let (mut tally, mut details) = (Tally::default(), Details::default());
-    for file in &captures.files {
+    for file in captures.files.iter().take_while(|file| outcome_file(file).exists()) {
         let (capture, on_device): (Capture, Outcome) = (load(file)?, load(&outcome_file(file))?);
         tally.kernels += 1;
         match (&capture.outcome, &on_device) {
@@ -64,7 +64,11 @@ pub(crate) fn run(runner: &Runner<'_>, test: &TestName, deadline: Deadline) -> R
     if approximate > 0 {
         summary += &format!(", and {approximate} more of approximate instructions");
     }
-    let status = if differing == 0 { Status::Passed } else { Status::Failed };
+    if let (Err(error), Some(file)) = (&replayed, captures.files.get(kernels)) {
+        let label = load::<Capture>(file)?.label;
+        summary += &format!("; {label:?} did not end: {}", format!("{error:#}").trim());
+    }
+    let status = if differing == 0 && replayed.is_ok() { Status::Passed } else { Status::Failed };
     Ok(Finding { status, summary, details })
 }
 

@@ -9,6 +9,9 @@ use zigkernel_pack::{Capture, Outcome, load, store};
 
 use crate::options::Plant;
 
+/// The start of the fault for a launch that did not begin.
+pub(crate) const NOT_LOADED: &str = "the driver does not load the module";
+
 /// Where the replay of a capture leaves its [`Outcome`].
 pub(crate) fn outcome_file(capture: &Path) -> PathBuf {
     capture.with_extension("outcome")
@@ -29,7 +32,7 @@ pub(crate) fn run(files: &[PathBuf], plants: &[Plant]) -> Result<()> {
         let module = match module {
             Ok(module) => module,
             Err(error) => {
-                let refusal = format!("the driver does not load the module: {:?}", error.0);
+                let refusal = format!("{NOT_LOADED}: {:?}", error.0);
                 store(&outcome_file(file), &Outcome::Faulted(refusal))?;
                 continue;
             }

@@ -113,9 +113,12 @@ impl<'a> Report<'a> {
         self.entries.get(&check.name)
     }
 
+    pub(crate) fn status(&self, check: &Check) -> Status {
+        self.entry(check).map_or(Status::NotRun, |entry| entry.status)
+    }
+
     fn count(&self, status: Status) -> usize {
-        let of = |check| self.entry(check).map_or(Status::NotRun, |entry| entry.status);
-        self.checks.iter().filter(|check| of(check) == status).count()
+        self.checks.iter().filter(|check| self.status(check) == status).count()
     }
 
     fn summary(&self) -> String {

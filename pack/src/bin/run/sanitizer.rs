@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use zigkernel_pack::{Capture, Outcome, load};
 
 use crate::finding::{Details, Finding, Status};
 use crate::plan::TestName;
 use crate::process::{self, Deadline};
-use crate::replay::outcome_file;
+use crate::replay::{NOT_LOADED, outcome_file};
 use crate::runner::Runner;
 
 /// What starts each of the sanitizer's lines.
@@ -108,6 +108,7 @@ impl Sanitizer {
         // A tool does not report a fault of another kind, but the launch still fails.
         Ok(match load(&outcome_file(file)).context("the replay did not end")? {
             Outcome::Ended(_) => None,
+            Outcome::Faulted(fault) if fault.starts_with(NOT_LOADED) => bail!(fault),
             Outcome::Faulted(fault) => Some(format!("no report, but the launch fails: {fault}")),
         })
     }

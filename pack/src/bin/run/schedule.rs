@@ -43,13 +43,21 @@ pub(crate) fn run_all(
         let shares_left: u32 = stages[index..].iter().map(|checks| share(checks[0].stage)).sum();
         let now = Instant::now();
         let own_part = |end: Instant| (end - now) * share(stage[0].stage) / shares_left;
-        run_stage(stage, runner, report, Deadline(end.map(|end| now + own_part(end))))?;
+        let deadline = Deadline(end.map(|end| now + own_part(end)));
+        run_together(&Vec::from_iter(*stage), runner, report, deadline)?;
+    }
+
+    // What the last stage leaves goes to the checks that found no time.
+    if Deadline(end).reason_to_stop().is_none() {
+        let left =
+            Vec::from_iter(checks.iter().filter(|check| report.status(check) == Status::NotRun));
+        run_together(&left, runner, report, Deadline(end))?;
     }
     Ok(())
 }
 
-fn run_stage(
-    checks: &[Check],
+fn run_together(
+    checks: &[&Check],
     runner: &Runner<'_>,
     report: &mut Report<'_>,
     deadline: Deadline,
