@@ -10,7 +10,7 @@ use crate::recording::recorded_text;
 use crate::support::assert_mentions;
 
 /// Each file of a folder, with its name.
-fn cases(folder: &str) -> Vec<(String, Utf8PathBuf)> {
+pub(crate) fn cases(folder: &str) -> Vec<(String, Utf8PathBuf)> {
     let folder =
         Utf8Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("zig-kernels/cases").join(folder);
     let listing = recorded_text(("folder", &folder), || {
@@ -220,9 +220,8 @@ fn the_others_are_refused_with_the_line_the_cause_and_the_way_out() {
             "global_export_const" => (2, "Zig folds the reads", "`export var`"),
             "intrinsic_too_new" => (6, "needs sm_90", "set `arch`"),
             "intrinsic_typo" => (6, "no intrinsic `llvm.nvvm.read.ptx.sreg.nctaidx`", "spelling"),
-            "name_dash" | "name_digit" | "name_warp_sz" => {
-                (2, "PTX does not allow", "ASCII letters")
-            }
+            "name_dash" | "name_digit" => (2, "PTX does not allow", "ASCII letters"),
+            "name_warp_sz" => (2, "one of its own words", "rename the kernel"),
             "shared_big" => (2, "65536 bytes of static shared memory", "`.shared_bytes(n)`"),
             "shared_zero_init" => (2, "cannot have an initial value", "`undefined`"),
             "table_cyclic" => (3, "points back to itself", "indices"),

@@ -4,7 +4,8 @@ use zigkernel_build::tool::Float;
 use zigkernel_ptx::float_rules::{Reason, check_file};
 
 use crate::nvidia::nvcc;
-use crate::pipeline::{DEFAULT, Settings, buffer, modes_to_try, ptxas_objection};
+use crate::pipeline::{DEFAULT, Settings, buffer, modes_to_try};
+use crate::ptxas::ptxas_objection;
 use crate::support::{assert_mentions, is_thorough, random};
 
 const DETERMINISTIC: Settings = Settings { float: Float::Deterministic, ..DEFAULT };

@@ -10,8 +10,9 @@ use libloading::Library;
 use zigkernel::half::f16;
 use zigkernel_build::tool::Float;
 
+use crate::host::shared_library;
 use crate::nvidia::nvcc;
-use crate::pipeline::{DEFAULT, Program, Settings, buffer, shared_library};
+use crate::pipeline::{DEFAULT, Program, Settings, buffer};
 use crate::support::{Device, Outcome, random};
 
 /// A name, the Zig for it, and CUDA's bounds for `f32` and `f64`: the most ULP from the correctly
@@ -45,6 +46,7 @@ fn reference(name: &str, x: f64, y: f64) -> [f64; 2] {
             command.args(["-shared", "-fPIC", "math.c", "-lm", "-o", "host.so"]);
             command
         })
+        .unwrap()
     });
     let mut result = [0.0; 2];
     let function = unsafe {

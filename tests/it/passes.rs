@@ -4,15 +4,15 @@ use std::fs;
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use zigkernel_build::tool::{Config, parse_arch, passes, text_after};
+use zigkernel_build::tool::{Config, DeviceTests, parse_arch, passes, text_after};
 use zigkernel_llvm_ir::Module;
 
-use crate::pipeline::ptxas_objection;
+use crate::ptxas::ptxas_objection;
 use crate::repository::{self, kernel_files};
 use crate::support::session;
 
 /// The steps that are runs of Zig or LLVM, and so have no fixture.
-const COMPILERS: [&str; 3] = ["zig", "optimise", "emit"];
+const COMPILERS: [&str; 4] = ["zig", "optimise", "optimise_again", "emit"];
 
 fn fixture(pass: &str) -> Utf8PathBuf {
     repository::path("build-tool/compiler/fixtures").join(pass)
@@ -25,6 +25,7 @@ fn config_of(fixture: &Utf8Path) -> Config {
     config.forced.arch =
         Some(vec![parse_arch(context["arch"].as_str().unwrap_or("sm_80")).unwrap()]);
     config.forced.float = context["float"].as_str().map(|float| float.parse().unwrap());
+    config.forced.device_tests = (context["has_tests"] == true).then(DeviceTests::default);
     config
 }
 
@@ -78,6 +79,19 @@ fn each_pass_changes_or_refuses_its_kernel() {
             (result, _) => panic!("{pass} gives {result:?}"),
         }
     }
+}
+
+#[test]
+#[ignore = "slow: Zig loads all of `std`"]
+fn the_optimiser_does_not_work_a_device_test_out() {
+    let folder = fixture("test_inputs");
+    let takes_the_root = [None, Some("test_inputs".to_owned())].map(|skipped| {
+        let mut config = config_of(&folder);
+        config.forced.skipped_passes.extend(skipped);
+        let ptx = text_after(&session(), &config, &folder.join("kernel.zig"), "emit").result;
+        ptx.unwrap().contains("sqrt.rn.f32")
+    });
+    assert_eq!(takes_the_root, [true, false]);
 }
 
 #[test]

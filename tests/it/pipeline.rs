@@ -1,18 +1,16 @@
 //! Compiles Zig while a test runs, with any settings, and launches it through plain cudarc.
 
-use std::process::Command;
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use camino::{Utf8Path, Utf8PathBuf};
-use libloading::Library;
-use tempfile::TempDir;
-use zigkernel::cudarc::driver::{CudaModule, CudaSlice, LaunchConfig, PushKernelArg};
+use camino::Utf8Path;
+use zigkernel::cudarc::driver::{CudaModule, CudaSlice, DriverError, LaunchConfig, PushKernelArg};
 use zigkernel::cudarc::nvrtc::Ptx;
 use zigkernel_build::tool::{Config, Float, Optimize, build_file, parse_arch};
 
-use crate::recording::{recorded, recorded_result, recorded_text};
-use crate::support::{Device, is_thorough, nvidia, session};
+use crate::ptxas::ptxas_objection;
+use crate::recording::recorded_result;
+use crate::support::{Device, folder, is_thorough, session};
 
 pub(crate) const MODES: [Optimize; 3] = [Optimize::Fast, Optimize::Safe, Optimize::Small];
 
@@ -26,16 +24,12 @@ pub(crate) struct Settings {
     pub(crate) arch: &'static str,
     pub(crate) optimize: Optimize,
     pub(crate) float: Float,
+    /// To show what goes wrong without it.
+    pub(crate) skipped_pass: Option<&'static str>,
 }
 
 pub(crate) const DEFAULT: Settings =
-    Settings { arch: "sm_80", optimize: Optimize::Fast, float: Float::Fused };
-
-pub(crate) fn folder() -> (TempDir, Utf8PathBuf) {
-    let guard = TempDir::new().unwrap();
-    let path = Utf8Path::from_path(guard.path()).unwrap().to_owned();
-    (guard, path)
-}
+    Settings { arch: "sm_80", optimize: Optimize::Fast, float: Float::Fused, skipped_pass: None };
 
 impl Settings {
     /// The PTX of a file in the repository, or the errors as a user sees them.
@@ -56,6 +50,7 @@ impl Settings {
         let mut config = Config::standalone(path.parent().unwrap()).unwrap();
         config.forced.arch = Some(vec![parse_arch(self.arch).unwrap()]);
         (config.forced.optimize, config.forced.float) = (Some(self.optimize), Some(self.float));
+        config.forced.skipped_passes.extend(self.skipped_pass.map(String::from));
         let module =
             build_file(&session(), &config, path).result.map_err(|error| error.to_string())?;
         Ok(module.images[0].ptx.clone())
@@ -65,66 +60,6 @@ impl Settings {
     pub(crate) fn load(self, source: &str) -> Program {
         Program::new(self.try_source(source).unwrap_or_else(|error| panic!("{self:?}\n{error}")))
     }
-}
-
-/// Zig compiled for the host. It is unoptimised, so that a mistake of the optimiser's is not made on
-/// both sides.
-pub(crate) fn host_library(source: &str) -> Library {
-    let library = concat!(
-        "-Mzcuda_kernel=",
-        env!("CARGO_MANIFEST_DIR"),
-        "/../zig-kernels/zcuda_kernel/root.zig"
-    );
-    shared_library("host.zig", source, || {
-        let mut command = Command::new(&session().zig().unwrap().path);
-        // Not for this very CPU, since it may be shipped.
-        command.args(
-            "build-lib -dynamic -mcpu baseline -ODebug -fllvm -fstrip -femit-bin=host.so"
-                .split(' '),
-        );
-        command.args(["--dep", "zcuda_kernel", "-Mroot=host.zig", library]);
-        command.args(session().cache.zig_flags());
-        command
-    })
-}
-
-/// `compiler` makes `host.so` of the file `name`, which holds `source`.
-pub(crate) fn shared_library(
-    name: &str,
-    source: &str,
-    compiler: impl FnOnce() -> Command,
-) -> Library {
-    let (_guard, folder) = folder();
-    let bytes = recorded((name, source), || {
-        std::fs::write(folder.join(name), source).unwrap();
-        let output = compiler().current_dir(&folder).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        std::fs::read(folder.join("host.so")).unwrap()
-    });
-    std::fs::write(folder.join("loaded.so"), bytes).unwrap();
-    unsafe { Library::new(folder.join("loaded.so").as_str()) }.unwrap()
-}
-
-/// What ptxas has against `ptx`, if anything.
-pub(crate) fn ptxas_objection(ptx: &str) -> Option<String> {
-    let arch = ptx.lines().find_map(|line| line.strip_prefix(".target ")).unwrap();
-    Some(ptxas(ptx, &[&format!("-arch={arch}"), "-O1"])).filter(|said| !said.is_empty())
-}
-
-/// What it prints, and a word if it fails.
-pub(crate) fn ptxas(ptx: &str, flags: &[&str]) -> String {
-    recorded_text((flags, ptx), || {
-        let (_guard, folder) = folder();
-        std::fs::write(folder.join("k.ptx"), ptx).unwrap();
-        let output = Command::new(&nvidia().ptxas)
-            .current_dir(&folder)
-            .args(flags)
-            .arg("k.ptx")
-            .output()
-            .unwrap();
-        String::from_utf8(output.stderr).unwrap()
-            + if output.status.success() { "" } else { "FAILED" }
-    })
 }
 
 /// PTX on the device. Among the slow tests, ptxas must accept it first.
@@ -153,15 +88,16 @@ pub(crate) fn buffer<T: Pod>(values: &mut [T]) -> Argument<'_> {
 impl Program {
     #[track_caller]
     pub(crate) fn new(ptx: String) -> Self {
-        if is_thorough() {
-            assert_eq!(ptxas_objection(&ptx), None);
+        Self::try_new(ptx.clone()).unwrap_or_else(|error| panic!("{error}\n{ptx}"))
+    }
+
+    pub(crate) fn try_new(ptx: String) -> Result<Self, String> {
+        if let Some(objection) = is_thorough().then(|| ptxas_objection(&ptx)).flatten() {
+            return Err(objection);
         }
         let device = Device::new();
-        let module = device
-            .ctx
-            .load_module(Ptx::from_src(&ptx))
-            .unwrap_or_else(|error| panic!("{error:?}\n{ptx}"));
-        Self { ptx, device, module }
+        let module = device.ctx.load_module(Ptx::from_src(&ptx)).map_err(described)?;
+        Ok(Self { ptx, device, module })
     }
 
     /// In blocks of at most 256 threads, with 1 KiB of dynamic shared memory.
@@ -172,6 +108,15 @@ impl Program {
         threads: usize,
         arguments: [Argument<'_>; N],
     ) {
+        self.try_run(kernel, threads, arguments).unwrap_or_else(|error| panic!("{error}"));
+    }
+
+    pub(crate) fn try_run<const N: usize>(
+        &self,
+        kernel: &str,
+        threads: usize,
+        arguments: [Argument<'_>; N],
+    ) -> Result<(), String> {
         let (stream, function) = (&self.device.stream, self.module.load_function(kernel).unwrap());
         let copies: [Option<CudaSlice<u8>>; N] =
             arguments.each_ref().map(|argument| match argument {
@@ -199,12 +144,13 @@ impl Program {
             block_dim: (block as u32, 1, 1),
             shared_mem_bytes: 1024,
         };
-        unsafe { builder.launch(config) }.unwrap();
+        unsafe { builder.launch(config) }.map_err(described)?;
         for (argument, copy) in arguments.into_iter().zip(copies) {
             if let (Argument::Buffer(bytes, _), Some(copy)) = (argument, copy) {
                 bytes.copy_from_slice(&self.device.read(&copy));
             }
         }
+        Ok(())
     }
 
     /// Runs `k` with a thread for each element of its one buffer, and gives what is then in it.
@@ -218,4 +164,8 @@ impl Program {
     pub(crate) fn count(&self, text: &str) -> usize {
         self.ptx.matches(text).count()
     }
+}
+
+fn described(error: DriverError) -> String {
+    zigkernel::Error::from(error).to_string()
 }

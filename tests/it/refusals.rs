@@ -1,7 +1,9 @@
 //! What cannot run on a GPU is refused at its line, and `.version` is the lowest that will do.
 
-use crate::pipeline::{DEFAULT, Settings, ptxas_objection};
-use crate::support::assert_mentions;
+use crate::pipeline::{DEFAULT, Settings};
+use crate::ptxas::ptxas_objection;
+use crate::repository;
+use crate::support::{assert_mentions, in_own_process};
 
 const SM_75: Settings = Settings { arch: "sm_75", ..DEFAULT };
 
@@ -89,6 +91,22 @@ fn each_has_its_line_its_cause_and_its_way_out() {
 }
 
 #[test]
+#[ignore = "slow: calls other compilers"]
+fn the_words_that_ptxas_keeps_for_itself_are_no_names() {
+    let kernel = |name| format!("export fn {name}() callconv(.kernel) void {{}}");
+    let allowed = DEFAULT.try_source(&kernel("stand_in")).unwrap();
+    for word in ["A7", "WARP_SZ", "function_name", "inlined_at"] {
+        assert!(ptxas_objection(&allowed.replace("stand_in", word)).is_some(), "{word}");
+        for source in [kernel(word), format!("export var {word}: u8 = 0; {}", kernel("k"))] {
+            assert_mentions(
+                DEFAULT.try_source(&source).unwrap_err(),
+                &["k.zig:1:", word, "rename"],
+            );
+        }
+    }
+}
+
+#[test]
 fn two_kernels_may_each_have_most_of_the_shared_memory() {
     let kernel = |name: &str| {
         format!("var {name}_tile: [9000]f32 addrspace(.shared) = undefined;
@@ -135,9 +153,10 @@ fn the_version_is_the_lowest_that_the_code_needs() {
             "sm_75",
             "noinline fn f(v: u96) u96 { return v *% v; }",
             "n.* = @truncate(f(n.*) >> 9);".to_owned(),
-            "8.3",
-            "8.2",
+            "6.3",
+            "6.2",
         ),
+        ("sm_75", "", assembly(".reg .b128 q; mov.b128 q, {p, p};"), "8.3", "8.2"),
     ] {
         let ptx = Settings { arch, ..DEFAULT }.try_source(&source(declarations, &body)).unwrap();
         assert_mentions(&ptx, &[&format!(".version {version}\n")]);
@@ -149,5 +168,42 @@ fn the_version_is_the_lowest_that_the_code_needs() {
             .is_some(),
             "{body}"
         );
+    }
+}
+
+#[test]
+fn an_old_gpu_gets_only_what_it_has() {
+    let cuda = "const cuda = @import(\"zcuda_kernel\"); const tc = cuda.tensor_core;";
+    let product = "const a: [*]const u16 = @ptrCast(x); tc.wmma_store_d_f32(x, tc.wmma_mma_f16_f32(\
+        tc.wmma_load_a_f16(a, 16), tc.wmma_load_b_f16(a, 16), tc.wmma_load_c_f32(x, 16)), 16);";
+    for (body, oldest, older) in [
+        ("_ = cuda.atomicCAS(n, 0, 1);", "sm_50", None),
+        ("_ = cuda.atomic.system.add(n, 1);", "sm_60", Some("sm_53")),
+        ("asm volatile (\"nanosleep.u32 1;\");", "sm_70", Some("sm_62")),
+        (product, "sm_70", Some("sm_62")),
+    ] {
+        let compile = |arch| Settings { arch, ..DEFAULT }.try_source(&source(cuda, body));
+        assert_eq!(ptxas_objection(&compile(oldest).unwrap()), None, "{body}");
+        if let Some(older) = older {
+            assert_mentions(compile(older).expect_err(body), &["k.zig:3:", "needs", oldest]);
+        }
+    }
+}
+
+/// The passes that would steer LLVM clear of these are left out.
+#[test]
+#[ignore = "slow: waits for LLVM"]
+fn a_failure_of_llvm_is_named_as_one_at_its_line() {
+    if in_own_process(&[("ZIGKERNEL_TIMEOUT", "5")]).is_some() {
+        return;
+    }
+    for (case, pass, expected) in [
+        ("llvm_hang", "saturating_products", ["llvm_hang.zig:8:", "LLVM did not finish"]),
+        ("memset_shared", "pointer_spaces", ["memset_shared.zig:8:", "LLVM cannot read"]),
+    ] {
+        let path = repository::path(&format!("zig-kernels/cases/values/{case}.zig"));
+        let error = Settings { skipped_pass: Some(pass), ..DEFAULT }.try_file(&path).unwrap_err();
+        assert_mentions(&error, &expected);
+        assert!(!error.contains("comptime") && !error.contains("`arch`"), "{error}");
     }
 }

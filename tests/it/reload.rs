@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use zigkernel_build::tool::{Code, Mailbox};
 use zigkernel_tests::kernels::reload;
 
-use crate::pipeline::{DEFAULT, Settings, folder};
+use crate::pipeline::{DEFAULT, Settings};
+use crate::support::folder;
 use crate::support::{Device, Outcome, assert_mentions, in_own_process_on_same_device, threads};
 
 const SOURCE: &str = include_str!("../test-kernels/reload.zig");

@@ -3,6 +3,8 @@
 use std::process::Command;
 use std::sync::{Arc, OnceLock};
 
+use camino::{Utf8Path, Utf8PathBuf};
+use tempfile::TempDir;
 use zigkernel::cudarc::driver::{CudaContext, CudaSlice, CudaStream, DeviceRepr, ValidAsZeroBits};
 use zigkernel::{Error, Launch};
 use zigkernel_build::tool::{Cache, Installs, Nvidia, Session};
@@ -51,6 +53,12 @@ pub(crate) fn is_thorough() -> bool {
 
 pub(crate) fn threads(count: u32) -> Launch {
     Launch::new(1, count)
+}
+
+pub(crate) fn folder() -> (TempDir, Utf8PathBuf) {
+    let guard = TempDir::new().unwrap();
+    let path = Utf8Path::from_path(guard.path()).unwrap().to_owned();
+    (guard, path)
 }
 
 pub(crate) fn session() -> Session<'static> {

@@ -96,7 +96,9 @@ fn Scoped(comptime scope: enum { cta, gpu, sys }) type {
             const T = @TypeOf(first);
             target.requireGpu();
             check(@TypeOf(ptr), T);
-            const text = "atom." ++ @tagName(scope) ++ "." ++ name ++ "." ++ kind ++ reflect.decimal(@bitSizeOf(T)) ++
+            // Before sm_60 there are no scopes, and an atomic is among the threads of one GPU.
+            const start = if (scope == .gpu and !target.SM.atLeast(.sm_60)) "atom." else "atom." ++ @tagName(scope) ++ ".";
+            const text = start ++ name ++ "." ++ kind ++ reflect.decimal(@bitSizeOf(T)) ++
                 " %[old], [%[address]], %[first]" ++ if (name[0] == 'c') ", %[second];" else ";";
             const address = reflect.addressIn(.generic, ptr);
             const operands: [2]reflect.Bits(T) = .{ @bitCast(first), @bitCast(second orelse first) };

@@ -60,7 +60,7 @@ pub inline fn spareQuota() void {
 
 pub inline fn requireGpu() void {
     spareQuota();
-    if (!is_gpu) @compileError("this runs only on a GPU; a 'test' block runs on the host, and can call only pure functions");
+    if (!is_gpu) @compileError("this runs only on a GPU; a 'test' block runs on the host, and can call only pure functions, unless you pass '--device'");
 }
 
 pub inline fn require(comptime oldest: Architecture, comptime function: []const u8) void {

@@ -42,9 +42,10 @@ pub fn build() {
 pub mod tool {
     pub use zigkernel_compiler::diagnostic::{Diagnostic, Error, Location, Result, Severity};
     pub use zigkernel_compiler::files::{normalize, relative, write_atomically};
-    pub use zigkernel_compiler::settings::{Float, Optimize};
+    pub use zigkernel_compiler::reserved::TEST_KERNEL;
+    pub use zigkernel_compiler::settings::{DeviceTests, Float, Optimize, known_architectures};
     pub use zigkernel_compiler::source::Input;
-    pub use zigkernel_compiler::{Key, passes};
+    pub use zigkernel_compiler::{Image, Key, passes};
 
     pub use crate::bindings::generate as bindings;
     pub use crate::cache::{Cache, Stamp};
@@ -55,7 +56,7 @@ pub mod tool {
     pub use crate::package::{Built, build_file, build_package, text_after};
     pub use crate::ptxas::{Assembled, Resources, assemble};
     pub use crate::session::{Event, Installs, Session, Zig};
-    pub use crate::test_blocks::{TestOptions, Tested, run_test_blocks};
+    pub use crate::test_blocks::{TestOptions, Tested, build_device_tests, run_test_blocks};
     pub use crate::toolchain::Nvidia;
     pub use crate::vendor::{Fresh, Prebuilt, vendor};
 }

@@ -65,6 +65,7 @@ pub struct Session<'a> {
     observer: &'a (dyn Fn(Event<'_>) + Sync),
     pub(crate) found_zig: OnceLock<Result<Zig>>,
     pub(crate) small_std_folder: OnceLock<Option<Utf8PathBuf>>,
+    pub(crate) std_for_tests: OnceLock<Result<Utf8PathBuf>>,
     pub(crate) children: Children,
 }
 
@@ -80,6 +81,7 @@ impl<'a> Session<'a> {
             observer,
             found_zig: OnceLock::new(),
             small_std_folder: OnceLock::new(),
+            std_for_tests: OnceLock::new(),
             children: Children::default(),
         }
     }

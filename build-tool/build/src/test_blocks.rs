@@ -1,15 +1,19 @@
-//! Runs the `test` blocks of a package's Zig files, on the host.
+//! Runs the `test` blocks of a package's Zig files on the host, or compiles them for a GPU.
 
 use std::process::Command;
 use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 
+use crate::cache::Cache;
 use crate::config::Config;
 use crate::discover::zig_files;
 use crate::jobs;
-use crate::session::Session;
+use crate::package::cached;
+use crate::session::{Event, Session};
+use zigkernel_compiler::Image;
 use zigkernel_compiler::diagnostic::{Error, Result};
+use zigkernel_compiler::settings::DeviceTests;
 use zigkernel_compiler::source::{Reader, SourceFile, Sources};
 use zigkernel_compiler::stage::{Probes, Stage};
 
@@ -27,6 +31,8 @@ pub struct TestOptions<'a> {
 pub struct Tested {
     /// The file.
     pub path: Utf8PathBuf,
+    /// Where they ran, such as "on the host".
+    pub place: String,
     /// Whether they compiled and passed.
     pub passed: bool,
     /// What Zig and the tests wrote.
@@ -40,11 +46,37 @@ pub fn run_test_blocks(
     options: TestOptions<'_>,
 ) -> Result<Vec<Tested>> {
     let reader = Reader::default();
-    let mut files = zig_files(&config.kernels, &reader)?;
-    files.retain(|file| file.scan.has_test_blocks());
+    let files = files_with_tests(config, &reader)?;
     Error::gather(jobs::map(session, &files, |file| {
         run_file(session, config, &reader, file, options)
     }))
+}
+
+/// Compiles each such file with the kernel `TEST_KERNEL`, which runs one of
+/// its tests. Gives each file's path with what came of it.
+pub fn build_device_tests(
+    session: &Session<'_>,
+    config: &Config,
+    filter: Option<&str>,
+) -> Result<Vec<(Utf8PathBuf, Result<Vec<Image>>)>> {
+    let (reader, mut config) = (Reader::default(), config.clone());
+    config.forced.device_tests = Some(DeviceTests { filter: filter.map(str::to_owned) });
+    let files = files_with_tests(&config, &reader)?;
+    let limit = Cache::limit()?;
+    session.tell(Event::Planned(files.len()));
+    let built = jobs::map(session, &files, |file| {
+        let module = cached::build(session, &config, &reader, file);
+        session.tell(Event::Finished(&file.path));
+        (file.path.clone(), module.map(|module| module.map(|each| each.images).unwrap_or_default()))
+    });
+    session.cache.trim(limit);
+    Ok(built)
+}
+
+fn files_with_tests(config: &Config, reader: &Reader) -> Result<Vec<Arc<SourceFile>>> {
+    let mut files = zig_files(&config.kernels, reader)?;
+    files.retain(|file| file.scan.has_test_blocks());
+    Ok(files)
 }
 
 fn run_file(
@@ -64,7 +96,7 @@ fn run_file(
     command.args(options.filter.iter().flat_map(|filter| ["--test-filter", filter]));
     command.args(options.no_run.then_some("-fno-emit-bin"));
     // How long the user's tests take is up to them.
-    let output = session.start(command)?.finish_within(&[], None)?;
+    let output = session.start(command)?.wait()?;
 
     let said = format!(
         "\n{}{}",
@@ -79,7 +111,9 @@ fn run_file(
             || text.contains("for target")
             || text.contains("only available on"))
     {
-        text += "\nhelp: a `test` block runs on the host, so test what needs a GPU from Rust";
+        text +=
+            "\nhelp: a `test` block runs on the host, so pass `--device` for one that needs a GPU";
     }
-    Ok(Tested { path: file.path.clone(), passed: output.status.success(), output: text })
+    let place = "on the host".to_owned();
+    Ok(Tested { path: file.path.clone(), place, passed: output.status.success(), output: text })
 }

@@ -12,6 +12,10 @@ use zigkernel_build::tool::{Diagnostic, Installs, Result};
 use crate::cargo_config;
 use crate::flags::{option, switch};
 
+/// The flags that choose among a package's targets.
+const RUST_TARGETS: [&str; 10] =
+    ["lib", "bin", "bins", "example", "examples", "test", "tests", "bench", "benches", "doc"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verb {
     Build,
@@ -53,6 +57,14 @@ impl Verb {
                         .help("Run only the tests whose names contain this"),
                 )
                 .arg(rest.last(true).help("Arguments for the test programs"))
+                .arg(
+                    switch(
+                        "device",
+                        "Run only the `test` blocks, as kernels on the GPU or the emulator",
+                    )
+                    .conflicts_with_all(RUST_TARGETS)
+                    .conflicts_with("rest"),
+                )
                 .arg(
                     option(
                         "check",
@@ -160,12 +172,14 @@ impl Invocation<'_> {
         matches!(self.matches.try_get_one(name), Ok(Some(true)))
     }
 
+    /// Whether Cargo has its turn after the kernels.
+    pub(crate) fn runs_cargo(&self) -> bool {
+        self.verb != Verb::Check && !self.has("device")
+    }
+
     /// Naming a Rust target leaves them out, as it does doctests.
     pub(crate) fn runs_test_blocks(&self) -> bool {
-        let targets = [
-            "lib", "bin", "bins", "example", "examples", "test", "tests", "bench", "benches", "doc",
-        ];
-        self.verb == Verb::Test && self.forward(targets).is_empty()
+        self.verb == Verb::Test && self.forward(RUST_TARGETS).is_empty()
     }
 
     /// The flags in `names` that the user gave, written out again.

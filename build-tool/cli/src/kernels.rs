@@ -14,6 +14,7 @@ use zigkernel_build::tool::{
 };
 
 use crate::cargo::{Invocation, Verb};
+use crate::device_tests;
 use crate::terminal::{Terminal, count};
 use crate::workspace::{Workspace, has_kernels};
 
@@ -105,10 +106,7 @@ impl<'w> Compiled<'w> {
         }
         let modules = built.result?;
         if is_certain && invocation.runs_test_blocks() {
-            let filter = invocation.values("filter").pop();
-            let options =
-                TestOptions { filter: filter.as_deref(), no_run: invocation.has("no-run") };
-            self.tested.extend(run_test_blocks(session, &config, options)?);
+            self.run_tests(&config, invocation, session)?;
         }
         if let Some(ptxas) = &self.ptxas {
             let images = assemble(session, ptxas, &config, &modules)?;
@@ -120,9 +118,29 @@ impl<'w> Compiled<'w> {
         Ok(())
     }
 
+    fn run_tests(
+        &mut self,
+        config: &Config,
+        invocation: &Invocation<'_>,
+        session: &Session<'_>,
+    ) -> Result<()> {
+        let (filter, checks) =
+            (invocation.values("filter").pop(), invocation.values("check").pop());
+        let options = TestOptions { filter: filter.as_deref(), no_run: invocation.has("no-run") };
+        self.tested.extend(match invocation.has("device") {
+            true => device_tests::run(session, config, options, checks.as_deref())?,
+            false => run_test_blocks(session, config, options)?,
+        });
+        Ok(())
+    }
+
     /// Every kernel file that the program will hold.
     pub(crate) fn into_code(self) -> Vec<Code> {
         self.modules.into_iter().map(KernelModule::into_code).chain(self.vendored).collect()
+    }
+
+    pub(crate) fn has_tests(&self) -> bool {
+        !self.tested.is_empty()
     }
 
     pub(crate) fn is_complete(&self) -> bool {
@@ -140,9 +158,9 @@ impl<'w> Compiled<'w> {
 
     /// Shows what the `test` blocks did, and returns whether they all passed.
     pub(crate) fn report_tests(&self, terminal: &Terminal) -> bool {
-        for Tested { path, passed, output } in &self.tested {
+        for Tested { path, place, passed, output } in &self.tested {
             let message =
-                format!("the `test` blocks of {}, on the host\n{output}", terminal.short(path));
+                format!("the `test` blocks of {}, {place}\n{output}", terminal.short(path));
             if *passed {
                 terminal.status("Tested", message.trim_end());
             } else {

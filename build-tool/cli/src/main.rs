@@ -4,6 +4,7 @@ mod cargo;
 mod cargo_config;
 mod cli;
 mod commands;
+mod device_tests;
 mod flags;
 mod json;
 mod kernels;
@@ -15,6 +16,7 @@ mod workspace;
 
 use std::process::ExitCode;
 
+use device_tests::worker;
 use terminal::Terminal;
 
 fn main() -> ExitCode {
@@ -24,6 +26,10 @@ fn main() -> ExitCode {
     // Cargo passes the subcommand's own name.
     if arguments.get(1).is_some_and(|name| name == "zigkernel") {
         arguments.remove(1);
+    }
+    if arguments.get(1).is_some_and(|name| name == worker::COMMAND) {
+        let result = worker::run(&arguments[2..]).inspect_err(|error| eprintln!("{error}"));
+        return result.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
     let matches = cli::command().get_matches_from(arguments);
     let Some((name, matches)) = matches.subcommand() else { return ExitCode::from(2) };

@@ -2,13 +2,15 @@
 
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
+use zigkernel_llvm_ir::Module;
 use zigkernel_ptx::Arch;
 
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::environment::Environment;
 use crate::interface::Interface;
-use crate::llvm::Target;
+use crate::llvm::{self, Target};
 use crate::pipeline::{Pipeline, Product};
+use crate::reserved::ROOT_WAS_COMPILED;
 use crate::settings::Settings;
 use crate::source::{Reader, Sources, unescape};
 use crate::stage::{Probes, Stage};
@@ -62,21 +64,24 @@ impl Compiler<'_> {
     fn run(self, sources: &mut Sources, arch: Arch, last_pass: Option<&str>) -> Result<Product> {
         let environment = self.environment;
         let target = Target { environment, arch, optimize: self.settings.optimize };
-        let backend = target.start_backend()?;
-        let mut probes = Probes::With;
+        let llvm = target.start_llvm()?;
+        let mut has_new_cache = false;
         loop {
-            let stage = Stage::new(environment, self.settings, sources, probes)?;
+            let stage = Stage::new(environment, self.settings, sources, Probes::With)?;
             let errors = match zig::build_ir(environment, &stage, arch)? {
                 Outcome::Ir(ir) => {
-                    return Pipeline { stage: &stage, target, zigs_ir: &ir, last_pass }
-                        .run(backend);
-                }
-                Outcome::Refused(errors) => errors,
-                Outcome::Unreadable(_) if probes == Probes::With => {
-                    probes = Probes::WithCopies;
+                    let mut module = llvm::parse(&ir)?;
+                    if take_proof(&mut module) {
+                        let pipeline = Pipeline { stage: &stage, target, zigs_ir: &ir, last_pass };
+                        return pipeline.run(module, llvm);
+                    }
+                    let error = zig::did_nothing(environment);
+                    if std::mem::replace(&mut has_new_cache, true) {
+                        return Err(error.into());
+                    }
                     continue;
                 }
-                Outcome::Unreadable(error) => return Err(error.into()),
+                Outcome::Refused(errors) => errors,
             };
             drop(stage);
             if !self.add_embedded_files(sources, &errors)? {
@@ -104,7 +109,7 @@ impl Compiler<'_> {
         with_probes: Error,
     ) -> Result<Error> {
         let stage = Stage::new(self.environment, self.settings, sources, Probes::Without)?;
-        if let Outcome::Refused(errors) = zig::run(self.environment, &stage, arch, None)? {
+        if let Some(errors) = zig::check(self.environment, &stage, arch)? {
             return Ok(errors);
         }
         let is_users = |error: &Diagnostic| {
@@ -122,6 +127,11 @@ impl Compiler<'_> {
         }
         Ok(Error(errors))
     }
+}
+
+/// Whether Zig got as far as our root file.
+fn take_proof(module: &mut Module) -> bool {
+    module.globals.extract_if(.., |global| global.symbol.is(ROOT_WAS_COMPILED)).count() > 0
 }
 
 fn wanted_file(error: &Diagnostic) -> Option<(&Utf8PathBuf, String)> {

@@ -37,6 +37,11 @@ impl UserFiles {
         self.0.get(&file).map(String::as_str)
     }
 
+    /// That of the file which holds a scope or a location.
+    pub(crate) fn path_of(&self, nodes: &Nodes, node: NodeId) -> Option<&str> {
+        self.path(file_of(nodes, node)?)
+    }
+
     /// Whether a scope or a location is in one of them.
     pub(crate) fn contain(&self, nodes: &Nodes, node: NodeId) -> bool {
         file_of(nodes, node).is_some_and(|file| self.0.contains_key(&file))

@@ -17,6 +17,12 @@ pub trait Environment {
     /// Zig's flags for its own caches.
     fn zig_cache_flags(&self) -> [String; 4];
 
+    /// Deletes Zig's own cache as far as it can, and gives its folder.
+    fn drop_zig_cache(&self) -> Utf8PathBuf;
+
+    /// Zig's standard library with no need of an operating system to print, as a folder for `--zig-lib-dir`.
+    fn std_for_tests(&self) -> Result<Utf8PathBuf>;
+
     /// A part of Zig's standard library that is quicker to load, as a folder for `--zig-lib-dir`.
     fn small_std(&self) -> Option<&Utf8Path>;
 

@@ -27,6 +27,10 @@ pub fn relative(path: &Utf8Path, base: &Utf8Path) -> String {
     up.chain(path.iter().skip(shared)).collect::<Vec<_>>().join("/")
 }
 
+pub(crate) fn read(path: &Utf8Path) -> Result<Vec<u8>> {
+    Ok(fs::read(path).map_err(|error| Diagnostic::io("read", path, error))?)
+}
+
 /// Creates the folder if need be, and replaces the file in one step.
 pub fn write_atomically(path: &Utf8Path, contents: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {

@@ -11,7 +11,7 @@ const FILE_MIB: u64 = 16;
 const PTX_MIB: usize = zigkernel_ptx::MAX_BYTES >> 20;
 const KERNELS_IN_A_FILE: usize = 4096;
 
-const TIME_VARIABLE: &str = "ZIGKERNEL_TIMEOUT";
+pub(crate) const TIME_VARIABLE: &str = "ZIGKERNEL_TIMEOUT";
 const DEFAULT_TIME: Duration = Duration::from_secs(300);
 
 const PASS_A_BUFFER: &str = "read large data in Rust, and pass it to the kernel as a buffer";
@@ -51,8 +51,9 @@ pub(crate) fn time() -> Result<Duration> {
     })?)
 }
 
-pub(crate) fn out_of_time(program: &str, time: Duration) -> Diagnostic {
-    Diagnostic::error(format!("{program} was stopped after {} seconds", time.as_secs_f64())).help(format!(
-        "look for a `comptime` or `inline` loop that does not end, or set {TIME_VARIABLE} to more seconds"
-    ))
+/// `suspicion` is what may keep the program from ending.
+pub(crate) fn out_of_time(program: &str, time: Duration, suspicion: Option<&str>) -> Diagnostic {
+    let look = suspicion.map(|what| format!("look for {what}, or ")).unwrap_or_default();
+    Diagnostic::error(format!("{program} was stopped after {} seconds", time.as_secs_f64()))
+        .help(format!("{look}set {TIME_VARIABLE} to more seconds"))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use camino::Utf8Path;
-use zigkernel_llvm_ir::{Function, Global, Instruction, Module, NodeId, Symbol, Walk};
+use zigkernel_llvm_ir::{Function, Global, Instruction, Module, NodeId, Nodes, Symbol, Walk};
 use zigkernel_ptx::Listing;
 
 use crate::diagnostic::{Diagnostic, Location};
@@ -22,6 +22,12 @@ pub(crate) enum Origin {
     Unknown,
 }
 
+impl From<Option<Location>> for Origin {
+    fn from(location: Option<Location>) -> Self {
+        location.map_or(Self::Unknown, Self::Place)
+    }
+}
+
 impl Origin {
     pub(crate) fn place(&self) -> Option<&Location> {
         if let Self::Place(location) = self { Some(location) } else { None }
@@ -31,9 +37,19 @@ impl Origin {
 /// The Zig line for a line of PTX, whose paths are relative to `root`.
 pub fn source_of(ptx: &Listing<'_>, line: u32, root: &Utf8Path) -> Option<Location> {
     let (file, place) = ptx.source_of(line)?;
-    let path = normalize(&root.join(file));
-    let source = std::fs::read(&path).ok()?;
-    Some(Location::at(&path, &source, place.line as usize, place.column as usize))
+    location_in(&root.join(file), place.line as usize, place.column as usize)
+}
+
+/// The same for a location in IR that the `line_info` pass has been through.
+pub(crate) fn source_of_node(nodes: &Nodes, node: NodeId, root: &Utf8Path) -> Option<Location> {
+    let line = nodes.number(node, "line").filter(|&line| line > 0)?;
+    let column = nodes.number(node, "column").unwrap_or(1);
+    location_in(&root.join(debug_info::path_of(nodes, node)?), line, column)
+}
+
+pub(crate) fn location_in(file: &Utf8Path, line: usize, column: usize) -> Option<Location> {
+    let path = normalize(file);
+    Some(Location::at(&path, &std::fs::read(&path).ok()?, line, column))
 }
 
 pub(crate) struct Locator<'a> {
@@ -71,7 +87,7 @@ impl Locator<'_> {
     }
 
     /// The first instruction that passes `test`, or if that is in a library, a call that leads to it.
-    fn instruction(&self, test: impl Fn(&Instruction) -> bool) -> Option<Location> {
+    pub(crate) fn instruction(&self, test: impl Fn(&Instruction) -> bool) -> Option<Location> {
         let mut library_functions = HashSet::new();
         loop {
             let known = library_functions.len();

@@ -1,6 +1,6 @@
 //! What LLVM's back end for PTX makes of address spaces, kernels and names.
 
-use zigkernel_llvm_ir::{AddressSpace, Function, Part, Symbol, Walk};
+use zigkernel_llvm_ir::{AddressSpace, Function, Layout, Module, Part, Symbol, Type, Walk};
 use zigkernel_ptx::Arch;
 
 pub(crate) const GENERIC: AddressSpace = AddressSpace(0);
@@ -20,6 +20,22 @@ pub(crate) fn renumber_constant_space(ir: &mut impl Walk) {
             *space = CONSTANT;
         }
     });
+}
+
+/// From this many bytes on, LLVM makes a copy into a loop over bytes.
+pub(crate) const SHORTEST_COPY_LOOP: u64 = 128;
+
+pub(crate) fn layout(module: &Module) -> Layout<'_> {
+    Layout { module, widest_integer: 32 }
+}
+
+/// Whether it is a scalar that PTX has, or a vector of 2, 4, 8 or more of them.
+pub(crate) fn is_plain(ty: &Type) -> bool {
+    match ty {
+        Type::Integer(8 | 16 | 32 | 64) | Type::Float(_) | Type::Pointer(_) => true,
+        Type::Vector { len, element } => *len > 1 && len.is_power_of_two() && is_plain(element),
+        _ => false,
+    }
 }
 
 pub(crate) fn is_kernel(function: &Function) -> bool {

@@ -10,7 +10,7 @@ use crate::debug_info::UserFiles;
 use crate::diagnostic::Error;
 use crate::files::relative;
 use crate::interface::Interface;
-use crate::llvm::{self, Backend, Target};
+use crate::llvm::{self, Failure, Job, Llvm, LlvmError, Optimiser, Target};
 use crate::locate::Locator;
 use crate::passes::{self, Context, IrPass, PassError, PtxPass};
 use crate::stage::Stage;
@@ -48,8 +48,9 @@ impl From<Error> for Stop {
 }
 
 impl Pipeline<'_> {
-    pub(crate) fn run(&self, backend: Backend<'_>) -> Result<Product, Error> {
-        match self.run_passes(backend) {
+    /// `module` is Zig's IR, parsed.
+    pub(crate) fn run(&self, module: Module, llvm: Llvm<'_>) -> Result<Product, Error> {
+        match self.run_passes(module, llvm) {
             Ok(product) => Ok(product),
             Err(Stop::Asked(text)) => Ok(Product { text: Some(text), ..Product::default() }),
             Err(Stop::Failed(error)) => Err(error),
@@ -62,15 +63,15 @@ impl Pipeline<'_> {
         }
     }
 
-    fn run_passes(&self, backend: Backend<'_>) -> Result<Product, Stop> {
+    fn run_passes(&self, mut module: Module, llvm: Llvm<'_>) -> Result<Product, Stop> {
         self.after(passes::ZIG.name, self.zigs_ir)?;
         let Stage { settings, sources, .. } = self.stage;
-        let mut module = llvm::parse(self.zigs_ir)?;
         let reports = probe::take_reports(&mut module)?;
         let kernels = reports.iter().filter(|report| report.is_kernel());
         limits::check_kernel_count(&sources.main.path, kernels.count())?;
         let interface = reader::read(&reports, &module, self.stage)?;
-        if interface.kernels.is_empty() {
+        let has_tests = settings.device_tests.is_some();
+        if interface.kernels.is_empty() && !has_tests {
             return Ok(Product { interface, text: None });
         }
 
@@ -79,6 +80,7 @@ impl Pipeline<'_> {
         let context = Context {
             arch: self.target.arch,
             float: settings.float,
+            has_tests,
             root: &settings.root,
             interface: &interface,
             aliases: probe::aliases(&reports),
@@ -88,40 +90,37 @@ impl Pipeline<'_> {
             },
         };
         self.edit_ir(passes::ON_ZIGS_IR, &mut module, &context)?;
-        let ptx = self.compile(&module, backend, &context)?;
+        let mut ir = self.optimise(llvm.optimiser, &module)?;
+        self.after(passes::OPTIMISE.name, &ir)?;
+
+        let mut module = llvm::parse(&ir)?;
+        let is_again = passes::needs_second_optimisation(&module);
+        let optimiser = is_again.then(|| self.target.start_optimiser()).transpose()?;
+        self.edit_ir(passes::BETWEEN_OPTIMISATIONS, &mut module, &context)?;
+        if let Some(optimiser) = optimiser {
+            ir = self.optimise(optimiser, &module)?;
+            module = llvm::parse(&ir)?;
+        }
+        self.after(passes::OPTIMISE_AGAIN.name, &ir)?;
+
+        self.edit_ir(passes::ON_OPTIMISED_IR, &mut module, &context)?;
+        let ptx = llvm.backend.emit(&module.to_string())?;
+        let ptx = ptx.or_else(|error| self.explain(&error, Job::Emit, &module))?;
         limits::check_ptx_size(&sources.main.path, ptx.len())?;
         self.after(passes::EMIT.name, &ptx)?;
         let ptx = self.edit_ptx(passes::ON_PTX, ptx, &context)?;
         Ok(Product { interface, text: Some(ptx) })
     }
 
-    /// One run of LLVM both optimises and emits. Only a file that needs a pass in between takes more.
-    fn compile(
-        &self,
-        module: &Module,
-        backend: Backend<'_>,
-        context: &Context<'_>,
-    ) -> Result<String, Stop> {
-        let ir = module.to_string();
-        if !self.last_pass.is_some_and(passes::leaves_optimised_ir) {
-            let ptx = self.emit(backend, &ir)?;
-            if !passes::needs_optimised_ir(module, &ptx) {
-                return Ok(ptx);
-            }
-        }
-        let backend = self.target.start_backend()?;
-        let optimised = self.target.optimise(&ir)?;
-        self.after(passes::OPTIMISE.name, &optimised)?;
-        let mut module = llvm::parse(&optimised)?;
-        self.edit_ir(passes::ON_OPTIMISED_IR, &mut module, context)?;
-        Ok(self.emit(backend, &module.to_string())?)
+    fn optimise(&self, optimiser: Optimiser<'_>, module: &Module) -> Result<String, Error> {
+        let ir = optimiser.optimise(&module.to_string())?;
+        ir.or_else(|error| self.explain(&error, Job::Optimise, module))
     }
 
-    fn emit(&self, backend: Backend<'_>, ir: &str) -> Result<String, Error> {
-        backend.emit(ir)?.or_else(|error| {
-            let locator = Locator { module: &llvm::parse(self.zigs_ir)?, stage: self.stage };
-            Err(llvm::explain(&error, self.target, ir, &locator)?.into())
-        })
+    /// Always an error.
+    fn explain(&self, error: &LlvmError, job: Job, input: &Module) -> Result<String, Error> {
+        let locator = Locator { module: &llvm::parse(self.zigs_ir)?, stage: self.stage };
+        Err(Failure { error, job, input, target: self.target }.explain(&locator)?.into())
     }
 
     fn edit_ir(
@@ -130,7 +129,7 @@ impl Pipeline<'_> {
         module: &mut Module,
         context: &Context<'_>,
     ) -> Result<(), Stop> {
-        for pass in passes {
+        for pass in passes.iter().filter(|pass| !self.stage.settings.skips(pass.name)) {
             pass.apply(module, context).map_err(Stop::Refused)?;
             self.after(pass.name, &*module)?;
         }
@@ -145,7 +144,9 @@ impl Pipeline<'_> {
         context: &Context<'_>,
     ) -> Result<String, Stop> {
         let listing = Listing::read(&ptx);
-        for (index, pass) in passes.iter().enumerate() {
+        for (index, pass) in
+            passes.iter().enumerate().filter(|(_, pass)| !self.stage.settings.skips(pass.name))
+        {
             let edited = pass.apply(&listing, context).map_err(Stop::Refused)?;
             self.after(pass.name, edited.as_ref().unwrap_or(&ptx))?;
             if let Some(edited) = edited {

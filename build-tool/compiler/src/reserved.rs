@@ -5,12 +5,28 @@ use zigkernel_llvm_ir::Symbol;
 pub const OPTIONS_MODULE: &str = "build_options";
 pub(crate) const PROBE_MODULE: &str = "zigkernel_probe";
 
+/// Our root file. Under `zig test`, `root` is the test runner instead.
+pub(crate) const ROOT_MODULE: &str = "zigkernel_root";
+
+/// The kernel of `test_runner.zig`, and its function that hears of each error that is returned.
+pub const TEST_KERNEL: &str = "zigkernel_run_test";
+pub(crate) const TRACE_RETURN: &str = "zigkernel_trace_return";
+
+/// The constants that the passes add to a test.
+pub(crate) const FOR_TESTS: Namespace = Namespace("zigkernel.test.");
+
 /// The modules to which Zig or we give a meaning.
-pub const MODULES: [&str; 6] =
-    ["std", "builtin", "root", zigkernel_device::MODULE, OPTIONS_MODULE, PROBE_MODULE];
+pub const MODULES: [&str; 7] =
+    ["std", "builtin", "root", zigkernel_device::MODULE, OPTIONS_MODULE, PROBE_MODULE, ROOT_MODULE];
 
 /// Dynamic shared memory, if PTX does not allow the user's name for it. No export can have a `$`.
 pub(crate) const DYNAMIC_SHARED: &str = "dynamic$shared";
+
+/// What takes address 0 of constant memory.
+pub(crate) const FIRST_CONSTANT: &str = "first$constant";
+
+/// What our root file exports, so that an empty result can be told from a compile that did nothing.
+pub(crate) const ROOT_WAS_COMPILED: &str = "zigkernel.root";
 
 /// Symbols of ours with one purpose. None can be a user's: Zig puts the stage's folder before a
 /// private name, and an exported name may have no dot.

@@ -9,13 +9,13 @@ use zigkernel_llvm_ir::{
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::environment::Environment;
-use crate::files::write_atomically;
+use crate::files::{read, write_atomically};
 use crate::key::Key;
-use crate::llvm::{self, Disassembler, LlvmError};
-use crate::nvptx;
+use crate::llvm::{self, Disassembler};
 use crate::process::error_output;
 use crate::reserved::ROUTINES;
 use crate::settings::Float;
+use crate::{nvptx, zig};
 
 /// A module that defines `symbols`, and can be merged into any other.
 pub(crate) fn definitions(
@@ -30,7 +30,13 @@ pub(crate) fn definitions(
         float == Float::Deterministic,
         names.join("\", \"")
     );
-    let make = || Ok(into_library(llvm::parse(&compile(environment, &root)?)?).to_string());
+    let make = || {
+        let library = into_library(llvm::parse(&compile(environment, &root)?)?);
+        if symbols.iter().any(|symbol| library.function(symbol).is_none()) {
+            return Err(zig::did_nothing(environment).into());
+        }
+        Ok(library.to_string())
+    };
     llvm::parse(&environment.cached(Key::of(&root), &make)?)
 }
 
@@ -57,8 +63,8 @@ fn compile(environment: &dyn Environment, root: &str) -> Result<String> {
         let error = Diagnostic::error("Zig failed on zigkernel's own routines");
         return Err(error.note(error_output(&output)).into());
     }
-    Ok(disassembler.read(&folder.join(BITCODE))?.map_err(|LlvmError(said)| {
-        Diagnostic::bug(format_args!("LLVM cannot read zigkernel's own routines: {said}"))
+    Ok(disassembler.read(&read(&folder.join(BITCODE))?)?.map_err(|error| {
+        Diagnostic::bug(format_args!("LLVM cannot read zigkernel's own routines: {error}"))
     })?)
 }
 

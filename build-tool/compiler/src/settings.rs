@@ -20,6 +20,22 @@ pub struct Settings {
     /// The root file behind each name that can be imported.
     pub modules: BTreeMap<String, Utf8PathBuf>,
     pub options: BTreeMap<String, OptionValue>,
+    /// For the tests that show what goes wrong without a pass.
+    pub skipped_passes: Vec<String>,
+    pub device_tests: Option<DeviceTests>,
+}
+
+/// Asks for the file's `test` blocks too, with a kernel that runs them.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct DeviceTests {
+    /// Only those whose names contain this.
+    pub filter: Option<String>,
+}
+
+impl Settings {
+    pub(crate) fn skips(&self, pass: &str) -> bool {
+        self.skipped_passes.iter().any(|skipped| skipped == pass)
+    }
 }
 
 /// What the compiler optimises for.

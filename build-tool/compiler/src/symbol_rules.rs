@@ -2,23 +2,31 @@
 
 use crate::diagnostic::Diagnostic;
 
+/// The words of PTX that have no dot before them. `A7` is in no manual, but ptxas refuses it too.
+const KEYWORDS: [&str; 5] = ["_", "A7", "WARP_SZ", "function_name", "inlined_at"];
+
+/// LLVM's own names are one of these and a number.
+const LLVMS_STEMS: [&str; 3] = ["_param_", "func_retval", "__local_depot"];
+
 /// `what` is "kernel", "function" or "global".
 pub(crate) fn check_symbol(what: &str, symbol: &str) -> Result<(), Diagnostic> {
     let is_identifier = symbol.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !symbol.starts_with(|c: char| c.is_ascii_digit())
-        && !matches!(symbol, "" | "_" | "WARP_SZ");
-    let stem = symbol.trim_end_matches(|c: char| c.is_ascii_digit());
-    if stem != symbol
-        && ["_param_", "func_retval", "__local_depot"].iter().any(|own| stem.ends_with(own))
-    {
+        && symbol.starts_with(|c: char| !c.is_ascii_digit());
+    if !is_identifier {
         return Err(Diagnostic::error(format!(
-            "LLVM gives names such as `{symbol}` to things of its own"
+            "PTX does not allow a {what} to be called `{symbol}`"
         ))
-        .help(format!("rename the {what}")));
+        .help("use ASCII letters, digits and `_`, and start with a letter"));
     }
-    if is_identifier {
+    let stem = symbol.trim_end_matches(|c: char| c.is_ascii_digit());
+    let cause = if KEYWORDS.contains(&symbol) {
+        format!(
+            "PTX does not allow a {what} to be called `{symbol}`, which is one of its own words"
+        )
+    } else if stem != symbol && LLVMS_STEMS.iter().any(|own| stem.ends_with(own)) {
+        format!("LLVM gives names such as `{symbol}` to things of its own")
+    } else {
         return Ok(());
-    }
-    Err(Diagnostic::error(format!("PTX does not allow a {what} to be called `{symbol}`"))
-        .help("use ASCII letters, digits and `_`, start with a letter, and avoid `WARP_SZ`"))
+    };
+    Err(Diagnostic::error(cause).help(format!("rename the {what}")))
 }

@@ -1,6 +1,6 @@
 //! Writes new instructions into a function.
 
-use std::mem;
+use std::{cmp, mem};
 
 use crate::code::{Access, Attachments, Instruction, Operand, Operation, Value};
 use crate::keyword::{BinaryOp, CastOp, Flags};
@@ -69,6 +69,66 @@ impl Builder {
     pub fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Operand {
         let (ty, flags) = (right.ty, Flags::default());
         self.value(ty, Operation::Binary { op, flags, left, right: right.value })
+    }
+
+    /// Adds a `freeze`.
+    pub fn freeze(&mut self, value: Operand) -> Operand {
+        self.value(value.ty.clone(), Operation::Freeze(value))
+    }
+
+    /// Adds a comparison of integers or pointers.
+    pub fn compare(&mut self, predicate: &str, left: Operand, right: Value) -> Operand {
+        let (ty, predicate) = (left.ty.with_lane(Type::Integer(1)), predicate.to_owned());
+        let flags = Flags::default();
+        self.value(ty, Operation::Compare { is_float: false, flags, predicate, left, right })
+    }
+
+    /// Adds a `select`.
+    pub fn select(&mut self, condition: Operand, if_true: Operand, if_false: Operand) -> Operand {
+        let flags = Flags::default();
+        self.value(if_true.ty.clone(), Operation::Select { flags, condition, if_true, if_false })
+    }
+
+    /// Adds what cuts an integer down to `bits`, or fills it up with zeros.
+    pub fn resize(&mut self, value: Operand, bits: u32) -> Operand {
+        let to = Type::Integer(bits);
+        match value.ty.bits().cmp(&to.bits()) {
+            cmp::Ordering::Less => self.cast(CastOp::ZExt, value, to),
+            cmp::Ordering::Equal => value,
+            cmp::Ordering::Greater => self.cast(CastOp::Trunc, value, to),
+        }
+    }
+
+    /// Adds what takes one lane out of a vector.
+    pub fn lane(&mut self, vector: &Operand, index: u32) -> Operand {
+        let index = Operand::integer(&Type::Integer(32), index.into());
+        let ty = vector.ty.lane().clone();
+        self.value(ty, Operation::ExtractElement { vector: vector.clone(), index })
+    }
+
+    /// Adds what makes a vector of the type `ty` from its lanes.
+    pub fn vector(&mut self, ty: Type, lanes: Vec<Operand>) -> Operand {
+        let mut vector = Operand::poison(ty.clone());
+        for (index, value) in (0..).zip(lanes) {
+            let index = Operand::integer(&Type::Integer(32), index);
+            vector = self.value(ty.clone(), Operation::InsertElement { vector, value, index });
+        }
+        vector
+    }
+
+    /// Adds what takes a field or an element, of the type `ty`, out of a struct or an array.
+    pub fn member(&mut self, aggregate: &Operand, index: u32, ty: Type) -> Operand {
+        self.value(ty, Operation::ExtractValue { aggregate: aggregate.clone(), path: vec![index] })
+    }
+
+    /// Adds what makes a struct or an array of the type `ty` from its members.
+    pub fn aggregate(&mut self, ty: Type, members: Vec<Operand>) -> Operand {
+        let mut aggregate = Operand::poison(ty.clone());
+        for (index, value) in (0..).zip(members) {
+            let insert = Operation::InsertValue { aggregate, value, path: vec![index] };
+            aggregate = self.value(ty.clone(), insert);
+        }
+        aggregate
     }
 
     /// Adds a call that has a result.

@@ -298,17 +298,28 @@ pub enum Metadata {
 impl Operation {
     /// A plain call of a function by its symbol.
     pub fn call(result: Type, callee: Symbol, arguments: Vec<Operand>) -> Self {
+        Self::plain_call(result, Callee::Value(Value::Symbol(callee)), arguments)
+    }
+
+    fn plain_call(result: Type, callee: Callee, arguments: Vec<Operand>) -> Self {
         let argument = |operand| Argument { operand, attributes: Attributes::default() };
         Self::Call(Box::new(Call {
             marker: None,
             flags: Flags::default(),
             prefix: Attributes::default(),
             ty: result,
-            callee: Callee::Value(Value::Symbol(callee)),
+            callee,
             arguments: arguments.into_iter().map(argument).collect(),
             attributes: Attributes::default(),
             bundles: Vec::new(),
         }))
+    }
+
+    /// Inline assembly that has no operands, and must stay.
+    pub fn assembly(template: &str) -> Self {
+        let (keywords, template) = (vec!["sideeffect".to_owned()], template.into());
+        let callee = Callee::Assembly { keywords, template, constraints: Vec::new() };
+        Self::plain_call(Type::Void, callee, Vec::new())
     }
 
     /// Its flags, if it can have any.
@@ -354,6 +365,16 @@ impl Call {
         }
     }
 
+    /// It may be `void`.
+    pub fn result_type(&self) -> &Type {
+        if let Type::Function { result, .. } = &self.ty { result } else { &self.ty }
+    }
+
+    /// The name of the intrinsic that it calls.
+    pub fn intrinsic(&self) -> Option<&str> {
+        Some(self.symbol()?.intrinsic()?.name)
+    }
+
     /// Makes it call this function.
     pub fn set_symbol(&mut self, symbol: Symbol) {
         self.callee = Callee::Value(Value::Symbol(symbol));
@@ -361,6 +382,11 @@ impl Call {
 }
 
 impl Operand {
+    /// A value to fill in, part by part.
+    pub fn poison(ty: Type) -> Self {
+        Self { ty, value: Value::Poison }
+    }
+
     /// An integer constant. In a vector, every lane has it.
     pub fn integer(ty: &Type, number: i64) -> Self {
         let value = match ty {

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use crate::builder::Builder;
+use crate::code::Instruction;
 use crate::module::{Function, Module};
 use crate::name::{Local, NodeId, Symbol};
 use crate::walk::{Part, Walk};
@@ -20,6 +22,19 @@ impl Function {
 }
 
 impl Module {
+    /// Calls [`Function::edit`] on each function. `edit` also gets the module, without its functions.
+    pub fn edit<E>(
+        &mut self,
+        mut edit: impl FnMut(&mut Instruction, &mut Builder, &Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut functions = std::mem::take(&mut self.functions);
+        for function in &mut functions {
+            function.edit(|instruction, builder| edit(instruction, builder, self))?;
+        }
+        self.functions = functions;
+        Ok(())
+    }
+
     /// Writes `new` wherever `old` stands.
     pub fn replace_symbol(&mut self, old: &Symbol, new: &Symbol) {
         self.walk(&mut |part| {

@@ -98,6 +98,11 @@ impl Flags {
         self.0 |= 1 << flag as u32;
     }
 
+    /// Takes `flag` away.
+    pub fn remove(&mut self, flag: Flag) {
+        self.0 &= !(1 << flag as u32);
+    }
+
     /// Removes all that loosen the rules of float arithmetic.
     pub fn remove_fast_math(&mut self) {
         self.0 &= u32::MAX << (Flag::Approximate as u32 + 1);

@@ -125,6 +125,15 @@ impl Module {
         self.types.iter().find(|(defined, _)| defined == name).map(|(_, definition)| definition)
     }
 
+    /// The type of a struct's field or of an array's element.
+    pub fn member<'a>(&'a self, aggregate: &'a Type, index: u32) -> Option<&'a Type> {
+        match self.resolve(aggregate)? {
+            Type::Struct { fields, .. } => fields.get(index as usize),
+            Type::Array { element, .. } => Some(element),
+            _ => None,
+        }
+    }
+
     /// The function with this symbol.
     pub fn function(&self, symbol: &Symbol) -> Option<&Function> {
         self.functions.iter().find(|function| function.symbol == *symbol)

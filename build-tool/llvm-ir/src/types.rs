@@ -50,4 +50,22 @@ impl Type {
             scalar => scalar,
         }
     }
+
+    /// The length of a vector.
+    pub fn lane_count(&self) -> Option<u32> {
+        if let Self::Vector { len, .. } = self { Some(*len) } else { None }
+    }
+
+    /// A vector of as many `lane`s as this one has, or for a scalar, `lane` itself.
+    pub fn with_lane(&self, lane: Self) -> Self {
+        match self.lane_count() {
+            Some(len) => Self::Vector { len, element: Box::new(lane) },
+            None => lane,
+        }
+    }
+
+    /// `[len x i8]`
+    pub fn bytes(len: u64) -> Self {
+        Self::Array { len, element: Box::new(Self::Integer(8)) }
+    }
 }

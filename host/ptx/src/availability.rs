@@ -1,48 +1,87 @@
 //! What PTX can use: the functions that a driver has, and from which version and architecture each
 //! instruction exists.
 
-use crate::{Arch, Version};
+use crate::arch::Arch;
+use crate::listing::Listing;
+use crate::statements::ListedInstruction;
+use crate::syntax::Version;
 
 /// The functions that a module may call without defining them, since the driver links them in.
 pub const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
-/// The opcode, or `*`; the modifiers that it must have; the version; the compute capability.
+/// The opcode, or `*`; the modifiers that it must have, with a dot between two that must be
+/// neighbours; the version; the compute capability.
 type Introduction = (&'static str, &'static str, Version, (u32, u32));
 
-/// What is newer than PTX 6.3 or sm_75. Of the instructions for sm_90 and later, it has only when
+/// What is newer than PTX 6.3 or sm_50. Of the instructions for sm_90 and later, it has only when
 /// each first came, and not every later form.
 #[rustfmt::skip]
 const INTRODUCTIONS: &[Introduction] = &[
+    ("abs", "f16", (6, 5), (5, 3)),
+    ("abs", "f16x2", (6, 5), (5, 3)),
+    ("add", "bf16", (7, 8), (9, 0)),
+    ("add", "bf16x2", (7, 8), (9, 0)),
+    ("add", "f16", (4, 2), (5, 3)),
+    ("add", "f16x2", (4, 2), (5, 3)),
+    ("alloca", "", (7, 3), (5, 2)),
     ("applypriority", "", (7, 4), (8, 0)),
     ("atom", "v2", (8, 1), (9, 0)),
     ("atom", "v4", (8, 1), (9, 0)),
     ("atom", "v8", (8, 1), (9, 0)),
+    ("atom", "cta", (5, 0), (6, 0)),
+    ("atom", "gpu", (5, 0), (6, 0)),
+    ("atom", "sys", (5, 0), (6, 0)),
+    ("atom", "f64", (5, 0), (6, 0)),
+    ("atom", "f16x2", (6, 2), (6, 0)),
+    ("atom", "f16", (6, 3), (7, 0)),
+    ("atom", "bf16", (7, 8), (9, 0)),
+    ("atom", "bf16x2", (7, 8), (9, 0)),
+    ("atom", "b16", (6, 3), (7, 0)),
+    ("bar", "cta", (7, 8), (3, 0)),
     ("barrier", "cluster", (7, 8), (9, 0)),
+    ("barrier", "cta", (7, 8), (3, 0)),
     ("bmsk", "", (7, 6), (7, 0)),
     ("cp", "async", (7, 0), (8, 0)),
     ("cp", "async bulk", (8, 0), (9, 0)),
     ("createpolicy", "", (7, 4), (8, 0)),
     ("cvt", "f16x2 f32", (7, 0), (8, 0)),
+    ("cvt", "satfinite f16", (8, 1), (7, 0)),
+    ("cvt", "satfinite f16x2", (8, 1), (8, 0)),
+    ("cvt", "satfinite bf16", (8, 1), (8, 0)),
+    ("cvt", "satfinite bf16x2", (8, 1), (8, 0)),
+    ("cvt", "f32.bf16", (7, 1), (8, 0)),
     ("cvt", "pack", (6, 5), (7, 2)),
     ("cvt", "e4m3x2", (7, 8), (8, 9)),
     ("cvt", "e5m2x2", (7, 8), (8, 9)),
+    ("cvta", "param", (7, 7), (7, 0)),
     ("discard", "", (7, 4), (8, 0)),
+    ("dp2a", "", (5, 0), (6, 1)),
+    ("dp4a", "", (5, 0), (6, 1)),
     ("elect", "", (8, 0), (9, 0)),
+    ("ex2", "bf16", (7, 8), (9, 0)),
+    ("ex2", "bf16x2", (7, 8), (9, 0)),
     ("ex2", "f16", (7, 0), (7, 5)),
     ("ex2", "f16x2", (7, 0), (7, 5)),
     ("fence", "proxy async", (8, 0), (9, 0)),
+    ("fence", "", (6, 0), (7, 0)),
+    ("fma", "f16", (4, 2), (5, 3)),
+    ("fma", "f16x2", (4, 2), (5, 3)),
     ("getctarank", "", (7, 8), (9, 0)),
     ("griddepcontrol", "", (7, 8), (9, 0)),
+    ("isspacep", "param", (7, 7), (7, 0)),
     ("ldmatrix", "", (6, 5), (7, 5)),
     ("mapa", "", (7, 8), (9, 0)),
+    ("match", "", (6, 0), (7, 0)),
     ("max", "f16", (7, 0), (8, 0)),
     ("max", "f16x2", (7, 0), (8, 0)),
+    ("max", "relu", (8, 0), (9, 0)),
     ("mbarrier", "", (7, 0), (8, 0)),
     ("mbarrier", "parity", (7, 1), (8, 0)),
     ("mbarrier", "try_wait", (7, 8), (9, 0)),
     ("mbarrier", "expect_tx", (8, 0), (9, 0)),
     ("min", "f16", (7, 0), (8, 0)),
     ("min", "f16x2", (7, 0), (8, 0)),
+    ("min", "relu", (8, 0), (9, 0)),
     ("mma", "m8n8k4", (6, 4), (7, 0)),
     ("mma", "m8n8k16", (6, 5), (7, 5)),
     ("mma", "m8n8k32", (6, 5), (7, 5)),
@@ -54,17 +93,54 @@ const INTRODUCTIONS: &[Introduction] = &[
     ("mma", "e4m3", (8, 4), (8, 9)),
     ("mma", "e5m2", (8, 4), (8, 9)),
     ("movmatrix", "", (7, 8), (7, 5)),
+    ("mul", "bf16", (7, 8), (9, 0)),
+    ("mul", "bf16x2", (7, 8), (9, 0)),
+    ("mul", "f16", (4, 2), (5, 3)),
+    ("mul", "f16x2", (4, 2), (5, 3)),
     ("multimem", "", (8, 1), (9, 0)),
+    ("nanosleep", "", (6, 3), (7, 0)),
+    ("neg", "f16", (4, 2), (5, 3)),
+    ("neg", "f16x2", (4, 2), (5, 3)),
     ("red", "v2", (8, 1), (9, 0)),
     ("red", "v4", (8, 1), (9, 0)),
     ("red", "v8", (8, 1), (9, 0)),
+    ("red", "cta", (5, 0), (6, 0)),
+    ("red", "gpu", (5, 0), (6, 0)),
+    ("red", "sys", (5, 0), (6, 0)),
+    ("red", "f64", (5, 0), (6, 0)),
+    ("red", "f16x2", (6, 2), (6, 0)),
+    ("red", "f16", (6, 3), (7, 0)),
+    ("red", "bf16", (7, 8), (9, 0)),
+    ("red", "bf16x2", (7, 8), (9, 0)),
     ("redux", "", (7, 0), (8, 0)),
+    ("set", "bf16", (7, 8), (9, 0)),
+    ("set", "bf16x2", (7, 8), (9, 0)),
+    ("set", "f16", (4, 2), (5, 3)),
+    ("set", "f16x2", (4, 2), (5, 3)),
     ("setmaxnreg", "", (8, 0), (9, 0)),
+    ("setp", "bf16", (7, 8), (9, 0)),
+    ("setp", "bf16x2", (7, 8), (9, 0)),
+    ("setp", "f16", (4, 2), (5, 3)),
+    ("setp", "f16x2", (4, 2), (5, 3)),
+    ("stackrestore", "", (7, 3), (5, 2)),
+    ("stacksave", "", (7, 3), (5, 2)),
     ("stmatrix", "", (7, 8), (9, 0)),
+    ("sub", "bf16", (7, 8), (9, 0)),
+    ("sub", "bf16x2", (7, 8), (9, 0)),
+    ("sub", "f16", (4, 2), (5, 3)),
+    ("sub", "f16x2", (4, 2), (5, 3)),
     ("szext", "", (7, 6), (7, 0)),
     ("tanh", "", (7, 0), (7, 5)),
+    ("tanh", "bf16", (7, 8), (9, 0)),
+    ("tanh", "bf16x2", (7, 8), (9, 0)),
     ("tcgen05", "", (8, 6), (10, 0)),
     ("wgmma", "", (8, 0), (9, 0)),
+    ("wmma", "", (6, 0), (7, 0)),
+    ("wmma", "s8", (6, 3), (7, 2)),
+    ("wmma", "u8", (6, 3), (7, 2)),
+    ("wmma", "m8n8k32", (6, 3), (7, 5)),
+    ("wmma", "m8n8k128", (6, 3), (7, 5)),
+    ("wmma", "f64", (7, 0), (8, 0)),
     ("*", "NaN", (7, 0), (8, 0)),
     ("*", "b128", (8, 3), (7, 0)),
     ("*", "bf16", (7, 0), (8, 0)),
@@ -85,17 +161,41 @@ const INTRODUCTIONS: &[Introduction] = &[
     ("*", "L2::evict_normal", (7, 4), (8, 0)),
     ("*", "shared::cta", (7, 8), (3, 0)),
     ("*", "shared::cluster", (7, 8), (9, 0)),
+    ("*", "acq_rel", (6, 0), (7, 0)),
+    ("*", "acquire", (6, 0), (7, 0)),
+    ("*", "relaxed", (6, 0), (7, 0)),
+    ("*", "release", (6, 0), (7, 0)),
+    ("*", "weak", (6, 0), (7, 0)),
+    ("*", "cluster", (7, 8), (9, 0)),
+    ("*", "mmio", (8, 2), (7, 0)),
+    ("*", "s16x2", (8, 0), (9, 0)),
+    ("*", "u16x2", (8, 0), (9, 0)),
 ];
 
 /// The oldest version of PTX and the oldest architecture that have an instruction. For one that
-/// PTX 6.3 has on sm_75, they are those of the first PTX.
+/// PTX 6.3 has on sm_50, they are those of the first PTX.
 pub fn introduction(opcode: &str, modifiers: &[&str]) -> (Version, Arch) {
+    let has = |wanted: &str| match wanted.split_once('.') {
+        Some((first, second)) => modifiers.windows(2).any(|pair| pair == [first, second]),
+        None => modifiers.contains(&wanted),
+    };
     let applies = |(name, needed, ..): &&Introduction| {
-        (*name == opcode || *name == "*")
-            && needed.split_whitespace().all(|one| modifiers.contains(&one))
+        (*name == opcode || *name == "*") && needed.split_whitespace().all(has)
     };
     let latest = |(version, arch): (Version, Arch), &(.., since, (major, minor)): &Introduction| {
         (version.max(since), arch.max(Arch::new(major, minor)))
     };
     INTRODUCTIONS.iter().filter(applies).fold(((1, 0), Arch::new(1, 0)), latest)
+}
+
+impl Listing<'_> {
+    /// The oldest version of PTX that has `instruction`, with the operands that it has here.
+    pub fn version_for(&self, instruction: &ListedInstruction<'_>) -> Version {
+        let (version, _) = introduction(instruction.opcode, &instruction.modifiers);
+        // A register there may be the predicate that skips the source.
+        let is_register = |operand: &&str| !operand.starts_with(|c: char| c.is_ascii_digit());
+        let may_skip = instruction.opcode == "cp"
+            && self.operands(instruction).get(3).is_some_and(is_register);
+        if may_skip { version.max((7, 5)) } else { version }
+    }
 }

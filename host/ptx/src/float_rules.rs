@@ -10,9 +10,11 @@
 
 use std::fmt;
 
+use crate::error::ParseError;
 use crate::lex::tokenize;
+use crate::opcode;
 use crate::statements::{self, ListedInstruction, Statements};
-use crate::{ParseError, Type, opcode};
+use crate::types::Type;
 
 /// Why an instruction is refused. Its text is the same in every release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

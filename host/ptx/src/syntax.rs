@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::{Arch, Space, Type};
+use crate::arch::Arch;
+use crate::types::{Space, Type};
 
 /// A version of PTX, as major and minor.
 pub type Version = (u32, u32);

@@ -16,7 +16,8 @@ mod misuse;
 mod value;
 mod warps;
 
-use crate::pipeline::{DEFAULT, Program, Settings, ptxas_objection};
+use crate::pipeline::{DEFAULT, Program, Settings};
+use crate::ptxas::{ptxas_objection, underestimated_instructions};
 use crate::support::is_thorough;
 
 const IMPORTS: &str = "const std = @import(\"std\");\nconst cuda = @import(\"zcuda_kernel\");\n";
@@ -31,6 +32,9 @@ fn programs(oldest: &'static str, source: &str) -> Vec<Program> {
             .try_source(&source)
             .unwrap_or_else(|error| panic!("{error}"));
         assert_eq!(ptxas_objection(&ptx), None, "{arch}");
+        if arch == "sm_90" {
+            assert_eq!(underestimated_instructions(&ptx), "");
+        }
     }
     let archs = if oldest == "sm_75" { &["sm_75", "sm_80"][..] } else { &[oldest] };
     archs.iter().map(|&arch| Settings { arch, ..DEFAULT }.load(&source)).collect()

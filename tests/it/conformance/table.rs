@@ -8,8 +8,9 @@ use std::fmt::Write;
 
 use super::value::{Type, Value};
 use super::{IMPORTS, programs};
+use crate::host::host_library;
 use crate::nvidia::nvcc;
-use crate::pipeline::{Program, buffer, host_library};
+use crate::pipeline::{Program, buffer};
 use crate::support::{is_thorough, random};
 
 pub(super) const MASK: u32 = 0x8f0f_00f6;

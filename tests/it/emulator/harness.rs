@@ -128,7 +128,8 @@ impl Kernels {
 
 fn assemble(ptx: &str) {
     if is_thorough() {
-        let said = crate::pipeline::ptxas(ptx, &["-arch=sm_90", "-O0"]);
+        let said = crate::ptxas::ptxas(ptx, &["-arch=sm_90", "-O0"]);
         assert!(!said.ends_with("FAILED"), "{said}");
+        assert_eq!(crate::ptxas::underestimated_instructions(ptx), "");
     }
 }

@@ -79,8 +79,12 @@ impl Cache {
     /// Zig's flags for its caches. The global one keeps what it has parsed of its standard library. The
     /// local one is in the scratch folder that it runs in, and so is new: on a hit, Zig writes no bitcode.
     pub fn zig_flags(&self) -> [String; 4] {
-        ["--cache-dir", "zig-cache", "--global-cache-dir", self.root.join("zig").as_str()]
-            .map(String::from)
+        ["--cache-dir", "zig-cache", "--global-cache-dir", self.of_zig().as_str()].map(String::from)
+    }
+
+    /// Zig's global cache.
+    pub(crate) fn of_zig(&self) -> Utf8PathBuf {
+        self.root.join("zig")
     }
 
     pub(super) fn entries(&self) -> Utf8PathBuf {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 use zigkernel_compiler::diagnostic::Result;
 use zigkernel_compiler::files::variable;
-use zigkernel_compiler::settings::{Float, Optimize, OptionValue, Settings};
+use zigkernel_compiler::settings::{DeviceTests, Float, Optimize, OptionValue, Settings};
 use zigkernel_ptx::Arch;
 
 use super::target::{Target, parse_arch_list};
@@ -38,6 +38,10 @@ pub struct Overrides {
     pub optimize: Option<Optimize>,
     /// `float`
     pub float: Option<Float>,
+    /// No manifest can set this. It is for the tests that show what goes wrong without a pass.
+    pub skipped_passes: Vec<String>,
+    /// Nor this, which is for `test --device`.
+    pub device_tests: Option<DeviceTests>,
     pub(super) modules: BTreeMap<String, Utf8PathBuf>,
     pub(super) options: BTreeMap<String, OptionValue>,
 }
@@ -82,6 +86,8 @@ impl Config {
             float: layers().rev().find_map(|layer| layer.float).unwrap_or(Float::Fused),
             modules: layers().flat_map(|layer| layer.modules.clone()).collect(),
             options: layers().flat_map(|layer| layer.options.clone()).collect(),
+            skipped_passes: self.forced.skipped_passes.clone(),
+            device_tests: self.forced.device_tests.clone(),
         }
     }
 

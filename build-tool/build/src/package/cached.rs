@@ -32,7 +32,7 @@ struct Entry {
 }
 
 /// `None` for a file that only helps others.
-pub(super) fn build(
+pub(crate) fn build(
     session: &Session<'_>,
     config: &Config,
     reader: &Reader,
@@ -41,7 +41,7 @@ pub(super) fn build(
     let archs = native::resolve(&config.targets(&file.path))?;
     let settings = &config.settings(&file.path);
     let mut sources = Sources::gather(file, settings, reader)?;
-    if !sources.may_export_kernels(&config.kernels) {
+    if !sources.may_export_kernels(&config.kernels) && settings.device_tests.is_none() {
         return Ok(None);
     }
     limits::check_kernel_count(&file.path, file.scan.plain_kernel_count())?;
@@ -65,7 +65,10 @@ pub(super) fn build(
                 discovered.map(|file| (relative(&file.path, &config.root), file.key)).collect();
             let interface_key = identity::of_interface(&interface, &images);
             let entry = Entry { discovered, interface, interface_key, images };
-            session.cache.put(key, &entry);
+            // Damage to Zig's own cache can make a file look empty, and must not outlive its repair.
+            if !entry.images.is_empty() {
+                session.cache.put(key, &entry);
+            }
             entry
         }
     };
@@ -99,6 +102,7 @@ fn key(zig_version: &str, settings: &Settings, archs: &[Arch], sources: &Sources
         archs,
         settings.optimize,
         settings.float,
+        (&settings.skipped_passes, &settings.device_tests),
         layout,
         files,
         modules,

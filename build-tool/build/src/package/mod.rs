@@ -1,6 +1,6 @@
 //! Builds all the kernel files of a package, from the cache where it can.
 
-mod cached;
+pub(crate) mod cached;
 
 use std::sync::Arc;
 

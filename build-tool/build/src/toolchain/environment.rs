@@ -4,11 +4,12 @@ use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tempfile::TempDir;
+use walkdir::WalkDir;
 use zigkernel_compiler::diagnostic::Result;
 use zigkernel_compiler::process::Run;
 use zigkernel_compiler::{Environment, Key};
 
-use super::small_std;
+use super::{small_std, std_for_tests};
 use crate::cache::tool_key;
 use crate::session::Session;
 
@@ -19,6 +20,19 @@ impl Environment for Session<'_> {
 
     fn zig_cache_flags(&self) -> [String; 4] {
         self.cache.zig_flags()
+    }
+
+    fn drop_zig_cache(&self) -> Utf8PathBuf {
+        let folder = self.cache.of_zig();
+        // Other builds may be using the folders, and Zig makes a missing file again.
+        for entry in WalkDir::new(&folder).into_iter().flatten() {
+            _ = std::fs::remove_file(entry.path());
+        }
+        folder
+    }
+
+    fn std_for_tests(&self) -> Result<Utf8PathBuf> {
+        self.std_for_tests.get_or_init(|| std_for_tests::prepare(self)).clone()
     }
 
     fn small_std(&self) -> Option<&Utf8Path> {

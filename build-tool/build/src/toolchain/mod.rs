@@ -6,6 +6,7 @@ mod nvidia;
 mod pins;
 mod programs;
 mod small_std;
+mod std_for_tests;
 mod zig;
 
 pub use nvidia::Nvidia;

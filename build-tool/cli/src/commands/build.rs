@@ -25,9 +25,9 @@ pub(super) fn run(
         if is_done { Outcome::Ready } else { compile_kernels(invocation, session, terminal)? };
     let goes_on = outcome == Outcome::Ready
         || outcome == Outcome::TestsFailed && invocation.has("no-fail-fast");
-    if !goes_on || is_check {
+    if !goes_on || !invocation.runs_cargo() {
         terminal.build_finished(outcome != Outcome::Errors);
-        return Ok(if goes_on { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+        return Ok(if outcome == Outcome::Ready { ExitCode::SUCCESS } else { ExitCode::FAILURE });
     }
 
     let command = invocation.command(session.installs);
@@ -68,6 +68,9 @@ fn compile_kernels(
         return Ok(Outcome::Errors);
     }
     compiled.summarize(invocation.verb, terminal);
+    if invocation.has("device") && !compiled.has_tests() {
+        terminal.status("Tested", "nothing: no Zig file in a kernels folder has a `test` block");
+    }
     if !compiled.report_tests(terminal) {
         return Ok(Outcome::TestsFailed);
     }

@@ -160,6 +160,7 @@ impl Watch<'_> {
         };
         match self.invocation.verb {
             Verb::Check => {}
+            _ if !self.invocation.runs_cargo() => {}
             Verb::Build => self.run_cargo(cargo(self.invocation.arguments()))?,
             // `--quiet` would also silence the tests' names.
             Verb::Test => self.run_cargo(self.invocation.command(installs))?,

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use walkdir::WalkDir;
 use zigkernel_build::tool::Config;
 
-use crate::cargo::{Invocation, Verb};
+use crate::cargo::Invocation;
 use crate::workspace::{Workspace, has_kernels};
 
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl Scope {
     pub(super) fn of(workspace: &Workspace, invocation: &Invocation<'_>) -> Self {
         let mut scope = Self {
             manifests: workspace.manifests().collect(),
-            includes_rust: invocation.verb != Verb::Check,
+            includes_rust: invocation.runs_cargo(),
             target: workspace.metadata.target_directory.clone(),
             ..Self::default()
         };

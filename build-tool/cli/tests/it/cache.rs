@@ -348,3 +348,18 @@ fn zig_runs_twice_only_for_the_uncommon_parts_of_std() {
         assert_eq!(project.take_log().iter().filter(|word| *word == "build-obj").count(), runs);
     }
 }
+
+#[test]
+fn damage_to_zigs_own_cache_is_not_taken_for_an_empty_file() {
+    let project = Project::empty().with_own_cache();
+    project.write("k.zig", kernel(1));
+    project.tool("ptx k.zig").succeeds();
+
+    // With their headers whole, Zig takes these for files that declare nothing.
+    for (path, mut bytes) in Project::files_in(&project.cache.join("zig/z")) {
+        bytes.iter_mut().skip(60).take(3000).for_each(|byte| *byte = 0);
+        fs::write(path, bytes).unwrap();
+    }
+    project.write("k.zig", kernel(4242));
+    project.tool("ptx k.zig").succeeds().says(&[".entry answer", "4242"]);
+}

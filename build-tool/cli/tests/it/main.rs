@@ -4,6 +4,7 @@
 
 mod support;
 mod watching;
+mod zig_std;
 
 mod build;
 mod cache;

@@ -44,3 +44,46 @@ fn they_run_on_the_host_once_each_and_decide_the_status() {
     project.append("kernels/w.zig", "test { _ = cuda.threadIdx(); }");
     project.tool("test").fails_saying(&["runs only on a GPU", "kernels/w.zig:15:"]);
 }
+
+const ON_DEVICE: &str = r#"const std = @import("std");
+const cuda = @import("zcuda_kernel");
+test "is one thread" { try std.testing.expectEqual(1, cuda.blockDim().x); }
+test "differs" {
+    try std.testing.expectEqual(5, cuda.__popc(15));
+}
+test "traps" {
+    @panic("planted");
+}
+test "leaks" { _ = try std.testing.allocator.create(u32); }
+test "skips" { return error.SkipZigTest; }
+test "grows a list" {
+    var list: std.ArrayList(u32) = .empty;
+    defer list.deinit(std.testing.allocator);
+    for (0..100) |_| try list.append(std.testing.allocator, 7);
+    std.debug.print("{d} items\n", .{list.items.len});
+}
+"#;
+
+#[test]
+#[ignore = "slow: Zig loads all of `std`"]
+fn with_device_they_run_as_kernels_and_go_on_after_a_fault() {
+    let project = Project::package("device-test-blocks");
+    project.write("kernels/w.zig", ON_DEVICE);
+    project
+        .tool("test --device")
+        .fails_saying(&[
+            "kernels/w.zig, on the emulator",
+            "1/6 w.test.is one thread...OK",
+            "2/6 w.test.differs...expected 5, found 4\n",
+            "FAIL (TestExpectedEqual)",
+            "kernels/w.zig:5:",
+            "planted",
+            "kernels/w.zig:8:",
+            "4/6 w.test.leaks...FAIL (allocations that were not freed: 1)",
+            "5/6 w.test.skips...SKIP",
+            "6/6 w.test.grows a list...100 items",
+            "2 passed; 1 skipped; 3 failed.",
+        ])
+        .does_not_say("test result");
+    project.tool("test --device thread").succeeds().says(&["All 1 test passed."]);
+}

@@ -51,7 +51,7 @@ impl Location {
         format!("{path}:{}:{}", self.line, self.column)
     }
 
-    pub(super) fn underline(&self) -> String {
+    pub(crate) fn underline(&self) -> String {
         let caret = self.column - 1;
         let before =
             self.text.char_indices().map(|(index, _)| index).take_while(|&index| index < caret);

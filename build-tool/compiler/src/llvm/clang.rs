@@ -1,16 +1,33 @@
 //! One run of LLVM.
 
-use std::fs;
+use std::fmt;
+use std::time::Duration;
 
-use camino::Utf8Path;
 use zigkernel_llvm_ir::Module;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::environment::Environment;
+use crate::limits;
 use crate::process::{Run, error_output};
 
-/// What LLVM said of an input that it could not handle.
-pub(crate) struct LlvmError(pub(crate) String);
+/// Why LLVM gave no output.
+pub(crate) enum LlvmError {
+    /// It said this of its input.
+    Refused(String),
+    /// It died, with these last words or this status.
+    Crashed(String),
+    /// It was stopped after this time.
+    Hung(Duration),
+}
+
+impl fmt::Display for LlvmError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Refused(said) | Self::Crashed(said) => f.write_str(said),
+            Self::Hung(time) => write!(f, "it was stopped after {} seconds", time.as_secs_f64()),
+        }
+    }
+}
 
 /// What LLVM wrote. A failure to run it at all is an error around this one.
 pub(crate) type LlvmOutput = std::result::Result<String, LlvmError>;
@@ -29,15 +46,23 @@ impl<'a> Clang<'a> {
     }
 
     pub(super) fn finish(self, input: &[u8]) -> Result<LlvmOutput> {
-        let output = self.0.finish(input)?;
-        Ok(match output.status.success() {
-            true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-            false => Err(LlvmError(error_output(&output))),
-        })
+        self.finish_within(input, limits::time()?)
+    }
+
+    pub(super) fn finish_within(self, input: &[u8], time: Duration) -> Result<LlvmOutput> {
+        let Some(output) = self.0.finish_within(input, time)? else {
+            return Ok(Err(LlvmError::Hung(time)));
+        };
+        if output.status.success() {
+            return Ok(Ok(String::from_utf8_lossy(&output.stdout).into_owned()));
+        }
+        let said = error_output(&output);
+        let is_deliberate = said.contains("error: ") || said.contains("LLVM ERROR: ");
+        Ok(Err(if is_deliberate { LlvmError::Refused(said) } else { LlvmError::Crashed(said) }))
     }
 }
 
-/// Turns bitcode into text.
+/// Checks IR, as bitcode or as text, and prints it in LLVM's own way.
 pub(crate) struct Disassembler<'a>(Clang<'a>);
 
 impl<'a> Disassembler<'a> {
@@ -45,8 +70,8 @@ impl<'a> Disassembler<'a> {
         Clang::start(environment, &["-emit-llvm", "-disable-llvm-passes"]).map(Self)
     }
 
-    pub(crate) fn read(self, bitcode: &Utf8Path) -> Result<LlvmOutput> {
-        self.0.finish(&fs::read(bitcode).map_err(|error| Diagnostic::io("read", bitcode, error))?)
+    pub(crate) fn read(self, ir: &[u8]) -> Result<LlvmOutput> {
+        self.0.finish(ir)
     }
 }
 

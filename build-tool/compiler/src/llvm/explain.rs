@@ -1,63 +1,115 @@
 //! Says why LLVM made no PTX, and at which line of Zig.
 
 use std::collections::HashSet;
+use std::mem::discriminant;
+use std::time::Duration;
 
 use zigkernel_llvm_ir::{Global, Module, Symbol, Walk};
 use zigkernel_ptx::Arch;
 
 use super::clang::LlvmError;
-use super::target::Target;
+use super::culprit;
+use super::target::{Job, Target};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::locate::{Locator, Origin};
+use crate::limits::{self, TIME_VARIABLE};
+use crate::locate::{Locator, Origin, source_of_node};
 use crate::settings::known_architectures;
 use crate::source::Sources;
 
-/// `ir` is what LLVM failed on.
-pub(crate) fn explain(
-    LlvmError(said): &LlvmError,
-    target: Target<'_>,
-    ir: &str,
-    locator: &Locator<'_>,
-) -> Result<Diagnostic> {
-    let module = locator.module;
-    if said.contains("Circular dependency")
-        && let Some(global) = module.globals.iter().find(|global| leads_to_itself(global, module))
-    {
-        let error =
-            Diagnostic::error("this value points back to itself, and PTX has no way to write that")
-                .help("link its parts by indices into an array");
-        return Ok(locator.place(error, Origin::Declaration(global.symbol.0.to_text().into())));
-    }
+pub(crate) const WAY_ROUND: &str =
+    "write it in another way; if it is ordinary Zig, please report it with the kernel";
 
-    let intrinsic =
-        said.split_once("intrinsic %").and_then(|(_, rest)| rest.split_whitespace().next());
-    let subject = intrinsic.map_or_else(|| "this".to_owned(), |name| format!("`{name}`"));
-    let error = match first_arch_that_works(target, ir)? {
-        Some(newer) => {
-            let arch = target.arch;
-            Diagnostic::error(format!("{subject} needs {newer}, but the file is built for {arch}"))
-                .help(format!("set `arch` to [\"{newer}\"] for the package or for this file"))
-        }
-        None => Diagnostic::error(format!("LLVM cannot compile {subject} for a GPU"))
-            .note(format!("it says: {}", said.lines().next().unwrap_or_default()))
-            .help(
-                "write it in another way; if it is ordinary Zig, please report it with the kernel",
-            ),
-    };
-    let location = (intrinsic.and_then(|name| call_of(&Symbol::new(name), locator)))
-        .or_else(|| line_in(said, locator.stage.sources))
-        .or_else(|| locator.find(function_in(said)?));
-    Ok(locator.place(error, location.map_or(Origin::Unknown, Origin::Place)))
+/// The search for the line of a hang takes a dozen tries, each with this share of the time limit.
+const SHARE_OF_TIME: u32 = 60;
+
+pub(crate) struct Failure<'a> {
+    pub(crate) error: &'a LlvmError,
+    pub(crate) job: Job,
+    /// What LLVM failed on.
+    pub(crate) input: &'a Module,
+    pub(crate) target: Target<'a>,
 }
 
-fn first_arch_that_works(target: Target<'_>, ir: &str) -> Result<Option<Arch>> {
-    for arch in known_architectures() {
-        let is_newer = arch.capability() >= target.arch.capability() && arch != target.arch;
-        if is_newer && (Target { arch, ..target }).can_compile(ir)? {
-            return Ok(Some(arch));
-        }
+impl Failure<'_> {
+    pub(crate) fn explain(&self, locator: &Locator<'_>) -> Result<Diagnostic> {
+        let error = match self.error {
+            LlvmError::Refused(said) => return self.explain_refusal(said, locator),
+            LlvmError::Crashed(said) => Diagnostic::error("LLVM crashed while it compiled this")
+                .note(format!("it ended with: {}", said.lines().next().unwrap_or_default()))
+                .help(WAY_ROUND),
+            LlvmError::Hung(time) => {
+                let seconds = time.as_secs_f64();
+                Diagnostic::error(format!(
+                    "LLVM did not finish compiling this in {seconds} seconds"
+                ))
+                .note(format!("for a very large file, set {TIME_VARIABLE} to more seconds"))
+                .help(WAY_ROUND)
+            }
+        };
+        Ok(locator.place(error, self.culprit(locator)?))
     }
-    Ok(None)
+
+    fn explain_refusal(&self, said: &str, locator: &Locator<'_>) -> Result<Diagnostic> {
+        let module = locator.module;
+        if said.contains("Circular dependency")
+            && let Some(global) = module.globals.iter().find(|each| leads_to_itself(each, module))
+        {
+            let error = Diagnostic::error(
+                "this value points back to itself, and PTX has no way to write that",
+            )
+            .help("link its parts by indices into an array");
+            return Ok(locator.place(error, Origin::Declaration(global.symbol.0.to_text().into())));
+        }
+
+        let intrinsic =
+            said.split_once("intrinsic %").and_then(|(_, rest)| rest.split_whitespace().next());
+        let subject = intrinsic.map_or_else(|| "this".to_owned(), |name| format!("`{name}`"));
+        let error = match self.first_arch_that_works()? {
+            Some(newer) => {
+                let arch = self.target.arch;
+                Diagnostic::error(format!(
+                    "{subject} needs {newer}, but the file is built for {arch}"
+                ))
+                .help(format!("set `arch` to [\"{newer}\"] for the package or for this file"))
+            }
+            None => Diagnostic::error(format!("LLVM cannot compile {subject} for a GPU"))
+                .note(format!("it says: {}", said.lines().next().unwrap_or_default()))
+                .help(WAY_ROUND),
+        };
+        let named = (intrinsic.and_then(|name| call_of(&Symbol::new(name), locator)))
+            .or_else(|| line_in(said, locator.stage.sources));
+        let origin = match named {
+            Some(location) => Origin::Place(location),
+            None => self.culprit(locator)?,
+        };
+        Ok(locator.place(error, origin))
+    }
+
+    fn first_arch_that_works(&self) -> Result<Option<Arch>> {
+        let (ir, current) = (self.input.to_string(), self.target.arch);
+        let is_newer = |arch: &Arch| arch.capability() >= current.capability() && *arch != current;
+        for arch in known_architectures().filter(is_newer).filter(|_| self.job == Job::Emit) {
+            if (Target { arch, ..self.target }).attempt(self.job, &ir, limits::time()?)?.is_ok() {
+                return Ok(Some(arch));
+            }
+        }
+        Ok(None)
+    }
+
+    fn culprit(&self, locator: &Locator<'_>) -> Result<Origin> {
+        let time = match self.error {
+            LlvmError::Hung(time) => (*time / SHARE_OF_TIME).max(Duration::from_secs(1)),
+            _ => limits::time()?,
+        };
+        let fails = |module: &Module| {
+            let output = self.target.attempt(self.job, &module.to_string(), time)?;
+            Ok(output.is_err_and(|error| discriminant(&error) == discriminant(self.error)))
+        };
+        let root = &locator.stage.settings.root;
+        let node = culprit::find(self.input, fails)?;
+        let place = node.and_then(|node| source_of_node(&self.input.nodes, node, root));
+        Ok(place.into())
+    }
 }
 
 /// LLVM names an intrinsic without the types of its operands.
@@ -75,11 +127,6 @@ fn line_in(said: &str, sources: &Sources) -> Option<Location> {
     let file = sources.files.values().find(|file| file.path.file_stem().is_some_and(is_named))?;
     let mut numbers = after.split(|c: char| !c.is_ascii_digit()).map(str::parse);
     Some(Location::at(&file.path, &file.bytes, numbers.next()?.ok()?, numbers.next()?.ok()?))
-}
-
-fn function_in(said: &str) -> Option<Origin> {
-    let (_, rest) = said.split_once("In function: ")?;
-    Some(Origin::Declaration(rest.lines().next()?.to_owned()))
 }
 
 fn leads_to_itself(start: &Global, module: &Module) -> bool {

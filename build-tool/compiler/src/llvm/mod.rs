@@ -1,9 +1,10 @@
 //! The LLVM inside Zig, reached through `zig clang`.
 
 mod clang;
+mod culprit;
 mod explain;
 mod target;
 
 pub(crate) use clang::{Disassembler, LlvmError, parse};
-pub(crate) use explain::explain;
-pub(crate) use target::{Backend, Target};
+pub(crate) use explain::{Failure, WAY_ROUND};
+pub(crate) use target::{Job, Llvm, Optimiser, Target};

@@ -1,9 +1,11 @@
 //! Optimises IR for one architecture, and turns it into PTX of the oldest version that will do.
 
+use std::time::Duration;
+
 use zigkernel_ptx::{Arch, Version};
 
 use super::clang::{Clang, LlvmError, LlvmOutput};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::environment::Environment;
 use crate::nvptx;
 use crate::settings::Optimize;
@@ -15,13 +17,26 @@ const UNROLLING: &str = "-unroll-partial-threshold=240";
 /// There is no library to convert between floats and wider integers, so LLVM must write that out.
 const WIDE_CONVERSIONS: &str = "-expand-fp-convert-bits=64";
 
+/// The back end alone, with no comments in the PTX, and paths that ptxas can read.
+const EMITTING: [&str; 6] = [
+    "-S",
+    "-disable-llvm-passes",
+    "-fno-verbose-asm",
+    "-fno-dwarf-directory-asm",
+    "-mllvm",
+    WIDE_CONVERSIONS,
+];
+
 /// The newest version of PTX that the pinned LLVM knows.
 const NEWEST: Version = (9, 0);
 
-/// The others that it knows, from the first that any of our architectures lacks.
+/// That of sm_75, and the least that a build asks for. Every driver that cudarc works with has it.
+const OLDEST: Version = (6, 3);
+
+/// Those that it knows between the two.
 #[rustfmt::skip]
-const OLDER: [Version; 21] = [
-    (6, 3), (6, 4), (6, 5),
+const BETWEEN: [Version; 20] = [
+    (6, 4), (6, 5),
     (7, 0), (7, 1), (7, 2), (7, 3), (7, 4), (7, 5), (7, 6), (7, 7), (7, 8),
     (8, 0), (8, 1), (8, 2), (8, 3), (8, 4), (8, 5), (8, 6), (8, 7), (8, 8),
 ];
@@ -34,36 +49,39 @@ pub(crate) struct Target<'a> {
     pub(crate) optimize: Optimize,
 }
 
+/// What a run of LLVM is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Job {
+    Optimise,
+    Emit,
+}
+
 impl<'a> Target<'a> {
-    /// Gives the optimised IR, of input that a [`Backend`] has already taken.
-    pub(crate) fn optimise(self, ir: &str) -> Result<String> {
-        let output = self.start(None, &["-emit-llvm"])?.finish(ir.as_bytes())?;
-        Ok(output.map_err(|LlvmError(said)| Diagnostic::bug(said))?)
+    pub(crate) fn start_llvm(self) -> Result<Llvm<'a>> {
+        let optimiser = self.start_optimiser()?;
+        Ok(Llvm {
+            optimiser,
+            backend: Backend { target: self, clang: self.start(Job::Emit, None)? },
+        })
     }
 
-    pub(crate) fn start_backend(self) -> Result<Backend<'a>> {
-        Ok(Backend { target: self, clang: self.start_for_ptx(None)? })
+    pub(crate) fn start_optimiser(self) -> Result<Optimiser<'a>> {
+        self.start(Job::Optimise, None).map(Optimiser)
     }
 
-    /// Whether any version of PTX will do.
-    pub(super) fn can_compile(self, ir: &str) -> Result<bool> {
-        Ok(self.emit(NEWEST, ir)?.is_ok())
+    /// With the newest version of PTX, and in at most this `time`.
+    pub(super) fn attempt(self, job: Job, ir: &str, time: Duration) -> Result<LlvmOutput> {
+        self.start(job, Some(NEWEST))?.finish_within(ir.as_bytes(), time)
     }
 
     fn emit(self, version: Version, ir: &str) -> Result<LlvmOutput> {
-        self.start_for_ptx(Some(version))?.finish(ir.as_bytes())
-    }
-
-    fn start_for_ptx(self, version: Option<Version>) -> Result<Clang<'a>> {
-        let flags =
-            ["-S", "-fno-verbose-asm", "-fno-dwarf-directory-asm", "-mllvm", WIDE_CONVERSIONS];
-        self.start(version, &flags)
+        self.start(Job::Emit, Some(version))?.finish(ir.as_bytes())
     }
 
     /// Without a `version` of PTX, it is the oldest that has the architecture.
-    fn start(self, version: Option<Version>, flags: &[&str]) -> Result<Clang<'a>> {
+    fn start(self, job: Job, version: Option<Version>) -> Result<Clang<'a>> {
         let cpu = nvptx::cpu(self.arch);
-        let version = version.max(self.version_of_family());
+        let version = version.max(self.least_version());
         let feature = version.map(|(major, minor)| format!("+ptx{major}{minor}"));
 
         let mut arguments = vec!["-target-cpu", &cpu];
@@ -74,14 +92,37 @@ impl<'a> Target<'a> {
             Optimize::Small => arguments.push("-Os"),
             Optimize::Fast | Optimize::Safe => arguments.extend(["-O3", "-mllvm", UNROLLING]),
         }
-        arguments.extend(flags);
+        match job {
+            Job::Optimise => arguments.push("-emit-llvm"),
+            Job::Emit => arguments.extend(EMITTING),
+        }
         Clang::start(self.environment, &arguments)
     }
 
-    /// A family such as `sm_100f` came later than the GPU that stands in for it.
-    fn version_of_family(self) -> Option<Version> {
+    /// Unless LLVM's own choice will do.
+    fn least_version(self) -> Option<Version> {
+        // A family such as `sm_100f` came later than the GPU that stands in for it.
         let is_family = nvptx::cpu(self.arch) != self.arch.to_string();
-        is_family.then_some(if self.arch.capability().0 == 11 { (9, 0) } else { (8, 8) })
+        match self.arch.capability() {
+            (11, _) if is_family => Some((9, 0)),
+            _ if is_family => Some((8, 8)),
+            capability => (capability < (7, 5)).then_some(OLDEST),
+        }
+    }
+}
+
+/// The two runs of LLVM that every compile needs. They start up while Zig is at work.
+pub(crate) struct Llvm<'a> {
+    pub(crate) optimiser: Optimiser<'a>,
+    pub(crate) backend: Backend<'a>,
+}
+
+/// A run of LLVM that waits for IR, to optimise it.
+pub(crate) struct Optimiser<'a>(Clang<'a>);
+
+impl Optimiser<'_> {
+    pub(crate) fn optimise(self, ir: &str) -> Result<LlvmOutput> {
+        self.0.finish(ir.as_bytes())
     }
 }
 
@@ -94,12 +135,13 @@ pub(crate) struct Backend<'a> {
 impl Backend<'_> {
     pub(crate) fn emit(self, ir: &str) -> Result<LlvmOutput> {
         let error = match self.clang.finish(ir.as_bytes())? {
-            Ok(ptx) => return Ok(Ok(ptx)),
-            Err(error) => error,
+            Err(error @ LlvmError::Refused(_)) => error,
+            // A crash may be damage to LLVM's memory, after which a second try could give wrong code.
+            other => return Ok(other),
         };
         // LLVM does not say which version an intrinsic needs, so bisect.
         let Ok(mut ptx) = self.target.emit(NEWEST, ir)? else { return Ok(Err(error)) };
-        let mut untried = &OLDER[..];
+        let mut untried = &BETWEEN[..];
         while !untried.is_empty() {
             let middle = untried.len() / 2;
             match self.target.emit(untried[middle], ir)? {

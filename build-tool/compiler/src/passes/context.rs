@@ -16,6 +16,8 @@ use crate::settings::Float;
 pub(crate) struct Context<'a> {
     pub(crate) arch: Arch,
     pub(crate) float: Float,
+    /// Whether the file's `test` blocks are compiled, with the kernel that runs them.
+    pub(crate) has_tests: bool,
     /// The folder to which the paths in the PTX are relative.
     pub(crate) root: &'a Utf8Path,
     pub(crate) interface: &'a Interface,
@@ -28,6 +30,6 @@ pub(crate) struct Context<'a> {
 
 impl Context<'_> {
     pub(super) fn origin_of_line(&self, ptx: &Listing<'_>, line: u32) -> Origin {
-        source_of(ptx, line, self.root).map_or(Origin::Unknown, Origin::Place)
+        source_of(ptx, line, self.root).into()
     }
 }

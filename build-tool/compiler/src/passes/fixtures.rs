@@ -7,7 +7,7 @@ use serde::Deserialize;
 use zigkernel_llvm_ir::{Module, Nodes};
 use zigkernel_ptx::Listing;
 
-use super::{Context, ON_OPTIMISED_IR, ON_PTX, ON_ZIGS_IR, PassError};
+use super::{BETWEEN_OPTIMISATIONS, Context, ON_OPTIMISED_IR, ON_PTX, ON_ZIGS_IR, PassError};
 use crate::debug_info::UserFiles;
 use crate::interface::Interface;
 use crate::probe::Alias;
@@ -21,6 +21,7 @@ const PACKAGE: &str = "/package";
 struct Setup {
     arch: Option<String>,
     float: Option<String>,
+    has_tests: bool,
     interface: Interface,
     aliases: Vec<Alias>,
 }
@@ -52,6 +53,7 @@ impl Fixture {
         run(&Context {
             arch: setup.arch.as_deref().unwrap_or("sm_80").parse().unwrap(),
             float: setup.float.as_deref().unwrap_or("fused").parse().unwrap(),
+            has_tests: setup.has_tests,
             root: PACKAGE.into(),
             interface: &setup.interface,
             aliases: setup.aliases,
@@ -79,7 +81,7 @@ impl Fixture {
 
 #[test]
 fn each_pass_on_ir_gives_its_output() {
-    for pass in ON_ZIGS_IR.iter().chain(ON_OPTIMISED_IR) {
+    for pass in ON_ZIGS_IR.iter().chain(BETWEEN_OPTIMISATIONS).chain(ON_OPTIMISED_IR) {
         let fixture = Fixture::of(pass.name);
         let mut module = fixture.module("input.ll");
         let nodes = module.nodes.clone();

@@ -16,10 +16,10 @@ mod table;
 
 pub(crate) use context::Context;
 pub(crate) use error::PassError;
-pub(crate) use ir::word_copies::is_needed as needs_optimised_ir;
+pub(crate) use ir::word_copies::is_needed as needs_second_optimisation;
 pub use pass::Step;
 pub(crate) use pass::{IrPass, PtxPass};
 pub(crate) use table::{
-    EMIT, ON_OPTIMISED_IR, ON_PTX, ON_ZIGS_IR, OPTIMISE, ZIG, leaves_optimised_ir,
+    BETWEEN_OPTIMISATIONS, EMIT, ON_OPTIMISED_IR, ON_PTX, ON_ZIGS_IR, OPTIMISE, OPTIMISE_AGAIN, ZIG,
 };
 pub use table::{LAST_BEFORE_LLVM, all, check_name};

@@ -32,6 +32,18 @@ pub(crate) const ON_ZIGS_IR: &[IrPass] = &[
         run: ir::constant_memory::run,
     },
     Pass {
+        name: "test_inputs",
+        reason: "LLVM would work a `test` block out, and leave the GPU nothing to do.",
+        floats: ANY,
+        run: ir::test_inputs::run,
+    },
+    Pass {
+        name: "test_traces",
+        reason: "Zig does not record where an error is returned on a GPU.",
+        floats: ANY,
+        run: ir::test_traces::run,
+    },
+    Pass {
         name: "dynamic_shared",
         reason: "An `extern` shared array with a length would be static, and two would not alias.",
         floats: ANY,
@@ -62,6 +74,12 @@ pub(crate) const ON_ZIGS_IR: &[IrPass] = &[
         run: ir::global_pointers::run,
     },
     Pass {
+        name: "null_casts",
+        reason: "A null pointer would stop being null in another address space.",
+        floats: ANY,
+        run: ir::null_casts::run,
+    },
+    Pass {
         name: "labeled_switch",
         reason: "PTX cannot take the address of a label.",
         floats: ANY,
@@ -84,6 +102,12 @@ pub(crate) const ON_ZIGS_IR: &[IrPass] = &[
         reason: "LLVM turns an integer beyond a float's range into NaN.",
         floats: ANY,
         run: ir::wide_integers::run,
+    },
+    Pass {
+        name: "vector_products",
+        reason: "LLVM gets the sign of a product of lanes wrong.",
+        floats: ANY,
+        run: ir::vector_products::run,
     },
     Pass {
         name: "restrict",
@@ -152,13 +176,82 @@ pub const LAST_BEFORE_LLVM: &str = ON_ZIGS_IR[ON_ZIGS_IR.len() - 1].name;
 
 pub(crate) const OPTIMISE: Step = Step { name: "optimise", reason: "LLVM optimises the IR." };
 
-/// These cost two more runs of LLVM, so a file gets them only if `needs_optimised_ir` says so.
-pub(crate) const ON_OPTIMISED_IR: &[IrPass] = &[Pass {
+/// What these add needs the optimiser too.
+pub(crate) const BETWEEN_OPTIMISATIONS: &[IrPass] = &[Pass {
     name: "word_copies",
     reason: "LLVM copies and fills memory byte by byte.",
     floats: ANY,
     run: ir::word_copies::run,
 }];
+
+pub(crate) const OPTIMISE_AGAIN: Step = Step {
+    name: "optimise_again",
+    reason: "LLVM optimises what `word_copies` has added, if anything.",
+};
+
+/// These steer clear of the faults of LLVM's back end. The optimiser would undo them, so it does not run again.
+pub(crate) const ON_OPTIMISED_IR: &[IrPass] = &[
+    Pass {
+        name: "odd_signatures",
+        reason: "LLVM passes masks, odd vectors and odd integers to a function wrongly.",
+        floats: ANY,
+        run: ir::odd_signatures::run,
+    },
+    Pass {
+        name: "saturating_products",
+        reason: "LLVM never finishes a saturating product of one-bit numbers.",
+        floats: ANY,
+        run: ir::saturating_products::run,
+    },
+    Pass {
+        name: "bit_conversions",
+        reason: "LLVM inverts a float that it converts to one bit.",
+        floats: ANY,
+        run: ir::bit_conversions::run,
+    },
+    Pass {
+        name: "guarded_shifts",
+        reason: "LLVM drops the guard of a shift, though the count may have over 32 bits.",
+        floats: ANY,
+        run: ir::guarded_shifts::run,
+    },
+    Pass {
+        name: "sign_shifts",
+        reason: "LLVM flips the sign of a number that is shifted into its sign bit and widened.",
+        floats: ANY,
+        run: ir::sign_shifts::run,
+    },
+    Pass {
+        name: "wrapping_indices",
+        reason: "LLVM moves a constant out of an index that wraps.",
+        floats: ANY,
+        run: ir::wrapping_indices::run,
+    },
+    Pass {
+        name: "large_values",
+        reason: "LLVM delays the load of a large value until its store.",
+        floats: ANY,
+        run: ir::large_values::run,
+    },
+    Pass {
+        name: "cuda_abs",
+        reason: "`sign_bits` would take `cuda.fabsf` for `@abs`.",
+        floats: &[Float::Fused, Float::Ieee, Float::Fast],
+        run: ir::cuda_abs::run,
+    },
+    Pass {
+        name: "address_zero",
+        reason: "A variable at address 0 of shared or constant memory would pass for null.",
+        floats: ANY,
+        run: ir::address_zero::run,
+    },
+    Pass {
+        name: "static_data",
+        reason: "LLVM writes the wrong bytes for many initial values.",
+        floats: ANY,
+        run: ir::static_data::run,
+    },
+];
 
 pub(crate) const EMIT: Step = Step { name: "emit", reason: "LLVM turns the IR into PTX." };
 
@@ -170,10 +263,28 @@ pub(crate) const ON_PTX: &[PtxPass] = &[
         run: ptx::family_target::run,
     },
     Pass {
+        name: "call_parameters",
+        reason: "LLVM's names for the parameters of a call would hide an export of the same name.",
+        floats: ANY,
+        run: ptx::call_parameters::run,
+    },
+    Pass {
         name: "local_atomics",
         reason: "LLVM writes a compare-and-swap on the stack, and PTX has none.",
         floats: ANY,
         run: ptx::local_atomics::run,
+    },
+    Pass {
+        name: "negations",
+        reason: "ptxas loses the wrap of a 16-bit negation, and a negation before `min` or `max`.",
+        floats: ANY,
+        run: ptx::negations::run,
+    },
+    Pass {
+        name: "sign_bits",
+        reason: "LLVM turns integer operations on a sign bit into arithmetic, which changes a NaN.",
+        floats: ANY,
+        run: ptx::sign_bits::run,
     },
     Pass {
         name: "undefined_functions",
@@ -186,6 +297,12 @@ pub(crate) const ON_PTX: &[PtxPass] = &[
         reason: "The driver would reject bad syntax, an instruction of a newer GPU, or an undefined variable.",
         floats: ANY,
         run: ptx::acceptance::run,
+    },
+    Pass {
+        name: "ascii",
+        reason: "The driver would reject a comment in inline PTX that is not in ASCII.",
+        floats: ANY,
+        run: ptx::ascii::run,
     },
     Pass {
         name: "capacity",
@@ -227,9 +344,13 @@ pub(crate) const ON_PTX: &[PtxPass] = &[
 
 /// The passes in their order, with the runs of Zig and LLVM between them.
 pub fn all() -> impl Iterator<Item = Step> {
-    let early = [ZIG].into_iter().chain(ON_ZIGS_IR.iter().map(Pass::step));
-    let late = [OPTIMISE].into_iter().chain(ON_OPTIMISED_IR.iter().map(Pass::step));
-    early.chain(late).chain([EMIT]).chain(ON_PTX.iter().map(Pass::step))
+    fn then<Run>(compiler: Step, passes: &[Pass<Run>]) -> impl Iterator<Item = Step> {
+        [compiler].into_iter().chain(passes.iter().map(Pass::step))
+    }
+    then(ZIG, ON_ZIGS_IR)
+        .chain(then(OPTIMISE, BETWEEN_OPTIMISATIONS))
+        .chain(then(OPTIMISE_AGAIN, ON_OPTIMISED_IR))
+        .chain(then(EMIT, ON_PTX))
 }
 
 /// Fails unless `name` is among [`all`].
@@ -239,8 +360,4 @@ pub fn check_name(name: &str) -> Result<(), Diagnostic> {
     }
     let help = suggest(name, all().map(|step| step.name));
     Err(Diagnostic::error(format!("there is no pass `{name}`")).help(help))
-}
-
-pub(crate) fn leaves_optimised_ir(name: &str) -> bool {
-    name == OPTIMISE.name || ON_OPTIMISED_IR.iter().any(|pass| pass.name == name)
 }

@@ -8,7 +8,7 @@ const std = @import("std");
 pub inline fn report(comptime name: []const u8, comptime Pointer: type) void {
     const info = @typeInfo(Pointer).pointer;
     if (comptime isKernel(info.child)) return publish(name, "", describeKernel(@typeInfo(info.child).@"fn"));
-    if (@typeInfo(info.child) != .@"fn" and info.attrs.@"addrspace" != .shared) publish(name, "", describeGlobal(info, false));
+    if (@typeInfo(info.child) != .@"fn" and info.child != anyopaque and info.attrs.@"addrspace" != .shared) publish(name, "", describeGlobal(info, false));
 }
 
 /// Stands beside an `extern const`, which several `Owner`s may declare.
@@ -22,7 +22,7 @@ pub inline fn exportAndReport(comptime ptr: anytype, comptime options: std.lang.
     @export(ptr, options);
     report(options.name, @TypeOf(ptr));
     // Of several names for one function Zig keeps only one, and this shows which.
-    if (comptime isKernel(@TypeOf(ptr.*))) {
+    if (comptime isKernel(@typeInfo(@TypeOf(ptr)).pointer.child)) {
         const kept: extern struct { function: @TypeOf(ptr), name: [options.name.len]u8 } = .{ .function = ptr, .name = options.name[0..options.name.len].* };
         @export(&kept, .{ .name = "zigkernel.kept." ++ options.name });
     }
@@ -30,17 +30,7 @@ pub inline fn exportAndReport(comptime ptr: anytype, comptime options: std.lang.
 
 /// Stands in for `@export` in an imported file, whose kernels belong to its own module.
 pub inline fn exportUnlessKernel(comptime ptr: anytype, comptime options: std.lang.ExportOptions) void {
-    if (comptime !isKernel(@TypeOf(ptr.*))) exportAndReport(ptr, options);
-}
-
-/// Stands in for `@memcpy`, whose check for overlap is not valid IR between two address spaces.
-pub inline fn memcpy(dest: anytype, source: anytype) void {
-    const to = @typeInfo(@TypeOf(dest)).pointer;
-    const from = @typeInfo(@TypeOf(source)).pointer;
-    if ((to.attrs.@"addrspace" orelse .generic) == (from.attrs.@"addrspace" orelse .generic)) return @memcpy(dest, source);
-    if (to.size != .many and from.size != .many and dest.len != source.len) std.lang.panic.copyLenMismatch();
-    @setRuntimeSafety(false);
-    @memcpy(dest, source);
+    if (comptime !isKernel(@typeInfo(@TypeOf(ptr)).pointer.child)) exportAndReport(ptr, options);
 }
 
 inline fn publish(comptime name: []const u8, comptime owner: []const u8, comptime description: []const u8) void {

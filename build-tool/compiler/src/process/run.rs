@@ -24,16 +24,25 @@ impl<'a> Run<'a> {
 
     /// The limit on a compiler's time counts from here. A failing status is the caller's to explain.
     pub fn finish(self, input: &[u8]) -> Result<Output> {
-        self.finish_within(input, Some(limits::time()?))
+        let (program, time) = (self.program.clone(), limits::time()?);
+        let output = self.finish_within(input, time)?;
+        Ok(output.ok_or_else(|| limits::out_of_time(&program, time, None))?)
     }
 
-    pub fn finish_within(self, input: &[u8], limit: Option<Duration>) -> Result<Output> {
-        let output = self.child.output(input, limit).map_err(|error| match limit {
-            Some(limit) if error.kind() == ErrorKind::TimedOut => {
-                limits::out_of_time(&self.program, limit)
-            }
-            _ => cannot_run(&self.program, &error),
-        })?;
+    /// `None` if the time has run out.
+    pub fn finish_within(self, input: &[u8], limit: Duration) -> Result<Option<Output>> {
+        let output = match self.child.output(input, Some(limit)) {
+            Err(error) if error.kind() == ErrorKind::TimedOut => None,
+            other => Some(other.map_err(|error| cannot_run(&self.program, &error))?),
+        };
+        self.children.check_cancelled()?;
+        Ok(output)
+    }
+
+    /// With no limit on its time.
+    pub fn wait(self) -> Result<Output> {
+        let output =
+            self.child.output(&[], None).map_err(|error| cannot_run(&self.program, &error))?;
         self.children.check_cancelled()?;
         Ok(output)
     }

@@ -50,7 +50,7 @@ pub(crate) fn read(reports: &[Report], module: &Module, stage: &Stage<'_>) -> Re
     });
 
     let mut interface = Interface { doc: main.scan.doc.clone(), ..Interface::default() };
-    if declared.is_empty() {
+    if declared.is_empty() && stage.settings.device_tests.is_none() {
         return Ok(interface);
     }
 

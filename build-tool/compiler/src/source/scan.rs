@@ -16,8 +16,9 @@ pub struct Scan {
     pub(crate) references: Vec<(String, Range<usize>)>,
     pub(crate) functions: Vec<FunctionSite>,
     pub(crate) exports: Vec<Export>,
-    /// Each `@memcpy`.
-    pub(crate) copies: Vec<Range<usize>>,
+    /// Each `@import("root")`, from its string to its end.
+    pub(crate) root_imports: Vec<Range<usize>>,
+    pub(crate) says_std_options: bool,
     pub(crate) variables: Vec<LinkedVariable>,
     pub(crate) outline: Outline,
     pub(crate) host: HostEdits,
@@ -97,6 +98,12 @@ impl Scan {
                 && tokens.bytes(index.saturating_sub(2)) != b"@import";
             match tokens.bytes(index) {
                 b"@field" => scan.says_field = true,
+                b"@import" if tokens.bytes(index + 2) == b"\"root\"" => {
+                    let span = |close: usize| {
+                        tokens.list[index + 2].span.start..tokens.list[close].span.end
+                    };
+                    scan.root_imports.extend(tokens.partner(index + 1).map(span));
+                }
                 b"@import" | b"@embedFile" if tokens.kind(index + 2) == Some(Kind::Text) => {
                     if matches!(tokens.bytes(index + 3), b")" | b",") {
                         scan.references.push((
@@ -106,7 +113,7 @@ impl Scan {
                     }
                 }
                 b"@export" => scan.exports.push(Export::Builtin(tokens.list[index].span.clone())),
-                b"@memcpy" => scan.copies.push(tokens.list[index].span.clone()),
+                b"std_options" => scan.says_std_options = true,
                 b"export" | b"callconv" => scan.mentions_kernels = true,
                 b"comptime" if tokens.bytes(index + 1) == b"{" => {
                     scan.has_comptime_block |= !scan.is_in_function(tokens.list[index].span.start);

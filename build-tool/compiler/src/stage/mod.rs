@@ -18,12 +18,14 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::environment::Environment;
 use crate::files::{normalize, relative};
 use crate::probe;
-use crate::reserved::{OPTIONS_MODULE, PROBE_MODULE};
+use crate::reserved::{OPTIONS_MODULE, PROBE_MODULE, ROOT_MODULE, ROOT_WAS_COMPILED};
 use crate::settings::{Float, Settings};
 use crate::source::{SourceFile, Sources};
 
 /// Symbols are named after paths, so this also keeps them from starting with a digit.
 const SOURCES: &str = "src";
+
+pub(crate) const TEST_RUNNER: &str = "test_runner.zig";
 
 pub struct Stage<'a> {
     pub folder: Utf8PathBuf,
@@ -45,12 +47,10 @@ impl<'a> Stage<'a> {
         let library = (zigkernel_device::MODULE, environment.device_library()?.into_string());
         let mut stage = Self { folder, modules: Vec::new(), sources, settings, _guard };
 
-        let root = format!(
-            "pub const panic = @import(\"zcuda_kernel\").panic;\npub const zigkernel_deterministic = {};\ncomptime {{\n    _ = @import({});\n}}\n",
-            settings.float == Float::Deterministic,
-            zig_string(&stage.staged(&sources.main.path))
-        );
-        stage.add_module("root", root.as_bytes())?;
+        stage.add_module(ROOT_MODULE, stage.root_file().as_bytes())?;
+        if settings.device_tests.is_some() {
+            stage.write(TEST_RUNNER, include_bytes!("test_runner.zig"))?;
+        }
         stage.add_module(PROBE_MODULE, probe::SOURCE.as_bytes())?;
         if sources.uses_options {
             stage.add_module(OPTIONS_MODULE, options_module(&settings.options).as_bytes())?;
@@ -64,22 +64,46 @@ impl<'a> Stage<'a> {
 
         for file in sources.files.values() {
             let is_foreign = |export: &_| sources.is_foreign(file, export, &settings.kernels);
+            let keeps_tests = stage.keeps_tests(file, probes);
             let text = match probes {
-                // Each file of the kernels folder has a run of its own.
-                Probes::ForHost => rewrite::for_host(
-                    file,
-                    file.path == sources.main.path || !file.path.starts_with(&settings.kernels),
-                ),
-                _ => rewrite::rewrite(file, &sources.modules, is_foreign, probes),
+                Probes::ForHost => rewrite::for_host(file, keeps_tests),
+                _ => rewrite::rewrite(file, &sources.modules, is_foreign, probes, keeps_tests),
             };
             stage.write(&stage.staged(&file.path), &text)?;
         }
         Ok(stage)
     }
 
+    /// The user's `@import("root")` leads to its `kernel_file`. `std` and the device library see the rest.
+    fn root_file(&self) -> String {
+        let mut root = format!(
+            "pub const kernel_file = @import({});\n\
+             pub const panic = @import(\"zcuda_kernel\").panic;\n\
+             pub const zigkernel_deterministic = {};\n\
+             export const @\"{ROOT_WAS_COMPILED}\": u8 = 0;\n\
+             comptime {{ _ = kernel_file; }}\n",
+            zig_string(&self.staged(&self.sources.main.path)),
+            self.settings.float == Float::Deterministic,
+        );
+        if self.sources.main.scan.says_std_options {
+            root += "pub const std_options: @import(\"std\").Options = \
+                if (@hasDecl(kernel_file, \"std_options\")) kernel_file.std_options else .{};\n";
+        }
+        root
+    }
+
+    /// Each file of the kernels folder has a run of its own, and a named module is not the user's to test.
+    fn keeps_tests(&self, file: &SourceFile, probes: Probes) -> bool {
+        let is_test_run = probes == Probes::ForHost || self.settings.device_tests.is_some();
+        let mut modules = self.sources.modules.values().filter_map(|root| root.parent());
+        let is_of_another = file.path.starts_with(&self.settings.kernels)
+            || probes == Probes::With && modules.any(|folder| file.path.starts_with(folder));
+        !is_test_run || file.path == self.sources.main.path || !is_of_another
+    }
+
     /// Zig's arguments for the modules, each with `flags`, which apply to the next module only.
     pub fn module_arguments(&self, flags: &[&str]) -> Vec<String> {
-        let dependencies = self.modules[1..].iter().flat_map(|(name, _)| ["--dep", name]);
+        let dependencies = self.modules.iter().flat_map(|(name, _)| ["--dep", name]);
         let before: Vec<_> = flags.iter().copied().chain(dependencies).map(String::from).collect();
         let module = |(name, root): &(&str, String)| {
             before.iter().cloned().chain([format!("-M{name}={root}")])

@@ -8,15 +8,13 @@ use camino::Utf8PathBuf;
 
 use super::options::zig_string;
 use crate::files::relative;
-use crate::reserved::{INITIAL_VALUES, PROBE_MODULE};
+use crate::reserved::{INITIAL_VALUES, PROBE_MODULE, ROOT_MODULE};
 use crate::source::{Export, LinkedVariable, SourceFile};
 
 /// Whether the copy calls the probe.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Probes {
     With,
-    /// Also in place of `@memcpy`.
-    WithCopies,
     Without,
     /// Without, and with nothing that only a GPU has.
     ForHost,
@@ -28,6 +26,7 @@ pub(super) fn rewrite<'a>(
     modules: &BTreeMap<String, Utf8PathBuf>,
     is_foreign: impl Fn(&Export) -> bool,
     probes: Probes,
+    keeps_tests: bool,
 ) -> Cow<'a, [u8]> {
     let mut edits = Vec::new();
     for export in &file.scan.exports {
@@ -56,9 +55,6 @@ pub(super) fn rewrite<'a>(
         }
     }
 
-    if probes == Probes::WithCopies {
-        edits.extend(file.scan.copies.iter().map(|span| (span.clone(), call("memcpy"))));
-    }
     if probes != Probes::Without {
         edits.extend(file.scan.variables.iter().flat_map(variable_edits));
         // Zig names a type by its file's path in its module, and two modules can both have a
@@ -69,27 +65,37 @@ pub(super) fn rewrite<'a>(
         }));
     }
 
-    apply(file, edits)
+    apply(file, edits, keeps_tests)
 }
 
 pub(super) fn for_host(file: &SourceFile, keeps_tests: bool) -> Cow<'_, [u8]> {
-    let host = &file.scan.host;
-    let dropped = if keeps_tests { &[] } else { &host.tests[..] };
-    let blank = |span: &Range<usize>| {
-        let lines = file.bytes[span.clone()].iter().filter(|&&byte| byte == b'\n').count();
-        (span.clone(), "\n".repeat(lines))
-    };
-    let replacements = (host.replacements.iter())
-        .filter(|(span, _)| !dropped.iter().any(|test| test.contains(&span.start)))
-        .map(|(span, text)| (span.clone(), format!("{text:0$}", span.len())));
-    // A test can hold a struct with tests of its own.
-    let outermost = dropped.iter().filter(|test| {
-        !dropped.iter().any(|outer| outer.start < test.start && test.end < outer.end)
-    });
-    apply(file, replacements.chain(outermost.map(blank)).collect())
+    let replacements = file.scan.host.replacements.iter();
+    let padded = replacements.map(|(span, text)| (span.clone(), format!("{text:0$}", span.len())));
+    apply(file, padded.collect(), keeps_tests)
 }
 
-fn apply(file: &SourceFile, mut edits: Vec<(Range<usize>, String)>) -> Cow<'_, [u8]> {
+/// Adds the edits that every copy gets.
+fn apply(
+    file: &SourceFile,
+    mut edits: Vec<(Range<usize>, String)>,
+    keeps_tests: bool,
+) -> Cow<'_, [u8]> {
+    let line_ends = |span: &Range<usize>| {
+        "\n".repeat(file.bytes[span.clone()].iter().filter(|&&byte| byte == b'\n').count())
+    };
+    for span in &file.scan.root_imports {
+        edits.push((span.clone(), format!("\"{ROOT_MODULE}\"{}).kernel_file", line_ends(span))));
+    }
+    if !keeps_tests {
+        let tests = &file.scan.host.tests;
+        // A test can hold a struct with tests of its own.
+        let is_within_test = |span: &Range<usize>| {
+            tests.iter().any(|test| test.start < span.start && span.start < test.end)
+        };
+        edits.extend(tests.iter().map(|test| (test.clone(), line_ends(test))));
+        edits.retain(|(span, _)| !is_within_test(span));
+    }
+
     edits.sort_by_key(|(span, _)| (span.start, span.end));
     let mut bytes = Cow::Borrowed(&file.bytes[..]);
     for (span, replacement) in edits.into_iter().rev() {

@@ -3,32 +3,43 @@
 //! It speaks the protocol that `zig build` uses, in which errors are data rather than text.
 
 mod error_bundle;
+mod lane_types;
 mod library_errors;
+mod pointer_spaces;
+mod text;
 
 use std::process::Command;
 
-use camino::Utf8Path;
+use camino::Utf8PathBuf;
 use zigkernel_ptx::Arch;
 
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::environment::Environment;
-use crate::llvm::{Disassembler, LlvmError};
-use crate::process::error_output;
+use crate::llvm::Disassembler;
+use crate::process::{Run, error_output};
 use crate::settings::Optimize;
-use crate::stage::Stage;
-
-const BITCODE: &str = "raw.bc";
+use crate::stage::{Stage, TEST_RUNNER};
+use crate::{files, limits};
 
 /// `update` and then `exit`, each a tag and a length of zero.
 const REQUESTS: [u32; 4] = [1, 0, 0, 0];
 const ERROR_BUNDLE: u32 = 1;
 
+/// The file in the stage's folder to which Zig writes its IR.
+const IR: &str = "raw.ir";
+
+/// `-femit-llvm-ir` would be optimised already.
+#[derive(Clone, Copy)]
+enum Form {
+    Bitcode,
+    Text,
+}
+
 pub(crate) enum Outcome {
+    /// As LLVM prints it.
     Ir(String),
     /// What Zig has against the sources.
     Refused(Error),
-    /// Zig wrote bitcode that LLVM does not take.
-    Unreadable(Diagnostic),
 }
 
 pub(crate) fn build_ir(
@@ -36,65 +47,97 @@ pub(crate) fn build_ir(
     stage: &Stage<'_>,
     arch: Arch,
 ) -> Result<Outcome> {
-    let small = environment.small_std();
-    match run(environment, stage, arch, small)? {
-        Outcome::Refused(_) if small.is_some() => run(environment, stage, arch, None),
-        outcome => Ok(outcome),
+    let whole = Zig::new(environment, stage, arch)?;
+    if let Some(small) = environment.small_std().filter(|_| whole.library.is_none()) {
+        let outcome = Zig { library: Some(small.to_owned()), ..whole }.build_ir()?;
+        if let Outcome::Ir(_) = outcome {
+            return Ok(outcome);
+        }
     }
+    whole.build_ir()
 }
 
-/// Without a `library`, Zig takes its own.
-pub(crate) fn run(
+/// What Zig has against the sources, if anything.
+pub(crate) fn check(
     environment: &dyn Environment,
     stage: &Stage<'_>,
     arch: Arch,
-    library: Option<&Utf8Path>,
-) -> Result<Outcome> {
-    let mut command = command(environment, stage, arch)?;
-    command.args(library.iter().flat_map(|folder| ["--zig-lib-dir", folder.as_str()]));
-    let zig = environment.start(command)?;
-    let disassembler = Disassembler::start(environment)?;
-    let output = zig.finish(&REQUESTS.map(u32::to_le_bytes).concat())?;
-
-    match reply(&output.stdout, ERROR_BUNDLE).and_then(|bundle| error_bundle::decode(bundle, stage))
-    {
-        Some(errors) if !errors.is_empty() => Ok(Outcome::Refused(Error(
-            errors.into_iter().map(|error| library_errors::clarify(error, stage)).collect(),
-        ))),
-        Some(_) if output.status.success() => {
-            let text = disassembler.read(&stage.folder.join(BITCODE))?;
-            Ok(match text {
-                Ok(ir) => Outcome::Ir(ir),
-                Err(LlvmError(said)) => Outcome::Unreadable(unreadable(&said, stage)),
-            })
-        }
-        _ => {
-            let error = Diagnostic::error(format!("Zig failed on {}", stage.sources.main.path));
-            Err(error.note(error_output(&output)).into())
-        }
-    }
+) -> Result<Option<Error>> {
+    let zig = Zig::new(environment, stage, arch)?;
+    zig.finish(zig.start(Form::Bitcode)?)
 }
 
-/// Zig does not check what an `extern fn` says of an intrinsic, and LLVM may name it.
-fn unreadable(said: &str, stage: &Stage<'_>) -> Diagnostic {
-    let declared = stage.sources.files.values().flat_map(|file| {
-        let starts =
-            (0..file.bytes.len()).filter(|&start| file.bytes[start..].starts_with(b"fn @\"llvm."));
-        starts.filter_map(move |start| {
-            let name = file.bytes[start + 5..].split(|&byte| byte == b'"').next()?;
-            Some((
-                said.contains(str::from_utf8(name).ok()?),
-                file.location(start + 3..start + 6 + name.len()),
-            ))
-        })
-    });
-    let error =
-        Diagnostic::error(format!("LLVM cannot read what Zig made of {}", stage.sources.main.path))
-            .note(said)
-            .help("check the signature of each intrinsic that is declared as an `extern fn`");
-    match declared.min_by_key(|(is_named, _)| !is_named) {
-        Some((_, location)) => error.at(location),
-        None => error,
+/// The error for when Zig has succeeded without looking at its input. Its cache is dropped.
+pub(crate) fn did_nothing(environment: &dyn Environment) -> Diagnostic {
+    let cache = environment.drop_zig_cache();
+    Diagnostic::error("Zig compiled nothing, which happens when its cache is damaged")
+        .help(format!("build again; if that fails too, delete {cache}"))
+}
+
+struct Zig<'a> {
+    environment: &'a dyn Environment,
+    stage: &'a Stage<'a>,
+    arch: Arch,
+    /// In place of Zig's own.
+    library: Option<Utf8PathBuf>,
+}
+
+impl<'a> Zig<'a> {
+    fn new(environment: &'a dyn Environment, stage: &'a Stage<'a>, arch: Arch) -> Result<Self> {
+        let has_tests = stage.settings.device_tests.is_some();
+        let library = has_tests.then(|| environment.std_for_tests()).transpose()?;
+        Ok(Self { environment, stage, arch, library })
+    }
+
+    fn build_ir(&self) -> Result<Outcome> {
+        let run = self.start(Form::Bitcode)?;
+        let disassembler = Disassembler::start(self.environment)?;
+        if let Some(errors) = self.finish(run)? {
+            return Ok(Outcome::Refused(errors));
+        }
+        let written = || files::read(&self.stage.folder.join(IR));
+        let first_error = match disassembler.read(&written()?)? {
+            Ok(ir) => return Ok(Outcome::Ir(ir)),
+            Err(error) => error,
+        };
+        if let Some(errors) = self.finish(self.start(Form::Text)?)? {
+            return Ok(Outcome::Refused(errors));
+        }
+        let text = written()?;
+        text::read(&String::from_utf8_lossy(&text), &first_error, self.environment, self.stage)
+            .map(Outcome::Ir)
+    }
+
+    fn start(&self, form: Form) -> Result<Run<'a>> {
+        let mut command = command(self.environment, self.stage, self.arch)?;
+        command.args(self.library.iter().flat_map(|folder| ["--zig-lib-dir", folder.as_str()]));
+        match form {
+            Form::Bitcode => command.arg(format!("--verbose-llvm-bc={IR}")),
+            // Under the same name, Zig would find the first run in its cache and write nothing.
+            Form::Text => command.arg(format!("--verbose-llvm-ir={IR}")).args(["--name", "text"]),
+        };
+        self.environment.start(command)
+    }
+
+    /// Gives the errors in the sources, if there are any.
+    fn finish(&self, run: Run<'_>) -> Result<Option<Error>> {
+        let (stage, time) = (self.stage, limits::time()?);
+        let endless = "a `comptime` or `inline` loop that does not end";
+        let output = run.finish_within(&REQUESTS.map(u32::to_le_bytes).concat(), time)?;
+        let output = output.ok_or_else(|| limits::out_of_time("Zig", time, Some(endless)))?;
+
+        let bundle = reply(&output.stdout, ERROR_BUNDLE);
+        match bundle.and_then(|bundle| error_bundle::decode(bundle, stage)) {
+            Some(errors) if !errors.is_empty() => {
+                let clear = errors.into_iter().map(|error| library_errors::clarify(error, stage));
+                Ok(Some(Error(clear.collect())))
+            }
+            Some(_) if output.status.success() => Ok(None),
+            _ => {
+                let error = Diagnostic::error(format!("Zig failed on {}", stage.sources.main.path));
+                Err(error.note(error_output(&output)).into())
+            }
+        }
     }
 }
 
@@ -105,7 +148,13 @@ fn command(environment: &dyn Environment, stage: &Stage<'_>, arch: Arch) -> Resu
         Optimize::Small => "-OReleaseSmall",
     };
     let mut command = environment.zig_command()?;
-    command.current_dir(&stage.folder).arg("build-obj");
+    command.current_dir(&stage.folder);
+    match &stage.settings.device_tests {
+        None => command.arg("build-obj"),
+        Some(tests) => command
+            .args(["test", "--test-no-exec", "--test-runner", TEST_RUNNER])
+            .args(tests.filter.iter().flat_map(|filter| ["--test-filter", filter])),
+    };
     let cpu = arch.to_string();
     command.args(stage.module_arguments(&[
         "-target",
@@ -118,13 +167,7 @@ fn command(environment: &dyn Environment, stage: &Stage<'_>, arch: Arch) -> Resu
     // The names of anonymous constants depend on the number of threads, and ours must not.
     command.arg("-j1");
     command.args(environment.zig_cache_flags());
-    // `-femit-llvm-ir` is already optimised, and `--verbose-llvm-ir` prints IR that is not valid.
-    command.args([
-        "-fno-emit-bin",
-        &format!("--verbose-llvm-bc={BITCODE}"),
-        "-freference-trace=100",
-        "--listen=-",
-    ]);
+    command.args(["-fno-emit-bin", "-freference-trace=100", "--listen=-"]);
     Ok(command)
 }
 

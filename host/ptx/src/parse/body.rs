@@ -1,10 +1,10 @@
 //! The statements of a function.
 
 use super::parser::{Parser, Result};
-use crate::ParseError;
+use crate::error::ParseError;
 use crate::lex::Token;
 use crate::opcode::is_opcode;
-use crate::{Instruction, Linkage, Location, Operand, Statement};
+use crate::syntax::{Instruction, Linkage, Location, Operand, Statement};
 
 impl<'a> Parser<'_, 'a> {
     pub(super) fn scope(&mut self) -> Result<Vec<Statement<'a>>> {

@@ -1,6 +1,6 @@
 //! Numbers and strings.
 
-use crate::Operand;
+use crate::syntax::Operand;
 
 pub(super) fn integer(text: &str) -> Option<u64> {
     let text = text.strip_suffix('U').unwrap_or(text);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::literal;
 use super::parser::{Parser, Result};
 use crate::lex::Token;
-use crate::{Function, Linkage, Module, Variable};
+use crate::syntax::{Function, Linkage, Module, Variable};
 
 impl<'a> Parser<'_, 'a> {
     pub(crate) fn module(&mut self) -> Result<Module<'a>> {

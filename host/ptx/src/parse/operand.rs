@@ -2,8 +2,8 @@
 
 use super::literal;
 use super::parser::{Parser, Result};
-use crate::Operand;
 use crate::lex::Token;
+use crate::syntax::Operand;
 
 impl<'a> Parser<'_, 'a> {
     pub(super) fn operand(&mut self) -> Result<Operand<'a>> {

@@ -1,9 +1,10 @@
 //! Declarations of registers, parameters and memory.
 
 use super::parser::{Parser, Result};
-use crate::ParseError;
+use crate::error::ParseError;
 use crate::lex::Token;
-use crate::{Linkage, Space, Type, Variable};
+use crate::syntax::{Linkage, Variable};
+use crate::types::{Space, Type};
 
 impl<'a> Parser<'_, 'a> {
     /// `.reg .b32 a, b;`

@@ -29,8 +29,7 @@ pub(crate) fn run(module: &mut Module, context: &Context<'_>) -> Result {
         let (ty, initializer, align) = match initial {
             Some(initial) => (initial.ty, initial.initializer, initial.align),
             None => {
-                let len = interface.types.size(&constant.data);
-                let bytes = Type::Array { len, element: Box::new(Type::Integer(8)) };
+                let bytes = Type::bytes(interface.types.size(&constant.data));
                 (bytes, Some(Value::Zero), Some(constant.align))
             }
         };

@@ -32,7 +32,7 @@ pub(crate) fn run(module: &mut Module, _: &Context<'_>) -> Result {
     for each in &dynamic {
         module.replace_symbol(&each.symbol, &symbol);
     }
-    let bytes = Type::Array { len: 0, element: Box::new(Type::Integer(8)) };
+    let bytes = Type::bytes(0);
     module.globals.push(Global { align: Some(align), ..Global::external(symbol, SHARED, bytes) });
     Ok(())
 }

@@ -11,40 +11,43 @@
 
 use std::collections::BTreeSet;
 
-use zigkernel_llvm_ir::{Argument, Attribute, Call, Instruction, Module, Symbol, Type, Value};
-use zigkernel_ptx::{ListedInstruction, Listing};
+use zigkernel_llvm_ir::{
+    Argument, Attribute, Call, CastOp, Instruction, Module, Symbol, Type, Value,
+};
 
-use crate::nvptx::{CONSTANT, GENERIC, GLOBAL, LOCAL, SHARED};
+use crate::nvptx::{CONSTANT, GENERIC, GLOBAL, LOCAL, SHARED, SHORTEST_COPY_LOOP};
 use crate::passes::context::Context;
 use crate::passes::error::{PassError, Result};
 use crate::reserved::ROUTINES;
 
-/// LLVM writes a shorter copy out, in words.
-const SHORTEST_LOOP: i64 = 128;
-
 /// The most bytes that one instruction moves.
 const WIDEST_WORD: u64 = 16;
 
-/// Whether `ptx`, made from `module` without this pass, may have such a loop. Optimisation does not
-/// make one out of nothing.
-pub(crate) fn is_needed(module: &Module, ptx: &str) -> bool {
-    let mut calls = module.instructions().filter_map(Instruction::as_call);
-    let stores_byte =
-        |each: &ListedInstruction<'_>| each.opcode == "st" && each.modifiers.contains(&"b8");
-    calls.any(|call| looping_operation(call).is_some())
-        && Listing::read(ptx).instructions().iter().any(stores_byte)
+pub(crate) fn is_needed(module: &Module) -> bool {
+    module
+        .instructions()
+        .filter_map(Instruction::as_call)
+        .any(|call| looping_operation(call).is_some())
 }
 
 pub(crate) fn run(module: &mut Module, context: &Context<'_>) -> Result {
     let mut symbols = BTreeSet::new();
-    for call in module.instructions_mut().filter_map(Instruction::as_call_mut) {
-        let Some(operation) = looping_operation(call) else { continue };
-        let symbol = routine(operation, &call.arguments)?;
-        call.set_symbol(symbol.clone());
+    module.edit(|instruction, builder, _| -> Result {
+        let Some(call) = instruction.as_call_mut() else { return Ok(()) };
+        let Some(operation) = looping_operation(call).map(str::to_owned) else { return Ok(()) };
         // The last says whether it is volatile.
         call.arguments.pop();
+        // Zig cannot declare a pointer into constant memory. The optimiser finds the space again.
+        for Argument { operand, .. } in &mut call.arguments {
+            if operand.ty == Type::Pointer(CONSTANT) {
+                *operand = builder.cast(CastOp::AddrSpaceCast, operand.clone(), Type::POINTER);
+            }
+        }
+        let symbol = routine(&operation, &call.arguments)?;
+        call.set_symbol(symbol.clone());
         symbols.insert(symbol);
-    }
+        Ok(())
+    })?;
     if !symbols.is_empty() {
         let mut routines = (context.routines)(&symbols)?;
         for function in routines.definitions_mut() {
@@ -57,11 +60,11 @@ pub(crate) fn run(module: &mut Module, context: &Context<'_>) -> Result {
 
 /// The name of the intrinsic, if LLVM would make a loop of the call. A volatile one must keep its bytes.
 fn looping_operation(call: &Call) -> Option<&str> {
-    let operation @ ("memcpy" | "memmove" | "memset") = call.symbol()?.intrinsic()?.name else {
+    let operation @ ("memcpy" | "memmove" | "memset") = call.intrinsic()? else {
         return None;
     };
     let [_, _, len, is_volatile] = &call.arguments[..] else { return None };
-    let is_short = matches!(len.operand.value, Value::Integer(0..SHORTEST_LOOP));
+    let is_short = matches!(len.operand.value, Value::Integer(len) if len.cast_unsigned() < SHORTEST_COPY_LOOP);
     (!is_short && is_volatile.operand.value == Value::Bool(false)).then_some(operation)
 }
 
@@ -70,11 +73,10 @@ fn routine(operation: &str, arguments: &[Argument]) -> Result<Symbol> {
     let (mut align, mut spaces) = (WIDEST_WORD, Vec::new());
     for Argument { operand, attributes } in arguments {
         spaces.push(match operand.ty {
-            Type::Integer(1 | 8 | 64) => continue,
+            Type::Integer(8 | 64) => continue,
             Type::Pointer(GENERIC) => "generic",
             Type::Pointer(GLOBAL) => "global",
             Type::Pointer(SHARED) => "shared",
-            Type::Pointer(CONSTANT) => "constant",
             Type::Pointer(LOCAL) => "local",
             ref ty => {
                 return Err(PassError::unexpected(format_args!("a `{operation}` with a {ty}")));

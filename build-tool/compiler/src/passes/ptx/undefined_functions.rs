@@ -27,10 +27,29 @@ fn problem(name: &str) -> Problem {
     }
 }
 
-/// Whether it has the form of `sinf128`, `__sinx` or `__multf3`. In compiler-rt's names, the last one
-/// or two pairs of letters are types: `tf` is `f128`, and `xf` is `f80`.
+/// Whether it is one of the routines that Zig or LLVM calls for `f80` or `f128`.
 fn is_wide_float_routine(name: &str) -> bool {
-    let Some(rest) = name.strip_prefix("__") else { return name.ends_with("f128") };
-    let letters = rest.trim_end_matches(|c: char| c.is_ascii_digit()).as_bytes();
-    letters.ends_with(b"x") || letters.rchunks(2).take(2).any(|ty| matches!(ty, b"tf" | b"xf"))
+    const MATH: &str =
+        "ceil cos exp exp2 fabs floor fma fmax fmin fmod log log10 log2 round sin sqrt tan trunc";
+    const ARITHMETIC: &str = "add sub mul div neg cmp eq ne lt le gt ge unord";
+    const CONVERSIONS: &str = "extend trunc fix fixuns float floatun";
+    /// In compiler-rt's names, `tf` is `f128` and `xf` is `f80`.
+    const WIDE: [&str; 2] = ["tf", "xf"];
+    const OTHERS: &str = "hf sf df tf xf si di ti ei";
+
+    let mut names = Vec::new();
+    for function in MATH.split(' ') {
+        names.extend([format!("{function}f128"), format!("{function}l"), format!("__{function}x")]);
+    }
+    for wide in WIDE {
+        names.extend(ARITHMETIC.split(' ').map(|operation| format!("__{operation}{wide}")));
+        for conversion in CONVERSIONS.split(' ') {
+            for other in OTHERS.split(' ') {
+                names.push(format!("__{conversion}{wide}{other}"));
+                names.push(format!("__{conversion}{other}{wide}"));
+            }
+        }
+    }
+    // A last digit counts the operands and the result.
+    names.iter().any(|known| known == name.strip_suffix(['2', '3']).unwrap_or(name))
 }

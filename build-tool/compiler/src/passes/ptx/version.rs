@@ -1,6 +1,6 @@
 //! Raises the version of the PTX to what its instructions and parameters need.
 
-use zigkernel_ptx::{Edits, Function, Listing, Type, Version, introduction};
+use zigkernel_ptx::{Edits, Function, Listing, Type, Version};
 
 use super::capacity::MOST_PARAMS_AT_FIRST;
 use super::outline::{outline, total_size};
@@ -9,8 +9,7 @@ use crate::passes::error::{PassError, Result};
 
 pub(crate) fn run(ptx: &Listing<'_>, edits: &mut Edits, context: &Context<'_>) -> Result {
     let module = outline(ptx, context)?;
-    let instructions =
-        ptx.instructions().iter().map(|each| introduction(each.opcode, &each.modifiers).0);
+    let instructions = ptx.instructions().iter().map(|each| ptx.version_for(each));
     let needed = instructions.chain(module.functions.iter().filter_map(for_parameters)).max();
     if let Some((major, minor)) = needed.filter(|&needed| needed > module.version) {
         let number =

@@ -66,7 +66,7 @@ fn redirect(operation: &mut Operation, float: Float, unfuses: bool) -> Option<Ro
             Some(routine)
         }
         Operation::Call(call) => {
-            let called = call.symbol()?.intrinsic()?.name;
+            let called = call.intrinsic()?;
             let mut redirected = INTRINSICS.into_iter().chain(unfuses.then_some("fma"));
             let routine = Routine::new(redirected.find(|&name| name == called)?, &call.ty)?;
             call.set_symbol(routine.symbol(float));
