@@ -5,7 +5,10 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 pub(crate) fn run(shell: &Shell) -> Result<()> {
-    cmd!(shell, "cargo test --workspace --locked --tests -- --include-ignored").run()?;
+    // Only the quick tests of `tests/it` have slower steps, so no others need to run again.
+    cmd!(shell, "cargo test --workspace --locked --test it -- --include-ignored").run()?;
+    cmd!(shell, "cargo test --workspace --locked --lib --bins --test command -- --ignored")
+        .run()?;
 
     // The examples again, under the emulator's slower checks. `tests/it` has a test for its kernels.
     let timed = ["timing::", "trial::", "assembly::"].map(|name| format!("--skip={name}"));

@@ -53,10 +53,10 @@ fn without_wide_floats(line: &str) -> String {
     static IN_LIST: LazyLock<Regex> =
         LazyLock::new(|| regex(&format!(r"(f16|f32|f64)(, {WIDE})+")));
     static STEP: LazyLock<Regex> =
-        LazyLock::new(|| regex(r"^ *(comptime )?try .*(f80|f128|c_longdouble).*;$"));
+        LazyLock::new(|| regex(r"^ *((comptime )?try .*(f80|f128|c_longdouble).*;)$"));
 
     let line = if line.contains("for (") { IN_LIST.replace(line, "$1") } else { line.into() };
-    STEP.replace(&line, "").into_owned()
+    STEP.replace(&line, "if (false) $1").into_owned()
 }
 
 /// What it imports or embeds.
