@@ -23,6 +23,9 @@ const SAMPLE: [&str; 6] = [
     "std/simd.zig",
 ];
 
+/// The tests of `memcpy` try every length and alignment on one thread.
+const STEPS: &str = "10000000000";
+
 #[test]
 #[ignore = "slow: compiles parts of `std`"]
 fn they_pass_or_are_listed_with_a_reason() {
@@ -73,7 +76,8 @@ fn they_pass_or_are_listed_with_a_reason() {
         project.write(&format!("kernels/{file}"), source);
     }
 
-    let output = project.tool("test --device").output().unwrap();
+    let output =
+        (project.tool("test --device").env("ZIGKERNEL_EMULATOR_STEPS", STEPS).output()).unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
     let count = |ending| said.lines().filter(|line| line.ends_with(ending)).count();
     println!(

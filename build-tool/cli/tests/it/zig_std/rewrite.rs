@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).unwrap()
@@ -28,24 +28,18 @@ pub(super) fn as_users_file(source: &str, mut wanted: impl FnMut(&str) -> bool) 
     // A file that exports would be built as a kernel file too.
     let ignore = "(struct { inline fn ignore(_: anytype, _: anytype) void {} }).ignore(";
     let source = source.replace("@export(", ignore).replace("export fn ", "fn ");
-    let (mut lines, mut kept) = (source.lines(), Vec::new());
-    while let Some(line) = lines.next() {
-        let Some(header) = TEST.captures(line) else {
-            kept.push(line.to_owned());
-            continue;
-        };
-        let end = format!("{}}}", &header[1]);
-        let body = Vec::from_iter(lines.by_ref().take_while(|line| *line != end));
-        let name = header.get(2).or(header.get(3)).map_or("_", |name| name.as_str());
-        if wanted(name) {
-            kept.push(line.to_owned());
-            kept.extend(body.into_iter().map(without_wide_floats));
-            kept.push(end);
-        } else {
-            kept.extend(vec![String::new(); body.len() + 2]);
+    let lines = source.lines().enumerate().map(|(number, line)| match TEST.captures(line) {
+        Some(header) if !wanted(name_in(&header)) => {
+            // Zig does not analyse a function that nothing calls.
+            format!("{}fn unwanted{number}() !void {{", &header[1])
         }
-    }
-    kept.join("\n")
+        _ => without_wide_floats(line),
+    });
+    Vec::from_iter(lines).join("\n")
+}
+
+fn name_in<'a>(header: &Captures<'a>) -> &'a str {
+    header.get(2).or(header.get(3)).map_or("_", |name| name.as_str())
 }
 
 fn without_wide_floats(line: &str) -> String {
