@@ -103,12 +103,11 @@ pub(crate) fn run(matches: &ArgMatches, terminal: &Terminal) -> Result<ExitCode>
                 (interruption, true)
             }
             outcome => {
-                let goes_on = matches!(outcome, Ok(Done::Reloaded));
+                let starts_program = matches!(outcome, Ok(Done::Built(Some(_))));
                 watch.announce(outcome, &std::mem::take(&mut changed), started);
-                let (has_started, announced) =
-                    (watch.program.is_some() && !goes_on, Instant::now());
+                let announced = Instant::now();
                 let interruption = watch.idle();
-                (interruption, has_started && announced.elapsed() < repeats::PROMPT)
+                (interruption, starts_program && announced.elapsed() < repeats::PROMPT)
             }
         };
         let Interruption::Changed(paths) = interruption else { return Ok(ExitCode::SUCCESS) };
