@@ -93,10 +93,10 @@ fn the_cli_build_scripts_and_profiles_share_one_compile() {
     let zig = project.logging_zig(":");
     let run = |mut command: Command| command.env("ZIGKERNEL_ZIG", &zig).succeeds();
     run(project.tool("build"));
-    // They run side by side, so they log in any order.
+    // LLVM reads, optimises and emits. The runs start side by side, so they log in any order.
     let mut runs = project.take_log();
     runs.sort();
-    assert_eq!(runs, ["build-obj", "clang", "clang", "env", "version"]);
+    assert_eq!(runs, ["build-obj", "clang", "clang", "clang", "env", "version"]);
     let sources = Project::files_in(&project.root);
     assert_eq!(sources.len(), 5, "{:?}", sources.keys());
 
