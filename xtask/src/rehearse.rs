@@ -72,7 +72,7 @@ fn planted_differences_are_reported(pack: &Pack<'_>) -> Result<()> {
     // That is allowed an error, so it passes. A third is 0x3eaaaaab to the nearest.
     let approximation = "instructions/emulator::approx --plant rcp.approx.f32=rcp.rz.f32";
     let report = pack.report(0, pack.command(approximation))?;
-    mentions(&report, &["by at most 1 ULP", "\"rcp.approx.f32 %r0, %r1\""])?;
+    mentions(&report, &["largest error 1 ULP", "by at most 1 ULP", "\"rcp.approx.f32 %r0, %r1\""])?;
     let third = "(&[0x40400000], 0x3eaaaaaa), // emulator 0x3eaaaaab, 1 ULP\n";
     mentions(&pack.read("report.all.txt")?, &[third])
 }
@@ -91,7 +91,13 @@ fn it_ends_in_time(pack: &Pack<'_>) -> Result<()> {
     let endless = command.env("ZIGKERNEL_EMULATOR_STEPS", u64::MAX.to_string());
     mentions(
         &pack.report(1, endless)?,
-        &["\"popc.b32 %r0, %r1\" did not end", "its time ran out", "NOT RUN"],
+        &[
+            "\"popc.b32 %r0, %r1\" did not end",
+            "its time ran out",
+            "0 failed",
+            "1 stopped",
+            "NOT RUN",
+        ],
     )
 }
 
@@ -118,5 +124,7 @@ fn choices_are_checked(pack: &Pack<'_>) -> Result<()> {
     let all = exits(0, pack.command("--list"))?.lines().count();
     let quick = exits(0, pack.command("--list --quick"))?.lines().count();
     ensure!((1..all / 3).contains(&quick), "{quick} of {all} checks are quick");
+    let unplanted = pack.command("instructions/emulator::bits::packing --plant nonsense=x");
+    mentions(&exits(2, unplanted)?, &["nothing was planted", "`nonsense`"])?;
     mentions(&exits(2, pack.command("nonsense"))?, &["no check has `nonsense`", "--list"])
 }

@@ -21,12 +21,13 @@ use crate::workspace::{self, Program, Programs};
 const MOST_BYTES: u64 = 48 << 20;
 
 /// The tests that read the repository, need a C compiler, or launch nothing. All others travel.
-const LEFT_OUT: [&str; 13] = [
+const LEFT_OUT: [&str; 14] = [
     "checks::every_correct_kernel",
     "conformance::manual",
     "drivers::",
     "heap::",
     "hostile::every_renamed",
+    "hostile::rename::",
     "hostile::renamed",
     "machine_code::",
     "misuse",

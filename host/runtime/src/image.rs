@@ -92,21 +92,26 @@ impl Image<'_> {
         context: &Arc<CudaContext>,
         file: &'static str,
     ) -> Result<Arc<CudaModule>, Error> {
-        let terminated = || [self.ptx.as_bytes(), b"\0"].concat();
         context.bind_to_thread()?;
-        context.load_module(Ptx::from_binary(terminated())).map_err(|cause| match cause.0 as u32 {
-            // From INVALID_IMAGE to INVALID_SOURCE; other failures are not about the PTX.
-            200 | 209 | 218 | 221..=223 | 300 => {
-                Error::PtxRejected { file, arch: self.arch, cause, log: jit_log(&terminated()) }
+        context.load_module(Ptx::from_binary(terminated(self.ptx))).map_err(|cause| {
+            match cause.0 as u32 {
+                // From INVALID_IMAGE to INVALID_SOURCE; other failures are not about the PTX.
+                200 | 209 | 218 | 221..=223 | 300 => {
+                    Error::PtxRejected { file, arch: self.arch, cause, log: jit_log(self.ptx) }
+                }
+                _ => cause.into(),
             }
-            _ => cause.into(),
         })
     }
 }
 
-/// Loads the rejected image again, since cudarc does not ask for the log.
-fn jit_log(image: &[u8]) -> String {
-    let mut log = vec![0u8; 1 << 16];
+fn terminated(ptx: &str) -> Vec<u8> {
+    [ptx.as_bytes(), b"\0"].concat()
+}
+
+/// Why this thread's context has rejected the PTX. It is loaded again, since cudarc does not ask.
+pub fn jit_log(ptx: &str) -> String {
+    let (image, mut log) = (terminated(ptx), vec![0u8; 1 << 16]);
     let mut options =
         [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
     let mut values = [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(log.len())];

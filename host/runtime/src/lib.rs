@@ -65,6 +65,6 @@ pub mod __private {
     pub use crate::bit_field::{BitField, extract, fits, insert, require_fit};
     pub use crate::call::{Call, Lease, by_value};
     pub use crate::contract::{Int, int};
-    pub use crate::image::Image;
+    pub use crate::image::{Image, jit_log};
     pub use crate::module::{Code, Loaded};
 }

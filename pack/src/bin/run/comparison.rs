@@ -20,12 +20,21 @@ struct Tally {
     differing: usize,
     /// Approximate instructions that differ, as they may.
     approximate: usize,
+    /// Among those.
+    largest_ulp: u64,
+    /// Their values that differ and are NaN on a side.
+    nans: usize,
 }
 
 pub(crate) fn run(runner: &Runner<'_>, test: &TestName, deadline: Deadline) -> Result<Finding> {
     let captures = runner.capture(test, deadline)?;
     if captures.files.is_empty() {
         return Ok(Finding::new(Status::Skipped, "its results are up to the device's scheduling"));
+    }
+    for plant in &runner.options.plants {
+        for file in captures.files.iter().take_while(|_| !plant.was_found()) {
+            plant.look_in(&load::<Capture>(file)?.launch.ptx);
+        }
     }
     let replayed = replay_all(runner, &captures.files, deadline);
 
@@ -41,6 +50,12 @@ pub(crate) fn run(runner: &Runner<'_>, test: &TestName, deadline: Deadline) -> R
                     continue;
                 } else if differences.is_approximate() {
                     tally.approximate += 1;
+                    for error in differences.errors() {
+                        match error {
+                            Some(ulp) => tally.largest_ulp = tally.largest_ulp.max(ulp),
+                            None => tally.nans += 1,
+                        }
+                    }
                 } else {
                     tally.differing += 1;
                 }
@@ -58,17 +73,27 @@ pub(crate) fn run(runner: &Runner<'_>, test: &TestName, deadline: Deadline) -> R
         }
     }
 
-    let Tally { kernels, values, differing, approximate } = tally;
+    let Tally { kernels, values, differing, approximate, largest_ulp, nans } = tally;
     let mut summary =
         format!("launches {kernels}, values {values}, differing launches {differing}");
     if approximate > 0 {
-        summary += &format!(", and {approximate} more of approximate instructions");
+        summary += &format!(
+            "; approximate instructions that differ {approximate}, \
+             largest error {largest_ulp} ULP, differing NaNs {nans}"
+        );
     }
     if let (Err(error), Some(file)) = (&replayed, captures.files.get(kernels)) {
         let label = load::<Capture>(file)?.label;
-        summary += &format!("; {label:?} did not end: {}", format!("{error:#}").trim());
+        summary += &format!(
+            "; {label:?} did not end: {}",
+            format!("{error:#}").trim_end_matches([':', ' '])
+        );
     }
-    let status = if differing == 0 && replayed.is_ok() { Status::Passed } else { Status::Failed };
+    let status = match &replayed {
+        _ if differing > 0 => Status::Failed,
+        Ok(()) => Status::Passed,
+        Err(error) => Finding::of_error(error).status,
+    };
     Ok(Finding { status, summary, details })
 }
 

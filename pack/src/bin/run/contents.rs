@@ -23,14 +23,14 @@ impl Contents {
     pub(crate) fn unpack(pack: &Path) -> Result<Self> {
         let archive = pack.join("contents.tar.zst");
         let file = File::open(&archive).with_context(|| {
-            format!("copy all that `cargo xtask ship` made; cannot read {}", archive.display())
+            format!("cannot read {} (copy all that `cargo xtask ship` made)", archive.display())
         })?;
         let advice = "set TMPDIR to a folder with 1 GB to spare";
         let folder = TempDir::with_prefix("zigkernel-pack-")
-            .with_context(|| format!("{advice}; cannot make a temporary folder"))?;
+            .with_context(|| format!("cannot make a temporary folder ({advice})"))?;
         let unpack = || tar::Archive::new(zstd::Decoder::new(file)?).unpack(&folder);
         unpack().with_context(|| {
-            format!("copy the pack again, or {advice}; cannot unpack {}", archive.display())
+            format!("cannot unpack {} (copy the pack again, or {advice})", archive.display())
         })?;
         Ok(Self(folder))
     }

@@ -87,6 +87,11 @@ impl<'a> Differences<'a> {
         self.approximate.is_some()
     }
 
+    /// In ULP, for each value of an approximate instruction. There is none where a side is NaN.
+    pub(crate) fn errors(&self) -> impl Iterator<Item = Option<u64>> {
+        self.values.iter().map(|value| value.ulp)
+    }
+
     /// The short form has values from all over the list, which starts with the largest error.
     pub(crate) fn details(&self) -> Details {
         let step = self.values.len().div_ceil(SHORT_LIST).max(1);
@@ -108,7 +113,7 @@ impl<'a> Differences<'a> {
 
     fn heading(&self) -> String {
         let mut heading = format!("Different values: {}", self.values.len());
-        let errors: Vec<_> = self.values.iter().filter_map(|value| value.ulp).collect();
+        let errors: Vec<_> = self.errors().flatten().collect();
         if let Some(largest) = errors.first() {
             let median = errors[errors.len() / 2];
             _ = write!(heading, ", by at most {largest} ULP, with a median of {median}");

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::process::Stopped;
+
 /// The most bytes of a program's output that the short report has.
 const SHORT_OUTPUT: usize = 1500;
 
@@ -11,7 +13,16 @@ pub(crate) enum Status {
     Failed,
     /// It does not apply to this machine.
     Skipped,
+    /// It had found nothing wrong when its time ran out, or the run was interrupted.
+    Stopped,
     NotRun,
+}
+
+impl Status {
+    /// Whether more time could change it.
+    pub(crate) fn is_unfinished(self) -> bool {
+        matches!(self, Self::Stopped | Self::NotRun)
+    }
 }
 
 impl fmt::Display for Status {
@@ -20,6 +31,7 @@ impl fmt::Display for Status {
             Self::Passed => "ok",
             Self::Failed => "FAILED",
             Self::Skipped => "skipped",
+            Self::Stopped => "STOPPED",
             Self::NotRun => "NOT RUN",
         })
     }
@@ -44,8 +56,12 @@ impl Finding {
         Self { status, summary: summary.into(), details: Details::default() }
     }
 
-    pub(crate) fn failed(output: &str) -> Self {
-        Self { details: Details::of_output(output), ..Self::new(Status::Failed, "") }
+    pub(crate) fn of_error(error: &anyhow::Error) -> Self {
+        let (status, summary) = match error.downcast_ref() {
+            Some(Stopped(reason)) => (Status::Stopped, *reason),
+            None => (Status::Failed, ""),
+        };
+        Self { details: Details::of_output(&format!("{error:#}")), ..Self::new(status, summary) }
     }
 }
 

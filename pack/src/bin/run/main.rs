@@ -22,7 +22,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use crate::contents::Contents;
 use crate::device::Device;
@@ -62,5 +62,8 @@ fn run_checks(options: &Options) -> Result<ExitCode> {
     let runner = Runner { program: &program, contents: &contents, device: &device, options };
     schedule::run_all(&checks, &runner, &mut report, start)?;
     report.print_summary();
+    if let Some(plant) = options.plants.iter().find(|plant| !plant.was_found()) {
+        bail!("nothing was planted: no check of `instructions/` that ran has `{}`", plant.old);
+    }
     Ok(if report.is_success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -1,8 +1,9 @@
 //! The command line.
 
 use std::fmt;
-use std::num::NonZero;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
@@ -35,12 +36,23 @@ pub(crate) struct Options {
 pub(crate) struct Plant {
     pub(crate) old: String,
     pub(crate) new: String,
+    was_found: Arc<AtomicBool>,
 }
 
 impl Plant {
+    pub(crate) fn look_in(&self, ptx: &str) {
+        self.was_found.fetch_or(ptx.contains(&self.old), Ordering::Relaxed);
+    }
+
+    pub(crate) fn was_found(&self) -> bool {
+        self.was_found.load(Ordering::Relaxed)
+    }
+
     fn parse(text: &str) -> Result<Self, &'static str> {
         match text.split_once('=') {
-            Some((old, new)) if !old.is_empty() => Ok(Self { old: old.into(), new: new.into() }),
+            Some((old, new)) if !old.is_empty() => {
+                Ok(Self { old: old.into(), new: new.into(), was_found: Arc::default() })
+            }
             _ => Err("write OLD=NEW, as in add.rn.f32=add.rz.f32"),
         }
     }
@@ -64,15 +76,15 @@ impl Mode {
             return Self::Replay { files: all(&matches, "replay"), plants };
         }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let jobs = matches.get_one::<NonZero<usize>>("jobs");
-        let seconds = matches.get_one::<NonZero<u32>>("seconds");
+        let jobs = matches.get_one::<u16>("jobs");
+        let seconds = matches.get_one::<u32>("seconds");
         Self::Checks(Options {
             filters: all(&matches, "filter"),
             is_quick: matches.get_flag("quick"),
             only_lists: matches.get_flag("list"),
             report: matches.get_one("report").cloned(),
-            jobs: jobs.map_or(cores.min(MOST_JOBS), |jobs| jobs.get()),
-            time_limit: seconds.map(|seconds| Duration::from_secs(seconds.get().into())),
+            jobs: jobs.map_or(cores.min(MOST_JOBS), |&jobs| jobs.into()),
+            time_limit: seconds.map(|&seconds| Duration::from_secs(seconds.into())),
             plants,
         })
     }
@@ -101,11 +113,11 @@ fn command() -> Command {
                 .help("Where to write the report [default: report.txt beside this program]"),
             option("jobs")
                 .value_name("N")
-                .value_parser(value_parser!(NonZero<usize>))
+                .value_parser(value_parser!(u16).range(1..))
                 .help("How many checks run at once [default: one for each core, at most 8]"),
             option("seconds")
                 .value_name("N")
-                .value_parser(value_parser!(NonZero<u32>))
+                .value_parser(value_parser!(u32).range(1..))
                 .help("End after this long [default: 460 on a card, no limit on the emulator]"),
             option("plant")
                 .value_name("OLD=NEW")

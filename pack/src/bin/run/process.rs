@@ -1,12 +1,13 @@
 //! Runs a program until it ends, its time is up, or the user interrupts.
 
+use std::fmt;
 use std::io::{Read, Seek};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -33,6 +34,16 @@ impl Deadline {
     pub(crate) fn at_most(self, duration: Duration) -> Self {
         let limit = Instant::now() + duration;
         Self(Some(self.0.map_or(limit, |deadline| deadline.min(limit))))
+    }
+}
+
+/// The error for a program that was killed at its deadline, with the reason.
+#[derive(Debug)]
+pub(crate) struct Stopped(pub(crate) &'static str);
+
+impl fmt::Display for Stopped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "stopped, because {}", self.0)
     }
 }
 
@@ -79,6 +90,6 @@ pub(crate) fn run(mut command: Command, deadline: Deadline) -> Result<Finished> 
     let output = String::from_utf8_lossy(&bytes).into_owned();
     match ending {
         Ok(status) => Ok(Finished { status, output }),
-        Err(reason) => bail!("{}\nstopped, because {reason}", output.trim()),
+        Err(reason) => Err(anyhow!(output.trim().to_owned()).context(Stopped(reason))),
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use zigkernel::__private::jit_log;
 use zigkernel::cudarc::driver::{CudaModule, DriverError};
 use zigkernel_pack::{Capture, Outcome, load, store};
 
@@ -32,7 +33,7 @@ pub(crate) fn run(files: &[PathBuf], plants: &[Plant]) -> Result<()> {
         let module = match module {
             Ok(module) => module,
             Err(error) => {
-                let refusal = format!("{NOT_LOADED}: {:?}", error.0);
+                let refusal = format!("{NOT_LOADED}: {:?}: {}", error.0, jit_log(&launch.ptx));
                 store(&outcome_file(file), &Outcome::Faulted(refusal))?;
                 continue;
             }

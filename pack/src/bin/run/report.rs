@@ -28,6 +28,7 @@ pub(crate) struct Report<'a> {
 
 struct Entry {
     status: Status,
+    time: Duration,
     line: String,
     details: String,
 }
@@ -67,6 +68,11 @@ impl<'a> Report<'a> {
 
     pub(crate) fn add(&mut self, check: &Check, finding: Finding, time: Duration) -> Result<()> {
         let Finding { status, summary, details } = finding;
+        // A second try that got no further would only hide what the first has found.
+        let is_no_further = |first: &Entry| status == Status::NotRun || time <= first.time;
+        if status.is_unfinished() && self.entry(check).is_some_and(is_no_further) {
+            return Ok(());
+        }
         let summary = if summary.is_empty() { summary } else { format!(": {summary}") };
         let line = format!("{status:<8}{:>6.1} s  {}{summary}", time.as_secs_f32(), check.name);
         say(&line);
@@ -79,7 +85,7 @@ impl<'a> Report<'a> {
             let name = path.file_name().unwrap_or_default().display();
             write!(short, "\n// That is a sample. {name} has all of it.")?;
         }
-        self.entries.insert(check.name.clone(), Entry { status, line, details: short });
+        self.entries.insert(check.name.clone(), Entry { status, time, line, details: short });
         self.write()
     }
 
@@ -105,7 +111,7 @@ impl<'a> Report<'a> {
             write!(text, "\n== {}\n{}\n", check.name, entry.details)?;
         }
         fs::write(&self.path, text).with_context(|| {
-            format!("name another file with `--report`; cannot write {}", self.path.display())
+            format!("cannot write {} (`--report` names another file)", self.path.display())
         })
     }
 
@@ -122,12 +128,12 @@ impl<'a> Report<'a> {
     }
 
     fn summary(&self) -> String {
-        let [passed, failed, skipped, not_run] =
-            [Status::Passed, Status::Failed, Status::Skipped, Status::NotRun]
+        let [passed, failed, skipped, stopped, not_run] =
+            [Status::Passed, Status::Failed, Status::Skipped, Status::Stopped, Status::NotRun]
                 .map(|status| self.count(status));
         let (place, seconds) = (self.place, self.start.elapsed().as_secs());
         format!(
-            "{passed} passed, {failed} failed, {skipped} skipped and {not_run} not run, \
+            "{passed} passed, {failed} failed, {skipped} skipped, {stopped} stopped and {not_run} not run, \
              in {seconds} s on {place}"
         )
     }
@@ -137,7 +143,7 @@ impl<'a> Report<'a> {
     }
 
     pub(crate) fn is_success(&self) -> bool {
-        self.count(Status::Failed) + self.count(Status::NotRun) == 0
+        self.count(Status::Passed) + self.count(Status::Skipped) == self.checks.len()
     }
 }
 

@@ -59,8 +59,8 @@ impl Runner<'_> {
         let folder = self.contents.scratch()?;
         let mut command = self.test_command(name)?;
         command.env("ZIGKERNEL_DEVICE", "emulator").env(CAPTURE_VARIABLE, folder.path());
-        let ran = process::run(command, deadline).and_then(process::Finished::successfully);
-        ran.context("the test did not pass on the emulator")?;
+        let ran = process::run(command, deadline)?;
+        ran.successfully().context("the test did not pass on the emulator")?;
         Ok(Captures { files: Capture::files_in(folder.path())?, _folder: folder })
     }
 

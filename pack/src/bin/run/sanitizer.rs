@@ -10,7 +10,7 @@ use zigkernel_pack::{Capture, Outcome, load};
 
 use crate::finding::{Details, Finding, Status};
 use crate::plan::TestName;
-use crate::process::{self, Deadline};
+use crate::process::{self, Deadline, Stopped};
 use crate::replay::{NOT_LOADED, outcome_file};
 use crate::runner::Runner;
 
@@ -39,7 +39,7 @@ pub(crate) fn run(
     ensure!(!captures.files.is_empty(), "the test launches nothing");
 
     let [mut agreed, mut only_ours, mut only_theirs, mut undecided] = [0; 4];
-    let mut lines = String::new();
+    let (mut lines, mut stop) = (String::new(), String::new());
     for file in &captures.files {
         let Capture { label, outcome, .. } = load(file)?;
         let ours = match &outcome {
@@ -50,6 +50,10 @@ pub(crate) fn run(
             continue;
         }
         let theirs = sanitizer.judge(runner, tool, file, deadline);
+        if let (Err(_), Some(reason)) = (&theirs, deadline.reason_to_stop()) {
+            stop = format!("; {}", Stopped(reason));
+            break;
+        }
         let (count, comparison) = match (ours, &theirs) {
             (None, Ok(None)) => (&mut agreed, "neither finds a bug"),
             (Some(_), Ok(Some(_))) => (&mut agreed, "both find a bug"),
@@ -71,9 +75,13 @@ pub(crate) fn run(
 
     let summary = format!(
         "{tool}: same verdict {agreed}, only the emulator {only_ours}, \
-         only the sanitizer {only_theirs}, no verdict {undecided}"
+         only the sanitizer {only_theirs}, no verdict {undecided}{stop}"
     );
-    let status = if only_theirs + undecided == 0 { Status::Passed } else { Status::Failed };
+    let status = match only_theirs + undecided {
+        0 if stop.is_empty() => Status::Passed,
+        0 => Status::Stopped,
+        _ => Status::Failed,
+    };
     Ok(Finding { status, summary, details: Details::whole(&lines) })
 }
 

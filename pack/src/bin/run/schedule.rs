@@ -47,13 +47,12 @@ pub(crate) fn run_all(
         run_together(&Vec::from_iter(*stage), runner, report, deadline)?;
     }
 
-    // What the last stage leaves goes to the checks that found no time.
-    if Deadline(end).reason_to_stop().is_none() {
-        let left =
-            Vec::from_iter(checks.iter().filter(|check| report.status(check) == Status::NotRun));
-        run_together(&left, runner, report, Deadline(end))?;
-    }
-    Ok(())
+    // What the last stage leaves goes to the unfinished checks. One that was stopped may hang, so
+    // those come last.
+    let mut left =
+        Vec::from_iter(checks.iter().filter(|check| report.status(check).is_unfinished()));
+    left.sort_by_key(|check| report.status(check) == Status::Stopped);
+    run_together(&left, runner, report, Deadline(end))
 }
 
 fn run_together(
@@ -93,5 +92,5 @@ fn run_check(check: &Check, runner: &Runner<'_>, deadline: Deadline) -> Finding 
         Action::Sanitize(test, tool) => sanitizer::run(runner, test, tool, deadline),
         Action::Benchmark => runner.benchmark(deadline),
     };
-    result.unwrap_or_else(|error| Finding::failed(&format!("{error:#}")))
+    result.unwrap_or_else(|error| Finding::of_error(&error))
 }
