@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 use clap::builder::styling::{AnsiColor, Styles};
 use clap::{Arg, ArgAction, Command, value_parser};
 use clap_complete::Shell;
-use zigkernel_build::tool::{Diagnostic, Float, Optimize, parse_arch};
+use zigkernel_build::tool::{Diagnostic, Float, Optimize, parse_arch, passes};
 
 use crate::cargo::{self, Verb};
 use crate::flags::{option, switch};
@@ -90,11 +90,10 @@ fn watch() -> Command {
 fn ir() -> Command {
     one_file("ir", "Print the LLVM IR of one kernel file, as LLVM gets it or after any pass")
         .mut_arg("file", |file| file.required(false).required_unless_present("passes"))
-        .arg(option(
-            "after",
-            "PASS",
-            "Print the IR after this pass, or the PTX if it is a late one",
-        ))
+        .arg(
+            option("after", "PASS", "Print the IR after this pass, or the PTX if it is a late one")
+                .value_parser(with_help(|name| passes::check_name(name).map(|()| name.to_owned()))),
+        )
         .arg(
             switch("passes", "List the passes in their order")
                 .conflicts_with_all(["file", "after"]),
@@ -151,6 +150,7 @@ fn one_file(name: &'static str, about: &'static str) -> Command {
         .arg(
             Arg::new("file")
                 .value_name("FILE.zig")
+                .help("The kernel file")
                 .required(true)
                 .value_parser(value_parser!(Utf8PathBuf)),
         )

@@ -38,17 +38,22 @@ pub(crate) fn run(
                 error.0.iter().map(|each| each.render(Some(&config.root), false)).collect(),
             ),
             Ok(_) if options.no_run => not_run(true, String::new()),
-            Ok(images) => run_file(path, &images, checks)?,
+            Ok(images) => run_file(path, &images, options.filter, checks)?,
         });
     }
     Ok(tested)
 }
 
-fn run_file(path: Utf8PathBuf, images: &[Image], checks: Option<&str>) -> Result<Tested> {
+fn run_file(
+    path: Utf8PathBuf,
+    images: &[Image],
+    filter: Option<&str>,
+    checks: Option<&str>,
+) -> Result<Tested> {
     let (mut outcomes, mut output) = (Vec::new(), String::new());
     loop {
         let (report, printed) = run_worker(images, outcomes.len(), checks).map_err(|cause| {
-            Diagnostic::error(format!("cannot run the tests of {path}: {cause}"))
+            Diagnostic::error(format!("cannot run the tests of {path}")).note(cause.to_string())
         })?;
         output += &printed;
         outcomes.extend(report.outcomes);
@@ -60,6 +65,10 @@ fn run_file(path: Utf8PathBuf, images: &[Image], checks: Option<&str>) -> Result
 
         let number = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count();
         output += &match [Outcome::Passed, Outcome::Skipped, Outcome::Failed].map(number) {
+            [0, 0, 0] => match filter {
+                Some(filter) => format!("No test ran, since none has `{filter}` in its name."),
+                None => "No test ran.".to_owned(),
+            },
             [passed, 0, 0] => format!("All {} passed.", count(passed, "test")),
             [passed, skipped, failed] => {
                 format!("{passed} passed; {skipped} skipped; {failed} failed.")

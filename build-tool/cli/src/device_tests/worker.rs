@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use zigkernel::__private::jit_log;
 use zigkernel::cudarc::driver::sys::CUlimit;
 use zigkernel::cudarc::driver::{CudaContext, CudaFunction, LaunchConfig, PushKernelArg};
 use zigkernel::cudarc::nvrtc::Ptx;
@@ -88,6 +89,8 @@ fn load(context: &Arc<CudaContext>, images: &[Image]) -> Result<CudaFunction, Bo
             "they are not built for {device}; add it to `arch` under [package.metadata.zigkernel]"
         )
     })?;
-    let module = context.load_module(Ptx::from_src(&image.ptx)).map_err(zigkernel::Error::from)?;
+    let module = context.load_module(Ptx::from_src(&image.ptx)).map_err(|error| {
+        format!("the driver rejected their PTX: {:?}\n{}", error.0, jit_log(&image.ptx))
+    })?;
     Ok(module.load_function(TEST_KERNEL)?)
 }

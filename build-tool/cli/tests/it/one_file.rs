@@ -44,9 +44,7 @@ fn ir_shows_the_code_after_any_pass() {
     after("word_copies").says(&["fmul contract float"]).does_not_say("alloca");
     assert_eq!(project.tool("ir k.zig").succeeds().stdout, after("unused_metadata").stdout);
     assert_eq!(project.tool("ptx k.zig").succeeds().stdout, after("signatures").stdout);
-    project
-        .tool("ir k.zig --after contract")
-        .fails_saying(&["no pass `contract`", "`contraction`"]);
+    project.tool("ir k.zig --after contract").exits(2).says(&["'contract'", "`contraction`"]);
 }
 
 #[test]

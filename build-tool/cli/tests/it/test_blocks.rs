@@ -86,4 +86,8 @@ fn with_device_they_run_as_kernels_and_go_on_after_a_fault() {
         ])
         .does_not_say("test result");
     project.tool("test --device thread").succeeds().says(&["All 1 test passed."]);
+    project.tool("test --device w.zig").succeeds().says(&["none has `w.zig` in its name"]);
+
+    project.write("kernels/w.zig", r#"test { asm volatile ("ld.global.u32 nosuch, [0];"); }"#);
+    project.tool("test --device").fails_saying(&["the driver rejected their PTX", "nosuch"]);
 }
