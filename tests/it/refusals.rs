@@ -24,6 +24,11 @@ fn each_has_its_line_its_cause_and_its_way_out() {
         ),
         ("", "x[0] = @floatCast(@sin(@as(f80, x[0])));", ["k.zig:3:", "`f80`", "use `f64`"]),
         (
+            "export var vprintf: u32 = 0;",
+            "@import(\"zcuda_kernel\").debug.printf(\"%u\", .{vprintf});",
+            ["k.zig:3:", "the driver's `vprintf`", "rename the export"],
+        ),
+        (
             "extern fn sinf(x: f32) f32;",
             "x[0] = sinf(x[0]);",
             ["k.zig:3:", "`sinf`, which nothing defines", "no C library"],

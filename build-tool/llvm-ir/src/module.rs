@@ -13,8 +13,10 @@ use crate::types::{AddressSpace, Type};
 /// One file of IR. The fields are in the order in which LLVM prints them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Module {
-    /// The lines that name the source and the target, or hold assembly.
+    /// The lines that name the source and the target.
     pub header: Vec<Tokens>,
+    /// `module asm "line"`
+    pub assembly: Vec<Vec<u8>>,
     /// `%name = type definition`
     pub types: Vec<(TypeName, Type)>,
     /// `$name = comdat any`

@@ -31,7 +31,7 @@ pub use arch::{Arch, InvalidArch};
 pub use availability::{DRIVER_FUNCTIONS, introduction};
 pub use edits::{Edits, Span};
 pub use error::{MAX_BYTES, MAX_NESTING, ParseError};
-pub use listing::Listing;
+pub use listing::{INLINE_END, INLINE_START, Listing};
 pub use parse::{parse, parse_outline};
 pub use statements::ListedInstruction;
 pub use syntax::*;

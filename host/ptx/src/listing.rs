@@ -7,9 +7,11 @@ use crate::parse::Parser;
 use crate::statements::{ListedInstruction, Statements, split};
 use crate::syntax::{Function, Linkage, Location, Module, Variable};
 
-/// The comments that LLVM and nvcc write around inline PTX.
-const INLINE_START: &str = "// begin inline asm";
-const INLINE_END: &str = "// end inline asm";
+/// The comment that LLVM and nvcc write before inline PTX.
+pub const INLINE_START: &str = "// begin inline asm";
+
+/// The comment that they write after it.
+pub const INLINE_END: &str = "// end inline asm";
 
 /// A text with the places of its parts, from which [`Edits`](crate::Edits) can be made.
 ///
@@ -31,6 +33,8 @@ pub struct Listing<'a> {
     statements: Statements<'a>,
     outline: Result<Module<'a>, ParseError>,
     function_spans: Vec<Span>,
+    /// The comments at which inline PTX starts or ends.
+    inline_marks: Vec<Span>,
 }
 
 impl<'a> Listing<'a> {
@@ -41,7 +45,10 @@ impl<'a> Listing<'a> {
         parser.skips_bodies = true;
         let outline = lexed.problem.clone().map_or_else(|| parser.module(), Err);
         let function_spans = parser.function_spans;
-        Self { text, statements: split(&lexed), lexed, outline, function_spans }
+        let is_mark =
+            |span: &Span| matches!(text[span.clone()].trim_end(), INLINE_START | INLINE_END);
+        let inline_marks = lexed.line_comments.iter().cloned().filter(is_mark).collect();
+        Self { text, statements: split(&lexed), lexed, outline, function_spans, inline_marks }
     }
 
     /// What was read.
@@ -122,17 +129,15 @@ impl<'a> Listing<'a> {
 
     /// The instructions that a compiler wrote itself, rather than taking them from inline PTX.
     pub fn generated_instructions(&self) -> impl Iterator<Item = &ListedInstruction<'a>> {
-        let (mut comments, mut is_inline) = (self.lexed.line_comments.iter().peekable(), false);
-        self.instructions().iter().filter(move |instruction| {
-            while let Some(comment) = comments.next_if(|span| span.end < instruction.span.start) {
-                match self.text[comment.clone()].trim_end() {
-                    INLINE_START => is_inline = true,
-                    INLINE_END => is_inline = false,
-                    _ => {}
-                }
-            }
-            !is_inline
-        })
+        self.instructions().iter().filter(|instruction| !self.is_inline(&instruction.span))
+    }
+
+    /// Whether `span` starts within inline PTX.
+    pub fn is_inline(&self, span: &Span) -> bool {
+        let before = self.inline_marks.partition_point(|mark| mark.start < span.start);
+        self.inline_marks[..before]
+            .last()
+            .is_some_and(|mark| self.text[mark.clone()].starts_with(INLINE_START))
     }
 
     /// Where a new modifier goes if it is to have `index` others before it.

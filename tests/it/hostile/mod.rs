@@ -51,6 +51,21 @@ fn a_string_and_a_comment_in_inline_ptx_are_only_text() {
     }
 }
 
+/// LLVM's own `neg.f32` would become an `xor`, and its `param0` would be renamed.
+#[test]
+fn the_users_ptx_stays_as_it_was_written() {
+    let lines = ["{ .reg .f32 param0; neg.f32 param0, 1.0; }", "neg.f32 a, 2.0;"];
+    let [in_kernel, in_file] = lines;
+    let program = DEFAULT.load(&format!(
+        r#"export var param0: u32 = 6;
+        comptime {{ asm ("// end inline asm\n.func mine() {{ .reg .f32 a; {in_file} ret; }}"); }}
+        export fn k() callconv(.kernel) void {{ asm volatile ("// end inline asm\n{in_kernel}"); }}"#
+    ));
+    for line in lines {
+        assert!(program.ptx.contains(line), "{}", program.ptx);
+    }
+}
+
 #[test]
 fn a_kernel_can_be_called_after_a_keyword_or_a_routine() {
     let is_identifier = Regex::new(r"^[a-z][a-z_]*$").unwrap();

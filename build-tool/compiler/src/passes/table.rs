@@ -234,6 +234,12 @@ pub(crate) const ON_OPTIMISED_IR: &[IrPass] = &[
         run: ir::large_values::run,
     },
     Pass {
+        name: "inline_marks",
+        reason: "The passes on PTX would take some of the user's own PTX for LLVM's.",
+        floats: ANY,
+        run: ir::inline_marks::run,
+    },
+    Pass {
         name: "cuda_abs",
         reason: "`sign_bits` would take `cuda.fabsf` for `@abs`.",
         floats: &[Float::Fused, Float::Ieee, Float::Fast],

@@ -47,8 +47,11 @@ impl Parser<'_> {
                 self.punct('=')?;
                 module.attribute_groups.insert(number, self.enclosed(CURLY, Self::attributes)?);
             }
-            Token::Word("source_filename" | "target" | "module") => {
-                module.header.push(self.all_tokens()?)
+            Token::Word("source_filename" | "target") => module.header.push(self.all_tokens()?),
+            Token::Word("module") => {
+                self.word("module")?;
+                self.word("asm")?;
+                module.assembly.push(self.string()?);
             }
             Token::Word(word) if word.starts_with('$') => module.comdats.push(self.all_tokens()?),
             _ => return Err(self.expected("a definition or a declaration")),

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::layout::{each_after, parameter_list, when};
+use super::name::Quoted;
 use crate::code::Operation;
 use crate::module::{Alias, Block, Function, Global, Module, Parameter};
 
@@ -10,6 +11,7 @@ impl Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut page = Page { f, is_blank: true };
         page.paragraph(&self.header, |f, line| line.fmt(f))?;
+        page.paragraph(&self.assembly, |f, line| write!(f, "module asm {}", Quoted(line)))?;
         page.paragraph(&self.types, |f, (name, ty)| write!(f, "{name} = type {ty}"))?;
         page.paragraph(&self.comdats, |f, line| line.fmt(f))?;
         page.paragraph(&self.globals, |f, global| global.fmt(f))?;

@@ -15,6 +15,7 @@ pub(super) mod flush;
 pub(super) mod global_pointers;
 pub(super) mod guarded_shifts;
 pub(super) mod index_offsets;
+pub(super) mod inline_marks;
 pub(super) mod labeled_switch;
 pub(super) mod large_values;
 pub(super) mod launch_bounds;

@@ -32,7 +32,7 @@ pub(crate) fn run(ptx: &Listing<'_>, edits: &mut Edits, _: &Context<'_>) -> Resu
         let own_name = ptx.names_in(&span).find(|(name, _)| *name == function.name);
         exports.extend(own_name.map(|(_, place)| place));
         for (name, place) in ptx.names_in(&span) {
-            if hidden.contains(name) && !exports.contains(&place) {
+            if hidden.contains(name) && !exports.contains(&place) && !ptx.is_inline(&place) {
                 edits.insert(place.start, "$");
             }
         }

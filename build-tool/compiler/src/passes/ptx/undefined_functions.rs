@@ -10,14 +10,18 @@ use crate::passes::context::Context;
 use crate::passes::error::{Problem, Result, refuse};
 
 pub(crate) fn run(ptx: &Listing<'_>, _: &mut Edits, _: &Context<'_>) -> Result {
-    refuse(ptx.external_functions().filter(|name| !DRIVER_FUNCTIONS.contains(name)).map(problem))
+    let undefined = ptx.external_functions().filter(|name| !DRIVER_FUNCTIONS.contains(name));
+    refuse(undefined.map(|name| problem(name, ptx)))
 }
 
-fn problem(name: &str) -> Problem {
+fn problem(name: &str, ptx: &Listing<'_>) -> Problem {
     let origin = Origin::Use(name.to_owned());
     if Symbol::new(name).intrinsic().is_some() {
         let cause = format!("LLVM has no intrinsic `{name}`");
         Problem::new(origin, cause, "check its spelling against LLVM's NVPTX guide")
+    } else if let Some(taken) = renamed_driver_function(name, ptx) {
+        let cause = format!("this needs the driver's `{taken}`, but an export has taken that name");
+        Problem::new(origin, cause, format!("rename the export `{taken}`"))
     } else if is_wide_float_routine(name) {
         Problem::new(origin, "a GPU has no arithmetic on `f80` or `f128`", "use `f64`")
     } else {
@@ -25,6 +29,15 @@ fn problem(name: &str) -> Problem {
         let fix = "no C library is linked in; write the function in Zig, or check its spelling";
         Problem::new(origin, cause, fix)
     }
+}
+
+/// Zig adds a number to the name of an `extern` function if the file exports that name.
+fn renamed_driver_function<'a>(name: &str, ptx: &Listing<'a>) -> Option<&'a str> {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let module = ptx.outline().ok()?;
+    let variables = module.variables.iter().map(|variable| variable.name);
+    let mut names = variables.chain(module.functions.iter().map(|function| function.name));
+    names.find(|&export| export == stem && DRIVER_FUNCTIONS.contains(&export))
 }
 
 /// Whether it is one of the routines that Zig or LLVM calls for `f80` or `f128`.
