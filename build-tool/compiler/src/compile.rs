@@ -64,7 +64,7 @@ impl Compiler<'_> {
     fn run(self, sources: &mut Sources, arch: Arch, last_pass: Option<&str>) -> Result<Product> {
         let environment = self.environment;
         let target = Target { environment, arch, optimize: self.settings.optimize };
-        let llvm = target.start_llvm()?;
+        let optimiser = target.start_optimiser()?;
         let mut has_new_cache = false;
         loop {
             let stage = Stage::new(environment, self.settings, sources, Probes::With)?;
@@ -73,7 +73,7 @@ impl Compiler<'_> {
                     let mut module = llvm::parse(&ir)?;
                     if take_proof(&mut module) {
                         let pipeline = Pipeline { stage: &stage, target, zigs_ir: &ir, last_pass };
-                        return pipeline.run(module, llvm);
+                        return pipeline.run(module, optimiser);
                     }
                     let error = zig::did_nothing(environment);
                     if std::mem::replace(&mut has_new_cache, true) {

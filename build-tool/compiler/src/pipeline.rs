@@ -10,7 +10,7 @@ use crate::debug_info::UserFiles;
 use crate::diagnostic::Error;
 use crate::files::relative;
 use crate::interface::Interface;
-use crate::llvm::{self, Failure, Job, Llvm, LlvmError, Optimiser, Target};
+use crate::llvm::{self, Failure, Job, LlvmError, Optimiser, Target};
 use crate::locate::Locator;
 use crate::passes::{self, Context, IrPass, PassError, PtxPass};
 use crate::stage::Stage;
@@ -49,8 +49,8 @@ impl From<Error> for Stop {
 
 impl Pipeline<'_> {
     /// `module` is Zig's IR, parsed.
-    pub(crate) fn run(&self, module: Module, llvm: Llvm<'_>) -> Result<Product, Error> {
-        match self.run_passes(module, llvm) {
+    pub(crate) fn run(&self, module: Module, optimiser: Optimiser<'_>) -> Result<Product, Error> {
+        match self.run_passes(module, optimiser) {
             Ok(product) => Ok(product),
             Err(Stop::Asked(text)) => Ok(Product { text: Some(text), ..Product::default() }),
             Err(Stop::Failed(error)) => Err(error),
@@ -63,7 +63,7 @@ impl Pipeline<'_> {
         }
     }
 
-    fn run_passes(&self, mut module: Module, llvm: Llvm<'_>) -> Result<Product, Stop> {
+    fn run_passes(&self, mut module: Module, optimiser: Optimiser<'_>) -> Result<Product, Stop> {
         self.after(passes::ZIG.name, self.zigs_ir)?;
         let Stage { settings, sources, .. } = self.stage;
         let reports = probe::take_reports(&mut module)?;
@@ -90,7 +90,8 @@ impl Pipeline<'_> {
             },
         };
         self.edit_ir(passes::ON_ZIGS_IR, &mut module, &context)?;
-        let mut ir = self.optimise(llvm.optimiser, &module)?;
+        let backend = self.target.start_backend()?;
+        let mut ir = self.optimise(optimiser, &module)?;
         self.after(passes::OPTIMISE.name, &ir)?;
 
         let mut module = llvm::parse(&ir)?;
@@ -104,7 +105,7 @@ impl Pipeline<'_> {
         self.after(passes::OPTIMISE_AGAIN.name, &ir)?;
 
         self.edit_ir(passes::ON_OPTIMISED_IR, &mut module, &context)?;
-        let ptx = llvm.backend.emit(&module.to_string())?;
+        let ptx = backend.emit(&module.to_string())?;
         let ptx = ptx.or_else(|error| self.explain(&error, Job::Emit, &module))?;
         limits::check_ptx_size(&sources.main.path, ptx.len())?;
         self.after(passes::EMIT.name, &ptx)?;

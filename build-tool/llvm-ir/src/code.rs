@@ -2,6 +2,8 @@
 
 #![expect(missing_docs, reason = "the comment on each variant shows its fields in its syntax")]
 
+use smol_str::SmolStr;
+
 use crate::attribute::Attributes;
 use crate::keyword::{BinaryOp, CastOp, Flags, Ordering, UpdateOp};
 use crate::name::{Local, NodeId, Symbol};
@@ -290,8 +292,8 @@ pub enum Metadata {
     Tuple(Vec<Metadata>),
     /// `!kind(name: value, …)`. The fields of some kinds have no names.
     Record {
-        kind: String,
-        fields: Vec<(Option<String>, Metadata)>,
+        kind: SmolStr,
+        fields: Vec<(Option<SmolStr>, Metadata)>,
     },
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use smol_str::SmolStr;
+
 use crate::code::Metadata;
 use crate::name::NodeId;
 
@@ -61,7 +63,7 @@ impl Nodes {
         let Some(fields) = self.fields_mut(id) else { return };
         match fields.iter_mut().find(|(key, _)| key.as_deref() == Some(name)) {
             Some((_, old)) => *old = value,
-            None => fields.push((Some(name.to_owned()), value)),
+            None => fields.push((Some(name.into()), value)),
         }
     }
 
@@ -72,7 +74,7 @@ impl Nodes {
         }
     }
 
-    fn fields_mut(&mut self, id: NodeId) -> Option<&mut Vec<(Option<String>, Metadata)>> {
+    fn fields_mut(&mut self, id: NodeId) -> Option<&mut Vec<(Option<SmolStr>, Metadata)>> {
         match &mut self.0.get_mut(&id)?.value {
             Metadata::Record { fields, .. } => Some(fields),
             _ => None,

@@ -179,8 +179,11 @@ pub fn introduction(opcode: &str, modifiers: &[&str]) -> (Version, Arch) {
         Some((first, second)) => modifiers.windows(2).any(|pair| pair == [first, second]),
         None => modifiers.contains(&wanted),
     };
+    // This runs for every instruction of a module, and most rows fail at their first letters.
+    let may_have =
+        |needed: &str| needed.is_empty() || modifiers.iter().any(|each| needed.starts_with(each));
     let applies = |(name, needed, ..): &&Introduction| {
-        (*name == opcode || *name == "*") && needed.split_whitespace().all(has)
+        (*name == opcode || *name == "*") && may_have(needed) && needed.split_whitespace().all(has)
     };
     let latest = |(version, arch): (Version, Arch), &(.., since, (major, minor)): &Introduction| {
         (version.max(since), arch.max(Arch::new(major, minor)))

@@ -41,34 +41,36 @@ pub(super) fn prepare(session: &Session<'_>) -> Option<Utf8PathBuf> {
         return None;
     }
     let real = session.zig().ok()?.std_folder(session)?;
-    let mut kept = BTreeSet::from(FILES.map(|name| real.join(name)));
+    let mut kept = BTreeSet::from(FILES.map(str::to_owned));
     for folder in FOLDERS {
         let entries = real.join(folder).read_dir_utf8().ok()?.flatten();
-        kept.extend(entries.map(|entry| entry.into_path()).filter(|path| path.is_file()));
+        let files = entries.filter(|entry| entry.path().is_file());
+        kept.extend(files.map(|entry| format!("{folder}/{}", entry.file_name())));
     }
-    let copy = |path: &Utf8PathBuf| {
-        let text = confined(&fs::read_to_string(path).ok()?, path.parent()?, &kept, &real);
-        Some((format!("std/{}", relative(path, &real)), text))
+    let copy = |name: &String| {
+        let text = fs::read_to_string(real.join(name)).ok()?;
+        Some((format!("std/{name}"), confined(&text, Utf8Path::new(name).parent()?, &kept)))
     };
     let copies: Vec<_> = kept.iter().map(copy).collect::<Option<_>>()?;
     let files = copies.iter().map(|(name, text)| (&**name, &**text)).chain([ABSENT]);
     session.cache.zig_module(&Vec::from_iter(files)).ok()
 }
 
-/// `text`, from a file in `folder`, with no import of a file that is not `kept`.
-fn confined(text: &str, folder: &Utf8Path, kept: &BTreeSet<Utf8PathBuf>, std: &Utf8Path) -> String {
-    let absent = relative(&std.join("absent.zig"), folder);
-    let mut parts = text.split('@');
-    let mut confined = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let import = part.strip_prefix("import(\"").and_then(|rest| rest.split_once('"'));
-        confined.push('@');
-        match import.filter(|(path, _)| path.ends_with(".zig")) {
-            Some((path, rest)) if !kept.contains(&normalize(&folder.join(path))) => {
-                confined.extend(["import(\"", &absent, "\"", rest]);
-            }
-            _ => confined.push_str(part),
+/// `text`, from a file in `folder`, with no import of a file that is not `kept`. The paths start in `std`.
+fn confined(text: &str, folder: &Utf8Path, kept: &BTreeSet<String>) -> String {
+    const IMPORT: &str = "@import(\"";
+    let absent = relative("absent.zig".into(), folder);
+    let is_kept = |path| kept.contains(&relative(&normalize(&folder.join(path)), "".into()));
+    let (mut confined, mut copied) = (String::with_capacity(text.len()), 0);
+    for (at, _) in text.match_indices('@') {
+        if let Some((path, _)) = text[at..].strip_prefix(IMPORT).and_then(|it| it.split_once('"'))
+            && path.ends_with(".zig")
+            && !is_kept(path)
+        {
+            let start = at + IMPORT.len();
+            confined.extend([&text[copied..start], &absent]);
+            copied = start + path.len();
         }
     }
-    confined
+    confined + &text[copied..]
 }

@@ -7,4 +7,4 @@ mod target;
 
 pub(crate) use clang::{Disassembler, LlvmError, parse};
 pub(crate) use explain::{Failure, WAY_ROUND};
-pub(crate) use target::{Job, Llvm, Optimiser, Target};
+pub(crate) use target::{Job, Optimiser, Target};

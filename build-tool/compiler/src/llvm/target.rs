@@ -17,6 +17,9 @@ const UNROLLING: &str = "-unroll-partial-threshold=240";
 /// There is no library to convert between floats and wider integers, so LLVM must write that out.
 const WIDE_CONVERSIONS: &str = "-expand-fp-convert-bits=64";
 
+/// LLVM checks IR that has debug information as it reads it, so its later checks only take time.
+const VERIFYING_ONCE: &str = "-disable-llvm-verifier";
+
 /// The back end alone, with no comments in the PTX, and paths that ptxas can read.
 const EMITTING: [&str; 6] = [
     "-S",
@@ -57,12 +60,8 @@ pub(crate) enum Job {
 }
 
 impl<'a> Target<'a> {
-    pub(crate) fn start_llvm(self) -> Result<Llvm<'a>> {
-        let optimiser = self.start_optimiser()?;
-        Ok(Llvm {
-            optimiser,
-            backend: Backend { target: self, clang: self.start(Job::Emit, None)? },
-        })
+    pub(crate) fn start_backend(self) -> Result<Backend<'a>> {
+        Ok(Backend { target: self, clang: self.start(Job::Emit, None)? })
     }
 
     pub(crate) fn start_optimiser(self) -> Result<Optimiser<'a>> {
@@ -84,7 +83,7 @@ impl<'a> Target<'a> {
         let version = version.max(self.least_version());
         let feature = version.map(|(major, minor)| format!("+ptx{major}{minor}"));
 
-        let mut arguments = vec!["-target-cpu", &cpu];
+        let mut arguments = vec!["-target-cpu", &cpu, VERIFYING_ONCE];
         if let Some(feature) = &feature {
             arguments.extend(["-target-feature", feature]);
         }
@@ -109,12 +108,6 @@ impl<'a> Target<'a> {
             capability => (capability < (7, 5)).then_some(OLDEST),
         }
     }
-}
-
-/// The two runs of LLVM that every compile needs. They start up while Zig is at work.
-pub(crate) struct Llvm<'a> {
-    pub(crate) optimiser: Optimiser<'a>,
-    pub(crate) backend: Backend<'a>,
 }
 
 /// A run of LLVM that waits for IR, to optimise it.

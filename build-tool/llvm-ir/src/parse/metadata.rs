@@ -1,5 +1,7 @@
 //! Metadata, and its attachments to other things.
 
+use smol_str::SmolStr;
+
 use super::parser::{CURLY, Parser, ROUND, Result};
 use crate::code::{Attachments, Metadata, Operand};
 use crate::lex::Token;
@@ -11,7 +13,7 @@ impl Parser<'_> {
             _ if let Some(id) = self.eat_node() => Metadata::Node(id),
             Token::Metadata(kind) => {
                 self.advance();
-                Metadata::Record { kind: kind.to_owned(), fields: self.list(ROUND, Self::field)? }
+                Metadata::Record { kind: kind.into(), fields: self.list(ROUND, Self::field)? }
             }
             Token::Punct('!') => {
                 self.advance();
@@ -51,10 +53,10 @@ impl Parser<'_> {
         Ok(words)
     }
 
-    fn field(&mut self) -> Result<(Option<String>, Metadata)> {
+    fn field(&mut self) -> Result<(Option<SmolStr>, Metadata)> {
         let mut name = None;
         if self.peek_second() == Token::Punct(':') {
-            name = Some(self.any_word()?.to_owned());
+            name = Some(self.any_word()?.into());
             self.advance();
         }
         Ok((name, self.metadata()?))
