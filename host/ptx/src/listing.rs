@@ -45,9 +45,10 @@ impl<'a> Listing<'a> {
         parser.skips_bodies = true;
         let outline = lexed.problem.clone().map_or_else(|| parser.module(), Err);
         let function_spans = parser.function_spans;
-        let is_mark =
-            |span: &Span| matches!(text[span.clone()].trim_end(), INLINE_START | INLINE_END);
-        let inline_marks = lexed.line_comments.iter().cloned().filter(is_mark).collect();
+        let is_mark = |span: &&Span| {
+            matches!(text[span.start..span.end].trim_end(), INLINE_START | INLINE_END)
+        };
+        let inline_marks = lexed.line_comments.iter().filter(is_mark).cloned().collect();
         Self { text, statements: split(&lexed), lexed, outline, function_spans, inline_marks }
     }
 
