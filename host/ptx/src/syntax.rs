@@ -28,6 +28,14 @@ pub struct Module<'a> {
     pub files: BTreeMap<u32, String>,
 }
 
+impl<'a> Module<'a> {
+    /// The names of its variables and functions.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        let variables = self.variables.iter().map(|variable| variable.name);
+        variables.chain(self.functions.iter().map(|function| function.name))
+    }
+}
+
 /// Who can see a module's variable or function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Linkage {

@@ -18,9 +18,7 @@ use crate::passes::error::Result;
 pub(crate) fn run(ptx: &Listing<'_>, edits: &mut Edits, _: &Context<'_>) -> Result {
     // A later pass says what is wrong with it.
     let Ok(module) = ptx.outline() else { return Ok(()) };
-    let variables = module.variables.iter().map(|variable| variable.name);
-    let names = variables.chain(module.functions.iter().map(|function| function.name));
-    let hidden = HashSet::<_>::from_iter(names.filter(|name| is_also_llvms(name)));
+    let hidden = HashSet::<_>::from_iter(module.names().filter(|name| is_also_llvms(name)));
     if hidden.is_empty() {
         return Ok(());
     }

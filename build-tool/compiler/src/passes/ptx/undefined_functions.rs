@@ -34,10 +34,7 @@ fn problem(name: &str, ptx: &Listing<'_>) -> Problem {
 /// Zig adds a number to the name of an `extern` function if the file exports that name.
 fn renamed_driver_function<'a>(name: &str, ptx: &Listing<'a>) -> Option<&'a str> {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    let module = ptx.outline().ok()?;
-    let variables = module.variables.iter().map(|variable| variable.name);
-    let mut names = variables.chain(module.functions.iter().map(|function| function.name));
-    names.find(|&export| export == stem && DRIVER_FUNCTIONS.contains(&export))
+    ptx.outline().ok()?.names().find(|&export| export == stem && DRIVER_FUNCTIONS.contains(&export))
 }
 
 /// Whether it is one of the routines that Zig or LLVM calls for `f80` or `f128`.
