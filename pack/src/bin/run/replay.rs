@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use zigkernel::__private::jit_log;
-use zigkernel::cudarc::driver::{CudaModule, DriverError};
+use zigkernel::cudarc::driver::CudaModule;
 use zigkernel_pack::{Capture, Outcome, load, store};
 
 use crate::options::Plant;
@@ -22,19 +22,22 @@ pub(crate) fn outcome_file(capture: &Path) -> PathBuf {
 pub(crate) fn run(files: &[PathBuf], plants: &[Plant]) -> Result<()> {
     let context = zigkernel::context(0)?;
     // A test's launches share a module, which takes the driver seconds to compile.
-    let mut last: Option<(String, Result<Arc<CudaModule>, DriverError>)> = None;
+    let mut last: Option<(String, Result<Arc<CudaModule>, String>)> = None;
     for file in files {
         let mut launch = load::<Capture>(file)?.launch;
         for plant in plants {
             launch.ptx = launch.ptx.replace(&plant.old, &plant.new);
         }
         last.take_if(|(ptx, _)| *ptx != launch.ptx);
-        let (_, module) = last.get_or_insert_with(|| (launch.ptx.clone(), launch.load(&context)));
+        let (_, module) = last.get_or_insert_with(|| {
+            let loaded = launch.load(&context);
+            let refusal = |code| format!("{NOT_LOADED}: {code:?}: {}", jit_log(&launch.ptx));
+            (launch.ptx.clone(), loaded.map_err(|error| refusal(error.0)))
+        });
         let module = match module {
             Ok(module) => module,
-            Err(error) => {
-                let refusal = format!("{NOT_LOADED}: {:?}: {}", error.0, jit_log(&launch.ptx));
-                store(&outcome_file(file), &Outcome::Faulted(refusal))?;
+            Err(refusal) => {
+                store(&outcome_file(file), &Outcome::Faulted(refusal.clone()))?;
                 continue;
             }
         };
