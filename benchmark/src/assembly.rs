@@ -7,7 +7,7 @@ use xshell::{Shell, cmd};
 use zigkernel_build::tool::{Nvidia, Resources};
 
 use crate::Result;
-use crate::table::{PROXY_TARGET, Ratios, Table};
+use crate::table::{REGISTERS, Ratios, Table};
 use crate::twins;
 
 pub(crate) fn report() -> Result<()> {
@@ -15,7 +15,7 @@ pub(crate) fn report() -> Result<()> {
     for arch in twins::ARCHITECTURES {
         let Comparison { table, registers, more_local } = compare(&tools, arch)?;
         table.print(&format!("What ptxas makes for {arch}, as Zig / nvcc"));
-        println!("{}", registers.summary("Registers", PROXY_TARGET));
+        println!("{}", registers.summary("Registers", REGISTERS));
 
         match &more_local[..] {
             [] => println!("No spill or stack frame that nvcc does not have: met."),
@@ -169,7 +169,7 @@ fn ours_take_no_more_registers_or_local_memory_than_the_target() -> Result<()> {
     let tools = Tools::install()?;
     for arch in twins::ARCHITECTURES {
         let Comparison { registers, more_local, .. } = compare(&tools, arch)?;
-        assert!(registers.meets(PROXY_TARGET), "{}", registers.summary(arch, PROXY_TARGET));
+        assert!(registers.meets(REGISTERS), "{}", registers.summary(arch, REGISTERS));
         assert_eq!(more_local, [""; 0]);
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! Checks both twins on the emulator, and counts their instructions, global sectors and bank conflicts.
 
 use crate::problems::{self, Scale};
-use crate::table::{PROXY_TARGET, Ratios, Table};
+use crate::table::{INSTRUCTIONS, Ratios, Table};
 use crate::trial::Trial;
 use crate::{Result, twins};
 
@@ -11,7 +11,7 @@ pub(crate) fn report() -> Result<()> {
         table.print(&format!(
             "PTX instructions executed by warps, and memory traffic, for {arch}, on the emulator"
         ));
-        println!("Every result is right.\n{}", ratios.summary("Instructions", PROXY_TARGET));
+        println!("Every result is right.\n{}", ratios.summary("Instructions", INSTRUCTIONS));
     }
     Ok(())
 }
@@ -58,7 +58,7 @@ fn all_twins_are_right_and_ours_execute_no_more_than_the_target() -> Result<()> 
     }
     for arch in twins::ARCHITECTURES {
         let (_, ratios) = measure(arch)?;
-        assert!(ratios.meets(PROXY_TARGET), "{}", ratios.summary(arch, PROXY_TARGET));
+        assert!(ratios.meets(INSTRUCTIONS), "{}", ratios.summary(arch, INSTRUCTIONS));
     }
     Ok(())
 }

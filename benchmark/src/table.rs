@@ -71,8 +71,9 @@ pub(crate) struct Target {
     pub(crate) each: Option<f64>,
 }
 
-/// For registers and executed instructions.
-pub(crate) const PROXY_TARGET: Target = Target { mean: 1.05, each: Some(1.25) };
+pub(crate) const REGISTERS: Target = Target { mean: 1.05, each: Some(1.25) };
+
+pub(crate) const INSTRUCTIONS: Target = Target { mean: 1.05, each: Some(1.05) };
 
 pub(crate) fn verdict(is_met: bool) -> &'static str {
     if is_met { "met" } else { "MISSED" }
@@ -87,7 +88,7 @@ pub(crate) fn median(mut values: Vec<f64>) -> f64 {
 fn a_target_is_missed_by_the_mean_or_by_one_kernel() {
     let ratios = |figures: [f64; 2]| Ratios(figures.map(|ratio| ("k", ratio)).into());
     assert!((ratios([0.5, 8.0]).mean() - 2.0).abs() < 1e-12);
-    assert!(ratios([0.9, 1.2]).meets(PROXY_TARGET));
-    assert!(!ratios([1.1, 1.1]).meets(PROXY_TARGET));
-    assert!(!ratios([0.5, 1.3]).meets(PROXY_TARGET));
+    assert!(ratios([0.9, 1.2]).meets(REGISTERS));
+    assert!(!ratios([1.1, 1.1]).meets(REGISTERS));
+    assert!(!ratios([0.5, 1.3]).meets(REGISTERS));
 }

@@ -48,6 +48,7 @@ mod ptxas;
 mod raw_map;
 mod recording;
 mod refusals;
+mod registers;
 mod reload;
 mod repairs;
 mod repository;

@@ -42,9 +42,9 @@ comptime {
 export fn wasteful(x: [*]u32, total: *u32) callconv(.kernel) void {
     const i = cuda.threadIdx().x;
     if (i % 4 != 0) return;
-    var table: [16]u32 = undefined;
+    var table: [32]u32 = undefined;
     for (&table, 0..) |*entry, index| entry.* = x[index];
-    _ = cuda.atomicAdd(total, table[x[i] % 16]);
+    _ = cuda.atomicAdd(total, table[x[i] % 32]);
 }
 
 /// The library's `sin` is a function of its own.

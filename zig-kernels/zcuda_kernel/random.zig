@@ -34,9 +34,7 @@ pub const Philox = struct {
         const index = generator.place % 4;
         if (index == 0) generator.refill();
         generator.place +%= 1;
-        // An index that is not a constant would put the words on the stack.
-        const words = generator.words;
-        return if (index == 0) words[0] else if (index == 1) words[1] else if (index == 2) words[2] else words[3];
+        return @as([4]u32, generator.words)[index];
     }
 
     /// Evenly spread above 0 and up to 1, from one word.

@@ -157,11 +157,17 @@ fn Square(comptime M: type, comptime n: u32) type {
         }
 
         inline fn get(matrix: M, row: usize, column: usize) f32 {
-            return matrix.data[row * n + column];
+            return matrix.data[place(row, column)];
         }
 
         inline fn set(matrix: *M, row: usize, column: usize, value: f32) void {
-            matrix.data[row * n + column] = value;
+            matrix.data[place(row, column)] = value;
+        }
+
+        /// An index that is plainly in bounds lets the matrix stay in registers.
+        inline fn place(row: usize, column: usize) usize {
+            const index = row * n + column;
+            return if (@import("builtin").mode.runtimeSafety()) index else @min(index, n * n - 1);
         }
     };
 }

@@ -28,8 +28,8 @@ pub const GridStrideIterator = struct {
     /// The next index, if there is one. It does not wrap round for a large `n`.
     pub inline fn next(loop: *GridStrideIterator) ?u32 {
         if (!loop.has_next) return null;
-        loop.index +%= gridStride();
-        loop.has_next = loop.end - loop.index > gridStride();
+        loop.index = opaqueSum(loop.index, gridStride());
+        loop.has_next = loop.index < loop.end -| gridStride();
         return loop.index;
     }
 
@@ -38,6 +38,15 @@ pub const GridStrideIterator = struct {
         loop.* = gridStrideLoop(loop.end);
     }
 };
+
+/// `a +% b`. If LLVM saw the sum, it would give the loop a second counter.
+inline fn opaqueSum(a: u32, b: u32) u32 {
+    return asm ("add.u32 %[sum], %[a], %[b];"
+        : [sum] "=r" (-> u32),
+        : [a] "r" (a),
+          [b] "r" (b),
+    );
+}
 
 /// A pointer and a 32-bit length. `optimize = "safe"` checks its indices.
 pub fn DeviceSlice(comptime T: type) type {

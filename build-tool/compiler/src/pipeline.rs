@@ -1,6 +1,7 @@
 //! Takes Zig's IR through the passes and LLVM, to PTX.
 
 use std::fmt::Display;
+use std::slice;
 
 use camino::Utf8PathBuf;
 use zigkernel_llvm_ir::Module;
@@ -94,12 +95,13 @@ impl Pipeline<'_> {
         self.after(passes::OPTIMISE.name, &ir)?;
 
         let mut module = llvm::parse(&ir)?;
-        let is_again = passes::needs_second_optimisation(&module);
-        let optimiser = is_again.then(|| self.target.start_optimiser()).transpose()?;
-        self.edit_ir(passes::BETWEEN_OPTIMISATIONS, &mut module, &context)?;
-        if let Some(optimiser) = optimiser {
-            ir = self.optimise(optimiser, &module)?;
-            module = llvm::parse(&ir)?;
+        for pass in passes::BETWEEN_OPTIMISATIONS {
+            let before = module.functions.clone();
+            self.edit_ir(slice::from_ref(pass), &mut module, &context)?;
+            if module.functions != before {
+                ir = self.optimise(self.target.start_optimiser()?, &module)?;
+                module = llvm::parse(&ir)?;
+            }
         }
         self.after(passes::OPTIMISE_AGAIN.name, &ir)?;
 

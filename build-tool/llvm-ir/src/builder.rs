@@ -18,6 +18,7 @@ pub struct Builder {
     debug: Option<NodeId>,
     written: Vec<Instruction>,
     following: Vec<Operation>,
+    drops_edited: bool,
 }
 
 impl Builder {
@@ -29,7 +30,13 @@ impl Builder {
         let number = |name: &Local| name.0.as_str()?.strip_prefix(STEM)?.parse::<u32>().ok();
         let taken = params.chain(labels).chain(results).flatten().filter_map(number);
         let last_number = taken.max().map_or(0, u64::from);
-        Self { last_number, debug: None, written: Vec::new(), following: Vec::new() }
+        Self {
+            last_number,
+            debug: None,
+            written: Vec::new(),
+            following: Vec::new(),
+            drops_edited: false,
+        }
     }
 
     /// A name that nothing in the function has.
@@ -53,6 +60,11 @@ impl Builder {
     /// In [`Function::edit`], adds one with no result after the instruction that is being edited.
     pub fn effect_after(&mut self, operation: Operation) {
         self.following.push(operation);
+    }
+
+    /// In [`Function::edit`], removes the instruction that is being edited.
+    pub fn drop_edited(&mut self) {
+        self.drops_edited = true;
     }
 
     fn push(&mut self, result: Option<Local>, operation: Operation) {
@@ -162,6 +174,13 @@ impl Builder {
         self.value(base.ty.clone(), Operation::ElementPointer { flags, ty, base, indices })
     }
 
+    /// Adds the address that is `offset` bytes after `base`.
+    pub fn byte_pointer(&mut self, base: Operand, offset: i64) -> Operand {
+        let (flags, ty) = (Flags::default(), Type::Integer(8));
+        let indices = vec![Operand::integer(&Type::Integer(64), offset)];
+        self.value(base.ty.clone(), Operation::ElementPointer { flags, ty, base, indices })
+    }
+
     /// Adds a plain load.
     pub fn load(&mut self, ty: Type, pointer: Operand) -> Operand {
         self.value(ty.clone(), Operation::Load { ty, pointer, access: Access::default() })
@@ -199,7 +218,9 @@ impl Function {
             for mut instruction in mem::take(&mut block.instructions) {
                 builder.debug = instruction.attachments.debug;
                 edit(&mut instruction, &mut builder)?;
-                builder.written.push(instruction);
+                if !mem::take(&mut builder.drops_edited) {
+                    builder.written.push(instruction);
+                }
                 for operation in mem::take(&mut builder.following) {
                     builder.effect(operation);
                 }

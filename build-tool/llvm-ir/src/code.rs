@@ -396,6 +396,13 @@ impl Call {
     }
 }
 
+impl Value {
+    /// Its name, if it is a parameter or the result of an instruction.
+    pub fn as_local(&self) -> Option<&Local> {
+        if let Self::Local(name) = self { Some(name) } else { None }
+    }
+}
+
 impl Operand {
     /// A value to fill in, part by part.
     pub fn poison(ty: Type) -> Self {

@@ -27,9 +27,19 @@ impl Module {
         &mut self,
         mut edit: impl FnMut(&mut Instruction, &mut Builder, &Self) -> Result<(), E>,
     ) -> Result<(), E> {
+        self.edit_functions(|function, module| {
+            function.edit(|instruction, builder| edit(instruction, builder, module))
+        })
+    }
+
+    /// Calls `edit` on each function. It also gets the module, without its functions.
+    pub fn edit_functions<E>(
+        &mut self,
+        mut edit: impl FnMut(&mut Function, &Self) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut functions = std::mem::take(&mut self.functions);
         for function in &mut functions {
-            function.edit(|instruction, builder| edit(instruction, builder, self))?;
+            edit(function, self)?;
         }
         self.functions = functions;
         Ok(())

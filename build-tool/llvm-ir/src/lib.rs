@@ -45,7 +45,7 @@ pub use intrinsic::Intrinsic;
 pub use keyword::{BinaryOp, CastOp, Flag, Flags, FloatType, Linkage, Ordering, UpdateOp};
 pub use layout::Layout;
 pub use metadata::{Node, Nodes};
-pub use module::{Alias, Block, Function, Global, Module, Parameter};
+pub use module::{Alias, Block, Definitions, Function, Global, Module, Parameter};
 pub use name::{Local, Name, NodeId, Symbol, TypeName};
 pub use tokens::{Piece, Tokens};
 pub use types::{AddressSpace, Type};

@@ -28,6 +28,13 @@ impl Nodes {
         self.0.iter().filter(|(_, node)| is_wanted(node)).map(|(&id, _)| id).collect()
     }
 
+    /// Adds a distinct node. `value` is given its number.
+    pub fn add_distinct(&mut self, value: impl FnOnce(NodeId) -> Metadata) -> NodeId {
+        let id = NodeId(self.0.last_key_value().map_or(0, |(last, _)| last.0 + 1));
+        self.0.insert(id, Node { is_distinct: true, value: value(id) });
+        id
+    }
+
     /// The value of a field.
     pub fn field(&self, id: NodeId, name: &str) -> Option<&Metadata> {
         let Metadata::Record { fields, .. } = &self.0.get(&id)?.value else { return None };

@@ -1,9 +1,9 @@
 //! A module, and the things that it defines.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::attribute::{Attribute, Attributes};
-use crate::code::{Attachments, Instruction, Metadata, Operand, Value};
+use crate::code::{Attachments, Instruction, Metadata, Operand, Operation, Value};
 use crate::keyword::Linkage;
 use crate::metadata::Nodes;
 use crate::name::{Local, Symbol, TypeName};
@@ -99,6 +99,9 @@ pub struct Function {
     /// The entry block comes first. A declaration has none.
     pub blocks: Vec<Block>,
 }
+
+/// Operations, by the names of their results.
+pub type Definitions<'f> = HashMap<&'f Local, &'f Operation>;
 
 /// `T attributes %name`
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -214,6 +217,19 @@ impl Function {
     /// Whether it has a body.
     pub fn is_definition(&self) -> bool {
         !self.blocks.is_empty()
+    }
+
+    /// The operation that gives each value.
+    pub fn definitions(&self) -> Definitions<'_> {
+        self.instructions()
+            .filter_map(|each| Some((each.result.as_ref()?, &each.operation)))
+            .collect()
+    }
+
+    /// The position of each block that has a label.
+    pub fn block_positions(&self) -> HashMap<Local, usize> {
+        let labels = self.blocks.iter().map(|block| block.label.clone());
+        labels.zip(0..).filter_map(|(label, position)| Some((label?, position))).collect()
     }
 
     /// Those of all blocks.

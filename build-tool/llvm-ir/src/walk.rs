@@ -42,6 +42,20 @@ pub trait Walk {
         });
         symbols
     }
+
+    /// The values and the blocks that it names, once for each time.
+    fn locals(&self) -> Vec<Local>
+    where
+        Self: Clone,
+    {
+        let mut locals = Vec::new();
+        self.clone().walk(&mut |part| {
+            if let Part::Local(local) = part {
+                locals.push(local.clone());
+            }
+        });
+        locals
+    }
 }
 
 /// Walks each of several things of different types.

@@ -18,7 +18,12 @@ use crate::guard::{Guard, Memory};
     label = "the kernel takes a buffer of `{T}` here",
     note = "pass a `CudaSlice<{T}>` or a view of one; `stream.clone_htod` makes one from host data"
 )]
-pub trait Buffer<T>: sealed::Of<T> + BufferFor<T> {}
+pub trait Buffer<T>: sealed::Of<T> + BufferFor<T> {
+    /// Its length, for generic code.
+    fn element_count(&self) -> usize {
+        self.extent().len
+    }
+}
 
 /// A [`Buffer`] that a kernel may write.
 #[diagnostic::on_unimplemented(

@@ -24,6 +24,7 @@ mod module;
 mod padding;
 mod profile;
 mod raw;
+mod reinterpreted;
 #[cfg_attr(not(any(debug_assertions, feature = "reload")), path = "reload/absent.rs")]
 mod reload;
 mod residency;
@@ -43,6 +44,7 @@ pub use launch::{Dim3, Launch};
 pub use padding::Padding;
 pub use profile::profile;
 pub use raw::{RawBuffer, RawPointer, RawSlice};
+pub use reinterpreted::Reinterpreted;
 pub use tuner::Tuner;
 pub use view::{TensorMap, TensorMapMut, View, ViewMut};
 pub use zigkernel_profile::{Counts, KernelProfile, Profile};

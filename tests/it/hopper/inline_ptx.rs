@@ -62,7 +62,7 @@ fn the_address_of_a_tensor_map_is_that_of_the_parameter() {
         export fn k(map: Map) callconv(.kernel) void {
             asm volatile ("prefetch.tensormap [%[map]];" :: [map] "l" (&map) : .{ .memory = true });
         }
-        export fn changed(map: Map, out: *u64, index: u4) callconv(.kernel) void {
+        export fn changed(map: Map, out: *u64, index: u32) callconv(.kernel) void {
             var copy = map;
             copy.words[index] = 0;
             out.* = copy.words[1] +% map.words[index];

@@ -11,7 +11,7 @@ pub(super) const NAMES: &[&str] = &[
     "define", "declare", "call", "ret", "br", "label", "ptr", "float", "global", "constant",
     "external", "thread_local", "noalias", "readonly", "atomicrmw", "seq_cst", "fence", "fadd",
     "frem", "fast", "blockaddress", "indirectbr", "ptx_kernel", "addrspace(2)", "addrspace(3)",
-    "!dbg !7", "#0", "%0", "@k", "; x", "a, b", "{", "}", "new.1", "new.2",
+    "!dbg !7", "#1", "%2", "@k", "; x", "a, b", "{", "}", "new.1", "new.2",
     "ld", "st.b8", ".entry", ".target", ".version", ".extern .func", "redux.sync", "atom.local.cas",
     "k_param_0", "func_retval0", "// begin inline asm", "/*",
     "sin", "pow", "tanh", "panic", "memcpy", "llvm.sin.f32", "llvm.memcpy.p0.p0.i64",

@@ -77,14 +77,14 @@ fn each_waste_is_found_at_its_line() -> Outcome {
     assert_eq!(at(kernel, "i % 4 != 0").divergent_branches, 2);
     let (atomic, fill) = (at(kernel, "atomicAdd"), at(kernel, "entry.* ="));
     assert_eq!([atomic.atomic_collisions, atomic.local_load_requests], [2 * 7, 2]);
-    assert_eq!([fill.local_bytes, fill.active_lanes], [16 * 16 * 4, 8 * fill.instructions]);
+    assert_eq!([fill.local_bytes, fill.active_lanes], [16 * 32 * 4, 8 * fill.instructions]);
 
     let found = Vec::from_iter(
         profile.findings().iter().map(|finding| (finding.problem, kernel.source_at(finding.place))),
     );
     for (problem, code) in [
         (Problem::Divergence, "i % 4"),
-        (Problem::LocalMemory, "table[x[i] % 16]"),
+        (Problem::LocalMemory, "table[x[i] % 32]"),
         (Problem::AtomicCollisions, "atomicAdd"),
     ] {
         assert!(

@@ -103,6 +103,15 @@ pub enum Function {
 }
 
 impl Contract {
+    /// The sizes in `@block`, if all are constants.
+    pub(crate) fn constant_block(&self) -> Option<[u32; 3]> {
+        let mut block = [1; 3];
+        for (size, term) in block.iter_mut().zip(&self.block.as_ref()?.terms) {
+            *size = term.constant()?.try_into().ok()?;
+        }
+        Some(block)
+    }
+
     pub(crate) fn require(&mut self, condition: Condition) {
         match condition.test {
             Test::And(parts) => parts.into_iter().for_each(|part| self.require(part)),

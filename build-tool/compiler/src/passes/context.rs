@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use zigkernel_llvm_ir::{Module, Symbol};
+use zigkernel_llvm_ir::{Function, Module, Symbol};
 use zigkernel_ptx::{Arch, Listing};
 
 use crate::debug_info::UserFiles;
 use crate::diagnostic::Result;
 use crate::folders::Folders;
-use crate::interface::Interface;
+use crate::interface::{Contract, Interface};
 use crate::locate::{Origin, source_of};
 use crate::probe::Alias;
 use crate::settings::Float;
@@ -28,7 +28,13 @@ pub(crate) struct Context<'a> {
     pub(crate) routines: &'a dyn Fn(&BTreeSet<Symbol>) -> Result<Module>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// A kernel that is not exported has no launcher, and so no contract.
+    pub(super) fn contract_of(&self, kernel: &Function) -> Option<&'a Contract> {
+        let mut kernels = self.interface.kernels.iter();
+        Some(&kernels.find(|each| kernel.symbol.is(&each.symbol))?.contract)
+    }
+
     pub(super) fn origin_of_line(&self, ptx: &Listing<'_>, line: u32) -> Origin {
         source_of(ptx, line, self.folders).into()
     }

@@ -16,7 +16,6 @@ mod table;
 
 pub(crate) use context::Context;
 pub(crate) use error::PassError;
-pub(crate) use ir::word_copies::is_needed as needs_second_optimisation;
 pub use pass::Step;
 pub(crate) use pass::{IrPass, PtxPass};
 pub(crate) use table::{

@@ -74,6 +74,12 @@ pub(crate) const ON_ZIGS_IR: &[IrPass] = &[
         run: ir::launch_bounds::run,
     },
     Pass {
+        name: "block_sizes",
+        reason: "LLVM would read the size of a block at run time, though `@block` states it.",
+        floats: ANY,
+        run: ir::block_sizes::run,
+    },
+    Pass {
         name: "odd_parameters",
         reason: "PTX has no parameter of a width such as 24 bits.",
         floats: ANY,
@@ -108,6 +114,12 @@ pub(crate) const ON_ZIGS_IR: &[IrPass] = &[
         reason: "`x[i - 1]` would get an address of its own.",
         floats: ANY,
         run: ir::index_offsets::run,
+    },
+    Pass {
+        name: "chosen_copies",
+        reason: "Structs that an `if` chooses between would stay on the stack.",
+        floats: ANY,
+        run: ir::registers::chosen_copies::run,
     },
     Pass {
         name: "atomics",
@@ -206,21 +218,53 @@ pub const LAST_BEFORE_LLVM: &str = ON_ZIGS_IR[ON_ZIGS_IR.len() - 1].name;
 
 pub(crate) const OPTIMISE: Step = Step { name: "optimise", reason: "LLVM optimises the IR." };
 
-/// What these add needs the optimiser too.
-pub(crate) const BETWEEN_OPTIMISATIONS: &[IrPass] = &[Pass {
-    name: "word_copies",
-    reason: "LLVM copies and fills memory byte by byte.",
-    floats: ANY,
-    run: ir::word_copies::run,
-}];
+/// LLVM optimises again after each of these that changes something.
+pub(crate) const BETWEEN_OPTIMISATIONS: &[IrPass] = &[
+    Pass {
+        name: "stack_arguments",
+        reason: "A struct that is passed to a long function would stay on the stack.",
+        floats: ANY,
+        run: ir::registers::stack_arguments::run,
+    },
+    Pass {
+        name: "array_loops",
+        reason: "A small array would stay on the stack, since LLVM does not unroll the loops over it.",
+        floats: ANY,
+        run: ir::registers::array_loops::run,
+    },
+    Pass {
+        name: "chosen_places",
+        reason: "A small variable with a run-time index, or a pointer to one of two, would stay on the stack.",
+        floats: ANY,
+        run: ir::registers::chosen_places::run,
+    },
+    Pass {
+        name: "word_copies",
+        reason: "LLVM copies and fills memory byte by byte.",
+        floats: ANY,
+        run: ir::word_copies::run,
+    },
+];
 
 pub(crate) const OPTIMISE_AGAIN: Step = Step {
     name: "optimise_again",
-    reason: "LLVM optimises what `word_copies` has added, if anything.",
+    reason: "LLVM optimises again after each pass since `optimise` that has changed something.",
 };
 
 /// These steer clear of the faults of LLVM's back end. The optimiser would undo them, so it does not run again.
 pub(crate) const ON_OPTIMISED_IR: &[IrPass] = &[
+    Pass {
+        name: "chosen_lanes",
+        reason: "A vector with a run-time index would go through the stack.",
+        floats: ANY,
+        run: ir::registers::chosen_lanes::run,
+    },
+    Pass {
+        name: "index_steps",
+        reason: "`x[i + k]` in a loop would get an address of its own in each round.",
+        floats: ANY,
+        run: ir::index_steps::run,
+    },
     Pass {
         name: "odd_signatures",
         reason: "LLVM passes masks, odd vectors and odd integers to a function wrongly.",

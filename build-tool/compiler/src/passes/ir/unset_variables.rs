@@ -17,7 +17,7 @@ use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use zigkernel_llvm_ir::{
-    BinaryOp, Function, Instruction, Local, Module, Operand, Operation, Part, Type, Value, Walk,
+    BinaryOp, Function, Instruction, Local, Module, Operand, Operation, Type, Value, Walk,
 };
 
 use crate::passes::context::Context;
@@ -77,14 +77,10 @@ fn fills<'i>(instruction: &'i Instruction, value: &Value) -> Option<&'i Local> {
     let Operation::Call(call) = &instruction.operation else { return None };
     match &call.arguments[..] {
         [to, byte, ..] if call.intrinsic() == Some("memset") && byte.operand.value == *value => {
-            local(&to.operand)
+            to.operand.value.as_local()
         }
         _ => None,
     }
-}
-
-fn local(operand: &Operand) -> Option<&Local> {
-    if let Value::Local(local) = &operand.value { Some(local) } else { None }
 }
 
 fn read_while_undefined(function: &Function) -> HashSet<Local> {
@@ -109,7 +105,7 @@ fn read_while_undefined(function: &Function) -> HashSet<Local> {
 /// How a function uses its variables.
 struct Uses<'f> {
     function: &'f Function,
-    blocks: HashMap<&'f Local, usize>,
+    blocks: HashMap<Local, usize>,
     /// The variable into which each pointer points.
     variables: HashMap<&'f Local, &'f Local>,
     /// Those whose addresses go elsewhere.
@@ -120,14 +116,9 @@ struct Uses<'f> {
 
 impl<'f> Uses<'f> {
     fn of(function: &'f Function) -> Self {
-        let labels = function
-            .blocks
-            .iter()
-            .enumerate()
-            .filter_map(|(index, block)| Some((block.label.as_ref()?, index)));
         let mut uses = Self {
             function,
-            blocks: labels.collect(),
+            blocks: function.block_positions(),
             variables: HashMap::new(),
             escaped: HashSet::new(),
             patched: HashSet::new(),
@@ -147,18 +138,18 @@ impl<'f> Uses<'f> {
     }
 
     fn variable(&self, pointer: &Operand) -> Option<&'f Local> {
-        self.variables.get(local(pointer)?).copied()
+        self.variables.get(pointer.value.as_local()?).copied()
     }
 
     fn note(&mut self, instruction: &'f Instruction) {
         match &instruction.operation {
             Operation::Binary { op: BinaryOp::And, left: whole, .. } => {
-                self.patched.extend(local(whole))
+                self.patched.extend(whole.value.as_local())
             }
             // This is how a variable's address gets into a slice.
             Operation::InsertElement { vector: whole, value: part, .. }
             | Operation::InsertValue { aggregate: whole, value: part, .. } => {
-                self.patched.extend(local(whole));
+                self.patched.extend(whole.value.as_local());
                 self.escaped.extend(self.variable(part));
             }
             Operation::Store { value, .. } => self.escaped.extend(self.variable(value)),
@@ -175,11 +166,9 @@ impl<'f> Uses<'f> {
             Operation::ElementPointer { .. }
             | Operation::Load { .. }
             | Operation::DebugRecord { .. } => {}
-            other => other.clone().walk(&mut |part| {
-                if let Part::Local(local) = part {
-                    self.escaped.extend(self.variables.get(local));
-                }
-            }),
+            other => self
+                .escaped
+                .extend(other.locals().iter().filter_map(|name| self.variables.get(name))),
         }
     }
 
@@ -220,12 +209,6 @@ impl<'f> Uses<'f> {
     }
 
     fn successors(&self, last: &Instruction) -> Vec<usize> {
-        let mut successors = Vec::new();
-        last.operation.clone().walk(&mut |part| {
-            if let Part::Local(label) = part {
-                successors.extend(self.blocks.get(label));
-            }
-        });
-        successors
+        last.operation.locals().iter().filter_map(|label| self.blocks.get(label).copied()).collect()
     }
 }

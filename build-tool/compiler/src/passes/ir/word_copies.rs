@@ -11,9 +11,7 @@
 
 use std::collections::BTreeSet;
 
-use zigkernel_llvm_ir::{
-    Argument, Attribute, Call, CastOp, Instruction, Module, Symbol, Type, Value,
-};
+use zigkernel_llvm_ir::{Argument, Attribute, Call, CastOp, Module, Symbol, Type, Value};
 
 use crate::nvptx::{CONSTANT, GENERIC, GLOBAL, LOCAL, SHARED, SHORTEST_COPY_LOOP};
 use crate::passes::context::Context;
@@ -22,13 +20,6 @@ use crate::reserved::ROUTINES;
 
 /// The most bytes that one instruction moves.
 const WIDEST_WORD: u64 = 16;
-
-pub(crate) fn is_needed(module: &Module) -> bool {
-    module
-        .instructions()
-        .filter_map(Instruction::as_call)
-        .any(|call| looping_operation(call).is_some())
-}
 
 pub(crate) fn run(module: &mut Module, context: &Context<'_>) -> Result {
     let mut symbols = BTreeSet::new();
