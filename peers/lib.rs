@@ -4,6 +4,7 @@
 #![cfg(unix)]
 
 use std::ffi::{CString, c_char};
+use std::path::Path;
 
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW, Symbol};
 use xshell::{Shell, cmd};
@@ -64,23 +65,39 @@ pub struct Program {
 impl Program {
     /// Builds `NAME.cu` with these further `flags`, and loads it in the current context.
     pub fn build(name: &str, flags: &[&str]) -> Result<Self, Error> {
-        let (shell, folder, nvcc) = (Shell::new()?, tempfile::tempdir()?, nvcc(name)?);
-        shell.change_dir(folder.path());
+        let folder = tempfile::tempdir()?;
+        Self::compile(name, flags, folder.path())?;
+        Self::open(name, folder.path())
+    }
+
+    /// Writes `NAME.so` and `NAME.ptx` to `folder`.
+    pub fn compile(name: &str, flags: &[&str], folder: &Path) -> Result<(), Error> {
+        let (shell, work, nvcc) = (Shell::new()?, tempfile::tempdir()?, nvcc(name)?);
+        let folder = std::path::absolute(folder)?;
+        shell.change_dir(work.path());
         let (nvcc, arguments) = (&nvcc[0], &nvcc[1..]);
         let linking =
             ["-shared", "-Xcompiler=-fPIC", "-cudart=none", "-cudadevrt=none", "--no-device-link"];
         cmd!(
             shell,
-            "{nvcc} {arguments...} {flags...} {linking...} {SOURCES}/runtime.cpp --keep -o peer.so"
+            "{nvcc} {arguments...} {flags...} {linking...} {SOURCES}/runtime.cpp --keep -o {name}.so"
         )
         .quiet()
         .run()?;
-        let ptx = shell.read_file(format!("{name}.ptx"))?;
+        for extension in ["so", "ptx"] {
+            shell.copy_file(format!("{name}.{extension}"), &folder)?;
+        }
+        Ok(())
+    }
+
+    /// Loads what [`compile`](Self::compile) has written, in the current context.
+    pub fn open(name: &str, folder: &Path) -> Result<Self, Error> {
+        let ptx = std::fs::read_to_string(folder.join(format!("{name}.ptx")))?;
 
         // SAFETY: the driver is loaded already, and this only makes its symbols visible. The library is ours.
         let library = unsafe {
             Library::open(Some("libcuda.so"), RTLD_NOW | RTLD_GLOBAL)?.into_raw();
-            Library::new(folder.path().join("peer.so"))?
+            Library::new(folder.join(format!("{name}.so")))?
         };
         let text = CString::new(ptx.as_str()).map_err(std::io::Error::from)?;
         // SAFETY: `runtime.cpp` gives it this type.
@@ -104,6 +121,9 @@ impl Program {
 
 /// The type of each function in `cutlass.cu`: A, B and D, then M, N and K, and the multiprocessors to use.
 pub type Gemm = extern "C" fn(u64, u64, u64, i32, i32, i32, i32) -> i32;
+
+/// The type of each function in `cub_twins.cu`: scratch memory and its size, two inputs, two outputs and a length.
+pub type Algorithm = extern "C" fn(u64, &mut usize, u64, u64, u64, u64, i32) -> i32;
 
 /// A kernel that Triton has compiled.
 pub struct Matmul {

@@ -9,6 +9,7 @@
 
 static CUmodule module;
 static cudaLaunchConfig_t pushed;
+static CUresult last_launch;
 
 static std::map<const void *, std::string> &names() {
     static std::map<const void *, std::string> by_stub;
@@ -48,7 +49,7 @@ int __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, cudaStre
 }
 
 int __cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments, size_t shared, cudaStream_t stream) {
-    return cuLaunchKernel(kernel(stub), grid.x, grid.y, grid.z, block.x, block.y, block.z, shared, stream, arguments, nullptr);
+    return last_launch = cuLaunchKernel(kernel(stub), grid.x, grid.y, grid.z, block.x, block.y, block.z, shared, stream, arguments, nullptr);
 }
 
 // The two APIs lay out their attributes alike.
@@ -91,6 +92,6 @@ cudaError_t cudaGetDevice(int *out) {
 }
 
 cudaError_t cudaSetDevice(int) { return cudaSuccess; }
-cudaError_t cudaGetLastError() { return cudaSuccess; }
-cudaError_t cudaPeekAtLastError() { return cudaSuccess; }
+cudaError_t cudaGetLastError() { return cudaError_t(last_launch); }
+cudaError_t cudaPeekAtLastError() { return cudaError_t(last_launch); }
 }

@@ -3,6 +3,7 @@
 //! On a GPU it times them, and needs nothing but the driver. Elsewhere it compares what can be
 //! known without one. docs/performance.md explains the figures.
 
+mod algorithms;
 mod assembly;
 mod builds;
 mod executed;
@@ -19,7 +20,8 @@ use std::process::ExitCode;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const USAGE: &str = "usage: zigkernel-benchmark [executed | assembly | builds | hopper | times]...
+const USAGE: &str =
+    "usage: zigkernel-benchmark [executed | assembly | builds | hopper | algorithms | times]...
 With no part, it takes `times` on a GPU, and the others on the emulator.";
 
 fn main() -> ExitCode {
@@ -36,8 +38,9 @@ fn main() -> ExitCode {
 fn run(arguments: &[&str]) -> Result<()> {
     let parts = match arguments {
         [builds::ONE_BUILD, package, file, arch] => return builds::build_one(package, file, arch),
+        [algorithms::STORE_PEER, folder] => return algorithms::store_peer(folder),
         [] if zigkernel::is_emulated(&*zigkernel::context(0)?) => {
-            &["executed", "assembly", "builds", "hopper"]
+            &["executed", "assembly", "builds", "hopper", "algorithms"]
         }
         [] => &["times"][..],
         parts => parts,
@@ -47,6 +50,7 @@ fn run(arguments: &[&str]) -> Result<()> {
         "assembly" => Ok(assembly::report as _),
         "builds" => Ok(builds::report as _),
         "hopper" => Ok(hopper::report as _),
+        "algorithms" => Ok(algorithms::report_counts as _),
         "times" => Ok(timing::report as _),
         _ => Err(format!("there is no part `{part}`\n{USAGE}")),
     };

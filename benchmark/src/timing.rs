@@ -9,7 +9,7 @@ use crate::problems::{self, Scale};
 use crate::table::{Ratios, Table, Target};
 use crate::trial::{SAMPLES, Trial};
 use crate::turns::{ROUNDS, time};
-use crate::{Result, hopper, twins};
+use crate::{Result, algorithms, hopper, twins};
 
 const TARGET: Target = Target { mean: 1.02, each: None };
 
@@ -35,9 +35,9 @@ pub(crate) fn report() -> Result<()> {
         );
         println!("{}", ratios.summary("Time", TARGET));
     }
-    failures.extend(
-        hopper::report_times(&context.default_stream()).err().map(|error| error.to_string()),
-    );
+    for report in [hopper::report_times, algorithms::report_times] {
+        failures.extend(report(&context.default_stream()).err().map(|error| error.to_string()));
+    }
     if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
 }
 

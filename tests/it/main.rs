@@ -8,6 +8,7 @@
 #[macro_use]
 mod support;
 
+mod algorithms;
 mod captures;
 mod card;
 mod case_file;

@@ -29,7 +29,9 @@ pub(crate) fn kernel_files() -> Vec<(Config, Utf8PathBuf)> {
         let folder = glob::Pattern::escape(config.kernels.as_str());
         for file in matching(&format!("{folder}/**/*.zig")) {
             let source = std::fs::read_to_string(&file).unwrap();
-            if source.contains("export fn ") || source.contains("\ncomptime {") {
+            let has_kernel = source.contains("export fn ") || source.contains("\ncomptime {");
+            // Only Cargo knows where a dependency's module is.
+            if has_kernel && !source.contains("@import(\"algorithms\")") {
                 files.push((config.clone(), file));
             }
         }

@@ -7,11 +7,12 @@ use crate::imports;
 use crate::workspace::Programs;
 
 /// The roots of the crates whose imports must run one way.
-const LAYERED: [&str; 7] = [
+const LAYERED: [&str; 8] = [
     "build-tool/build/src/lib.rs",
     "build-tool/cli/src/main.rs",
     "build-tool/compiler/src/lib.rs",
     "build-tool/llvm-ir/src/lib.rs",
+    "host/algorithms/src/lib.rs",
     "host/emulator/src/lib.rs",
     "host/profile/src/lib.rs",
     "host/ptx/src/lib.rs",
@@ -31,6 +32,7 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
     let programs = Programs::build(shell)?;
     let tool = &programs.binary("cargo-zigkernel")?.path;
     let zig = cmd!(shell, "{tool} setup").read()?;
+    cmd!(shell, "{tool} vendor --check -p zigkernel-algorithms").run()?;
     let files = cmd!(shell, "git ls-files -z *.zig").read()?;
     let files = files.split_terminator('\0');
     eprintln!("$ zig fmt --check");

@@ -4,7 +4,7 @@
 //!
 //! | Path | What it is |
 //! |---|---|
-//! | `bin/` | The examples and the benchmark |
+//! | `bin/` | The examples, the benchmark, and CUB's twins for it |
 //! | `tests/` | The test programs |
 //! | `tests/recorded/` | What each compiler gave the tests, so that none is needed there |
 //! | `tests.txt` | A line for each test: its package, its program and its name |
@@ -86,6 +86,9 @@ fn gather(shell: &Shell, programs: &Programs, contents: &Path) -> Result<()> {
     for program in examples.clone().filter(|program| !program.is_test).chain([benchmark]) {
         strip(shell, program, &bin.join(&program.name))?;
     }
+
+    let path = &benchmark.path;
+    cmd!(shell, "{path} store-cub {bin}").run()?;
 
     let skips = &LEFT_OUT.map(|name| format!("--skip={name}"));
     let main_tests = programs.main_tests()?;

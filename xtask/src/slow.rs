@@ -12,7 +12,7 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
 
     // The examples again, under the emulator's slower checks and with their work deferred. `tests/it` has
     // tests that do the same for its kernels.
-    let timed = ["timing::", "trial::", "assembly::", "hopper::cutlass"]
+    let timed = ["timing::", "trial::", "assembly::", "hopper::cutlass", "algorithms::"]
         .map(|name| format!("--skip={name}"));
     let examples = cmd!(
         shell,

@@ -8,9 +8,10 @@ use cargo_metadata::{Message, Metadata, MetadataCommand};
 use xshell::{Shell, cmd};
 
 /// The crates that users get.
-pub(crate) const PUBLISHED: [&str; 10] = [
+pub(crate) const PUBLISHED: [&str; 11] = [
     "cargo-zigkernel",
     "zigkernel",
+    "zigkernel-algorithms",
     "zigkernel-build",
     "zigkernel-compiler",
     "zigkernel-device",

@@ -56,6 +56,17 @@ pub enum Error {
         reason: String,
     },
 
+    /// A function around a kernel, such as one of `zigkernel-algorithms`, cannot work with its arguments.
+    #[error("cannot run `{function}`: {problem}\n  help: {fix}")]
+    InvalidArgument {
+        /// Its name.
+        function: &'static str,
+        /// What is wrong with them.
+        problem: String,
+        /// What to do.
+        fix: &'static str,
+    },
+
     /// [`profile`](crate::profile()) was called for a GPU.
     #[error(
         "only the emulator can profile, but this context is on a GPU\n  help: set ZIGKERNEL_DEVICE=emulator, and turn on zigkernel's `emulator` feature"

@@ -28,7 +28,7 @@ use crate::support::{
 #[ignore = "slow: it runs most other tests again"]
 fn every_correct_kernel_passes_all_checks() {
     let checked = [("ZIGKERNEL_CHECK", "all")];
-    let suites = "contracts:: control_flow:: cuda_cpp:: driver_api:: emulator::matrix emulator::memory emulator::warp faults:: generic:: hopper:: imports:: \
+    let suites = "algorithms:: contracts:: control_flow:: cuda_cpp:: driver_api:: emulator::matrix emulator::memory emulator::warp faults:: generic:: hopper:: imports:: \
                   launchers:: library:: repairs:: runtime:: shapes:: types:: globals:: views:: workloads::all";
     run_suites(
         suites,

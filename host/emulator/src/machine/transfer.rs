@@ -1,6 +1,7 @@
 //! Loads, stores, atomics and fences.
 
 use std::sync::atomic::{Ordering::SeqCst, fence};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::contents::Line;
 use super::executor::{Executor, Outcome};
@@ -8,7 +9,14 @@ use super::observer::Touch;
 use super::registers::Registers;
 use crate::lanes::Mask;
 use crate::memory::Name;
-use crate::program::{Atomic, Ordering, Strength, Transfer};
+use crate::program::{Access, Atomic, Ordering, Strength, Transfer};
+
+/// A card reads and writes an aligned vector at once. PTX does not promise that, but CUB's scans count on it.
+fn hold_whole(access: Access) -> Option<MutexGuard<'static, ()>> {
+    static WIDE_ACCESS: Mutex<()> = Mutex::new(());
+    let could_be_torn = access.size >= 8 && access.ordering().is_some();
+    could_be_torn.then(|| WIDE_ACCESS.lock().unwrap_or_else(PoisonError::into_inner))
+}
 
 impl Executor<'_, '_> {
     #[inline(never)]
@@ -29,6 +37,7 @@ impl Executor<'_, '_> {
             self.tally.has_looked_outside |=
                 access.ordering().is_some() && matches!(part.region.name, Name::Global(_));
             let written = if part.cells.mask() == mask { written } else { part.cells.mask() };
+            let _whole = hold_whole(access);
             for (element, &to) in load.registers.iter().enumerate() {
                 if part.cells.step() == Some(0) {
                     registers[to]
@@ -66,6 +75,7 @@ impl Executor<'_, '_> {
                 (value >> (offset % usize::from(element_size) * 8)) as u8
             };
             self.tell(|| Touch { stored_byte: Some(&stored_byte), ..part.touch(access) })?;
+            let _whole = hold_whole(access);
             for (element, &from) in store.registers.iter().enumerate() {
                 part.cells.store(element, element_size, registers[from].spelt_row());
             }
