@@ -48,6 +48,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "math.zig",
     "mbarrier.zig",
     "memory.zig",
+    "mma.zig",
     "operator.zig",
     "panic.zig",
     "pipeline.zig",

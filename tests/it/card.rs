@@ -3,7 +3,7 @@
 use zigkernel::cudarc::driver::sys::{CUlimit, CUresult};
 
 use crate::case_file::Case;
-use crate::pipeline::{DEFAULT, Settings};
+use crate::pipeline::{DEFAULT, Settings, buffer};
 use crate::ptxas::ptxas;
 use crate::support::{Device, Outcome, assert_mentions, load_ptx, threads};
 
@@ -102,4 +102,27 @@ fn the_stack_ends_within_a_quarter_of_where_the_frames_of_ptxas_end_it() -> Outc
         assert_mentions(error, &["limit of 16384 bytes", "set_limit"]);
     }
     Ok(())
+}
+
+/// CUB's scans post a value and its state in one vector.
+#[test]
+fn another_block_never_sees_half_of_a_vector() {
+    let program = DEFAULT.load(
+        r#"const cuda = @import("zcuda_kernel");
+        export fn k(x: *align(16) [5]u32) callconv(.kernel) void {
+            if (cuda.threadIdx().x != 0) return;
+            for (0..100_000) |round| {
+                var words: [4]u32 = @splat(@intCast(round));
+                if (cuda.blockIdx().x == 0) {
+                    cuda.inlinePtx("st.relaxed.gpu.v4.u32 [%[x]], %[words];", .{ .in = .{ .x = x, .words = words } });
+                } else {
+                    cuda.inlinePtx("ld.relaxed.gpu.v4.u32 %[words], [%[x]];", .{ .out = .{ .words = &words }, .in = .{ .x = x } });
+                    x[4] += @intFromBool(words[0] != words[3]);
+                }
+            }
+        }"#,
+    );
+    let mut x = [0u32; 5];
+    program.run("k", 512, [buffer(&mut x)]);
+    assert_eq!(x, [99_999, 99_999, 99_999, 99_999, 0]);
 }

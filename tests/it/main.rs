@@ -58,6 +58,7 @@ mod safety;
 mod shapes;
 mod small_floats;
 mod tensor_sums;
+mod tiles;
 mod tuner;
 mod types;
 mod values;

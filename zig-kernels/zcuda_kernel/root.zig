@@ -39,6 +39,8 @@ pub const debug = @import("debug.zig");
 pub const grid = @import("grid.zig");
 /// Floats of 16 and 8 bits.
 pub const half = @import("half.zig");
+/// Matrix products on tensor cores, for any type of float.
+pub const mma = @import("mma.zig");
 /// Random numbers.
 pub const random = @import("random.zig");
 /// Vectors and matrices.

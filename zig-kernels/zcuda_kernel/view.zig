@@ -1,8 +1,10 @@
 //! Strided windows into a buffer, which Rust's `View` and `ViewMut` pass to a kernel.
 
 const builtin = @import("builtin");
+const memory = @import("memory.zig");
 const panic = @import("panic.zig");
 const reflect = @import("reflect.zig");
+const small = @import("small.zig");
 const target = @import("target.zig");
 
 /// A tensor of `rank` axes that the kernel only reads. It has a `shape` and `strides`, which count elements, and
@@ -40,6 +42,23 @@ fn Strided(comptime T: type, comptime rank: usize, comptime is_writable: bool) t
                 offset += position * view.strides[axis];
             }
             return &view.ptr[offset];
+        }
+
+        /// The 16 bytes of elements from `index` on along the last axis, with zeros beyond its end. It is one load if they are contiguous and aligned.
+        pub inline fn load128(view: @This(), index: [rank]u32) [16 / @sizeOf(T)]T {
+            const first, const left = .{ view.at(index), view.shape[rank - 1] - index[rank - 1] };
+            var run: [16 / @sizeOf(T)]T = undefined;
+            if (view.strides[rank - 1] == 1 and left >= run.len and @intFromPtr(first) % 16 == 0) return memory.load128(first);
+            inline for (&run, 0..) |*element, step| element.* = if (step < left) @as([*]const T, @ptrCast(first))[step * view.strides[rank - 1]] else small.zero(T);
+            return run;
+        }
+
+        /// The same elements, with the last two axes swapped.
+        pub inline fn transposed(view: @This()) @This() {
+            var swapped = view;
+            swapped.shape[rank - 2 ..].* = .{ view.shape[rank - 1], view.shape[rank - 2] };
+            swapped.strides[rank - 2 ..].* = .{ view.strides[rank - 1], view.strides[rank - 2] };
+            return swapped;
         }
 
         /// The same view, only to be read.

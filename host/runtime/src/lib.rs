@@ -46,7 +46,7 @@ pub use profile::profile;
 pub use raw::{RawBuffer, RawPointer, RawSlice};
 pub use reinterpreted::Reinterpreted;
 pub use tuner::Tuner;
-pub use view::{TensorMap, TensorMapMut, View, ViewMut};
+pub use view::{Tensor, TensorMap, TensorMapMut, View, ViewMut};
 pub use zigkernel_profile::{Counts, KernelProfile, Profile};
 pub use {cudarc, float8, half};
 

@@ -29,7 +29,7 @@ use crate::support::{
 fn every_correct_kernel_passes_all_checks() {
     let checked = [("ZIGKERNEL_CHECK", "all")];
     let suites = "algorithms:: contracts:: control_flow:: cuda_cpp:: driver_api:: emulator::matrix emulator::memory emulator::warp faults:: generic:: hopper:: imports:: \
-                  launchers:: library:: repairs:: runtime:: shapes:: types:: globals:: views:: workloads::all";
+                  launchers:: library:: repairs:: runtime:: shapes:: tiles:: types:: globals:: views:: workloads::all";
     run_suites(
         suites,
         "--include-ignored --skip misuse --skip printf --skip hopper::products::every_n",

@@ -27,9 +27,11 @@ enum Launcher<'a> {
 impl Launchers {
     pub(super) fn of(interface: &Interface, spelling: Spelling<'_>) -> Self {
         let mut all = Self::default();
-        for launcher in Launcher::all(interface, spelling) {
+        let mut names = spelling.names_in_use();
+        let launchers = Launcher::all(interface, spelling, &mut names);
+        for launcher in &launchers {
             let signature = launcher.signature(spelling);
-            let (kernel, doc, body) = match &launcher {
+            let (kernel, doc, body) = match launcher {
                 &Launcher::Plain { index, kernel, .. } => {
                     let (locals, about) =
                         (Locals::of(kernel), format!("Launches `{}`.", kernel.zig_signature()));
@@ -48,6 +50,7 @@ impl Launchers {
             let allow = (!kernel.contract.is_safe).then(|| quote!(#[allow(unsafe_code)]));
             all.methods.extend(quote!(#doc #allow pub #signature { #body }));
         }
+        all.items.extend(common_bound(&launchers, &mut names));
         if interface.generics.iter().any(|generic| !generic.type_params.is_empty()) {
             all.items.extend(quote!(
                 mod __sealed {
@@ -59,8 +62,23 @@ impl Launchers {
     }
 }
 
+/// One trait for generic code that calls several generic methods.
+fn common_bound(launchers: &[Launcher<'_>], names: &mut Scope) -> Option<TokenStream> {
+    let bounds = Vec::from_iter(launchers.iter().filter_map(|launcher| match launcher {
+        Launcher::Generic(generic) => generic.bound_of_one_type(),
+        Launcher::Plain { .. } => None,
+    }));
+    let name = (bounds.len() > 1).then(|| names.claim("ModuleElement".to_owned()))?;
+    Some(quote! {
+        /// The types that are taken by all the methods of `Module` that are generic over one type.
+        pub trait #name: #(#bounds)+* {}
+        impl<__T: #(#bounds)+*> #name for __T {}
+    })
+}
+
 impl<'a> Launcher<'a> {
-    fn all(interface: &'a Interface, spelling: Spelling<'a>) -> Vec<Self> {
+    /// `items` are the names that the module has.
+    fn all(interface: &'a Interface, spelling: Spelling<'a>, items: &mut Scope) -> Vec<Self> {
         let Interface { kernels, generics, .. } = interface;
         let is_instance = |index| {
             generics
@@ -84,10 +102,9 @@ impl<'a> Launcher<'a> {
             }),
         );
 
-        let mut items = spelling.names_in_use();
         for (generic, method) in generics.iter().zip(methods) {
             all.push(Self::Generic(Box::new(GenericLauncher::new(
-                generic, kernels, method, &mut items, spelling,
+                generic, kernels, method, items, spelling,
             ))));
         }
         all
@@ -140,7 +157,7 @@ impl KernelModule {
                 .iter()
                 .map(|kernel| [kernel.symbol.clone(), kernel.zig_signature(), String::new()]),
         );
-        for launcher in Launcher::all(&self.interface, spelling) {
+        for launcher in Launcher::all(&self.interface, spelling, &mut spelling.names_in_use()) {
             let text = readable(&launcher.signature(spelling));
             match launcher {
                 Launcher::Plain { index, .. } => all[index][2] = text,

@@ -82,6 +82,11 @@ impl<'a> GenericLauncher<'a> {
         self.generic.instances.iter().map(|instance| instance.kernel)
     }
 
+    /// Its trait, if it has exactly one type parameter.
+    pub(super) fn bound_of_one_type(&self) -> Option<&Ident> {
+        (self.type_params.len() == 1).then_some(&self.bound)
+    }
+
     fn own_types(&self) -> Vec<TokenStream> {
         self.type_params.iter().map(|name| quote!(#name)).collect()
     }

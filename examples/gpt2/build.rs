@@ -1,0 +1,5 @@
+//! Compiles the files in `kernels/`.
+
+fn main() {
+    zigkernel_build::build();
+}
