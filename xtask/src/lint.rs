@@ -23,7 +23,11 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
     for root in LAYERED {
         imports::check(&shell.current_dir().join(root))?;
     }
-    cmd!(shell, "cargo clippy --workspace --all-targets --locked -- -D warnings").run()?;
+    cmd!(
+        shell,
+        "cargo clippy --workspace --all-targets --features gpt2/cli --locked -- -D warnings"
+    )
+    .run()?;
     // The runtime has code for when the emulator is left out, which the workspace never does.
     cmd!(shell, "cargo clippy -p zigkernel --locked -- -D warnings").run()?;
     // And for when reloading is.

@@ -46,6 +46,10 @@ fn zig_and_rust_build_and_pass_their_tests() {
     ["build.rs", "src/main.rs"]
         .iter()
         .for_each(|path| std::fs::remove_file(project.root.join(path)).unwrap());
+    let algorithms = repository().join("host/algorithms");
+    let dependency = format!("[dependencies]\nzigkernel-algorithms.path = '{algorithms}'\n");
+    project
+        .write("Cargo.toml", project.read("Cargo.toml").replace("[dependencies]\n", &dependency));
     let mut programs = Vec::new();
     for Block { page, text, .. } in blocks(&["zig", "rust"]) {
         let first = text.trim_start().strip_prefix("// ").and_then(|text| text.split_once('\n'));
