@@ -25,7 +25,6 @@ GIVES(cuDevicePrimaryCtxRetain, size_t, 0x1000)
 GIVES(cuCtxGetCurrent, size_t, current)
 GIVES(cuStreamCreate, size_t, 0x2000)
 GIVES(cuEventCreate, size_t, 0x3000)
-GIVES(cuModuleLoadData, size_t, 0x4000)
 GIVES(cuModuleLoadDataEx, size_t, 0x4000)
 GIVES(cuModuleGetFunction, size_t, 0x5000)
 GIVES(cuModuleGetGlobal_v2, size_t, 0x6000)
@@ -50,6 +49,18 @@ DOES_NOTHING(cuMemFree_v2)
 DOES_NOTHING(cuMemsetD8Async)
 DOES_NOTHING(cuMemcpyDtoDAsync_v2)
 DOES_NOTHING(cuThreadExchangeStreamCaptureMode)
+
+#ifdef CUBIN_STATUS
+/* Says what it is given, and answers a cubin with that status. */
+int cuModuleLoadData(size_t *out, const char *image) {
+    int is_cubin = memcmp(image, "\177ELF", 4) == 0;
+    printf("given %s\n", is_cubin ? "a cubin" : "PTX");
+    *out = 0x4000;
+    return is_cubin ? CUBIN_STATUS : 0;
+}
+#else
+GIVES(cuModuleLoadData, size_t, 0x4000)
+#endif
 
 #ifdef TIMED
 /* A launch takes a millisecond for each block along x. */

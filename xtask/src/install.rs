@@ -24,6 +24,9 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
     shell.set_var("CARGO_TARGET_DIR", work.path().join("target"));
     shell.set_var("CARGO_PROFILE_DEV_DEBUG", "false");
     shell.set_var("ZIGKERNEL_DEVICE", "emulator");
+    // Some people have these set, and Zig must still be installed in the cache.
+    shell.set_var("PIP_PREFIX", work.path().join("pip-prefix"));
+    shell.set_var("PIP_ROOT", work.path().join("pip-root"));
 
     // What follows builds them, which is what verifying would do.
     let packages = PUBLISHED.map(|name| format!("--package={name}"));

@@ -11,6 +11,7 @@ mod agreement;
 mod bindings;
 mod cache;
 mod config;
+mod cubin;
 mod discover;
 mod editor;
 mod identity;

@@ -12,6 +12,7 @@ use zigkernel_compiler::{Folders, Image, Key};
 use crate::recursion::Recursion;
 
 pub(crate) const ID_SUFFIX: &str = ".id";
+pub(crate) const CUBIN_SUFFIX: &str = ".cubin";
 
 /// A compiled kernel file, or the root of an offered module, which has no kernels.
 #[derive(Clone, Debug)]
@@ -31,6 +32,17 @@ pub struct KernelModule {
     pub(crate) interface_key: Key,
     pub(crate) recursions: Vec<Recursion>,
     pub(crate) imports: BTreeSet<LibraryImport>,
+    /// With `cubin = true`, one for each image. Only a build script and `vendor` fill it in.
+    pub(crate) cubins: Vec<Cubin>,
+}
+
+/// Machine code for one architecture.
+#[derive(Clone, Debug)]
+pub(crate) struct Cubin {
+    pub(crate) arch: String,
+    /// The major version of the CUDA release whose ptxas made it.
+    pub(crate) cuda: u32,
+    pub(crate) bytes: Vec<u8>,
 }
 
 /// What a running program has of one kernel file, and can be given anew.
@@ -97,6 +109,11 @@ impl KernelModule {
     /// The name of the file from which the bindings include the ID, which changes with the tool.
     pub(crate) fn id_file(&self) -> String {
         self.rust_path.join(".") + ID_SUFFIX
+    }
+
+    /// The name of the file from which the bindings include `cubin`.
+    pub(crate) fn cubin_file(&self, cubin: &Cubin) -> String {
+        format!("{}.{}{CUBIN_SUFFIX}", self.rust_path.join("."), cubin.arch)
     }
 
     /// The name of the file from which the bindings include `image`.

@@ -10,15 +10,15 @@ use crate::agreement::shared_types;
 use crate::bindings;
 use crate::config::Config;
 use crate::libraries::{Borrowed, CATALOG, Catalog, Catalogs, catalog};
-use crate::module::{Code, ID_SUFFIX, KernelModule};
+use crate::module::{CUBIN_SUFFIX, Code, ID_SUFFIX, KernelModule};
 use zigkernel_compiler::diagnostic::{Diagnostic, Result};
 use zigkernel_compiler::files::write_if_changed;
 
 /// It includes the others, from its own folder.
 pub(crate) const BINDINGS: &str = "kernels.rs";
 
-/// Each file's text, by its name.
-pub(crate) struct Output(pub(crate) BTreeMap<String, String>);
+/// Each file's bytes, by its name. All but the cubins are text.
+pub(crate) struct Output(pub(crate) BTreeMap<String, Vec<u8>>);
 
 impl Output {
     pub(crate) fn of(
@@ -44,20 +44,28 @@ impl Output {
                 module.images.iter().map(|image| (module.image_file(image), image.ptx.clone())),
             );
         }
-        Ok((Self(files), borrowed))
+        let texts = files.into_iter().map(|(name, text)| (name, text.into_bytes()));
+        let cubins = modules.iter().flat_map(|module| {
+            module.cubins.iter().map(|cubin| (module.cubin_file(cubin), cubin.bytes.clone()))
+        });
+        Ok((Self(texts.chain(cubins).collect()), borrowed))
     }
 
     /// Empty unless the package offers modules.
     pub(crate) fn catalog(&self) -> Catalog {
-        self.0.get(CATALOG).and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+        self.0.get(CATALOG).and_then(|json| serde_json::from_slice(json).ok()).unwrap_or_default()
     }
 
-    /// The text of a stored file, without the line ends that git or a commit hook has added.
-    pub(crate) fn untidied(name: &str, text: &str) -> String {
-        if name.ends_with(ID_SUFFIX) {
-            text.trim_end().to_owned()
-        } else {
-            text.replace("\r\n", "\n")
+    pub(crate) fn has_cubins(&self) -> bool {
+        self.0.keys().any(|name| name.ends_with(CUBIN_SUFFIX))
+    }
+
+    /// A stored file, without the line ends that git or a commit hook has added to its text.
+    pub(crate) fn untidied(name: &str, bytes: Vec<u8>) -> Vec<u8> {
+        match str::from_utf8(&bytes) {
+            Ok(text) if name.ends_with(ID_SUFFIX) => text.trim_end().into(),
+            Ok(text) if !name.ends_with(CUBIN_SUFFIX) => text.replace("\r\n", "\n").into(),
+            _ => bytes,
         }
     }
 
@@ -69,11 +77,15 @@ impl Output {
                 name.strip_suffix(".ptx").and_then(|stem| stem.rsplit_once('.'))
                 && let Ok(arch) = arch.parse()
             {
-                images.entry(module).or_default().insert(arch, ptx.clone());
+                images
+                    .entry(module)
+                    .or_default()
+                    .insert(arch, String::from_utf8_lossy(ptx).into_owned());
             }
         }
         let code = |(module, images): (&str, BTreeMap<Arch, String>)| {
-            let id = self.0.get(&format!("{module}{ID_SUFFIX}"))?.clone();
+            let id =
+                String::from_utf8_lossy(self.0.get(&format!("{module}{ID_SUFFIX}"))?).into_owned();
             Some(Code { id, package: package.to_owned(), images: images.into_values().collect() })
         };
         images.into_iter().filter_map(code).collect()
@@ -86,8 +98,6 @@ impl Output {
                 _ = fs::remove_file(entry.path());
             }
         }
-        self.0
-            .iter()
-            .try_for_each(|(name, text)| write_if_changed(&folder.join(name), text.as_bytes()))
+        self.0.iter().try_for_each(|(name, bytes)| write_if_changed(&folder.join(name), bytes))
     }
 }

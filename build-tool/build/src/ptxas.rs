@@ -1,7 +1,7 @@
 //! Has NVIDIA's assembler check PTX, as the driver will when it loads it.
 
 use std::collections::BTreeMap;
-use std::process::{Command, Output};
+use std::process::{Command, ExitStatus, Output};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use zigkernel_ptx::{Arch, Listing};
@@ -12,9 +12,10 @@ use crate::module::KernelModule;
 use crate::session::Session;
 use zigkernel_compiler::diagnostic::{Diagnostic, Error, Result, Severity};
 use zigkernel_compiler::files::write_atomically;
-use zigkernel_compiler::source_of;
+use zigkernel_compiler::{Image, source_of};
 
 const INPUT: &str = "kernel.ptx";
+const OUTPUT: &str = "kernel.cubin";
 
 /// The oldest GPU that ptxas 13 assembles for. It takes older PTX all the same.
 const OLDEST: Arch = Arch::new(7, 5);
@@ -61,31 +62,34 @@ pub fn assemble(
         .flat_map(|module| module.images.iter().map(move |image| (module, image)))
         .collect();
     let results = jobs::map(session, &images, |&(module, image)| {
-        let output =
-            run(session, ptxas, &image.ptx, image.arch.parse().unwrap_or(OLDEST).max(OLDEST))?;
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        let heading = format!("ptxas, on {} for {}", module.name, image.arch);
-        let mut complaints: Vec<_> = stderr
-            .lines()
-            .filter_map(|line| complaint(line, &heading, &image.ptx, config))
-            .collect();
-        complaints.dedup();
-        if output.status.success() {
-            let (path, arch) = (module.path.clone(), image.arch.clone());
-            return Ok(Assembled {
-                path,
-                arch,
-                warnings: complaints,
-                kernels: Resources::from_report(&stderr),
-            });
-        }
-        if complaints.iter().all(|complaint| complaint.severity != Severity::Error) {
-            complaints
-                .push(Diagnostic::error(format!("{heading}: {}", output.status)).note(stderr));
-        }
-        Err(Error(complaints))
+        let run =
+            Run::of(session, ptxas, &image.ptx, image.arch.parse().unwrap_or(OLDEST).max(OLDEST))?;
+        Ok(Assembled {
+            path: module.path.clone(),
+            arch: image.arch.clone(),
+            warnings: run.warnings(config, module, image)?,
+            kernels: Resources::from_report(&run.report),
+        })
     });
     Error::gather(results)
+}
+
+/// The cubin for exactly the image's architecture.
+pub(crate) fn machine_code(
+    session: &Session<'_>,
+    ptxas: &Utf8Path,
+    config: &Config,
+    module: &KernelModule,
+    image: &Image,
+) -> Result<Vec<u8>> {
+    let run = Run::of(session, ptxas, &image.ptx, image.arch.parse().unwrap_or(OLDEST))?;
+    run.warnings(config, module, image).map_err(|error| {
+        let help = format!("if {ptxas} is too old or too new for {}, set ZIGKERNEL_PTXAS to another, or set `cubin = false`", image.arch);
+        Error(error.0.into_iter().map(|each| each.help(&help)).collect())
+    })?;
+    Ok(run.cubin.ok_or_else(|| {
+        Diagnostic::error(format!("{ptxas} has written no cubin for {}", module.name))
+    })?)
 }
 
 /// What the kernels of each PTX text take on the GPU beside it. One that ptxas refuses has none.
@@ -99,23 +103,52 @@ pub fn resources_in(
             .ok()
             .map(|module| module.arch)
             .filter(|arch| arch.is_specific());
-        let output = run(session, ptxas, ptx, specific.unwrap_or(device))?;
-        Ok(Resources::from_report(&String::from_utf8_lossy(&output.stderr)))
+        Ok(Resources::from_report(
+            &Run::of(session, ptxas, ptx, specific.unwrap_or(device))?.report,
+        ))
     }))
 }
 
-fn run(session: &Session<'_>, ptxas: &Utf8Path, ptx: &str, arch: Arch) -> Result<Output> {
-    let (_guard, folder) = session.cache.scratch()?;
-    write_atomically(&folder.join(INPUT), ptx.as_bytes())?;
-    let mut command = Command::new(ptxas);
-    command.current_dir(&folder).args([
-        &format!("-arch={arch}"),
-        "-v",
-        INPUT,
-        "-o",
-        "kernel.cubin",
-    ]);
-    session.run(command)
+/// What one run of ptxas has left.
+struct Run {
+    status: ExitStatus,
+    report: String,
+    /// `None` if ptxas has failed.
+    cubin: Option<Vec<u8>>,
+}
+
+impl Run {
+    fn of(session: &Session<'_>, ptxas: &Utf8Path, ptx: &str, arch: Arch) -> Result<Self> {
+        let (_guard, folder) = session.cache.scratch()?;
+        write_atomically(&folder.join(INPUT), ptx.as_bytes())?;
+        let mut command = Command::new(ptxas);
+        command.current_dir(&folder).args([&format!("-arch={arch}"), "-v", INPUT, "-o", OUTPUT]);
+        let Output { status, stderr, .. } = session.run(command)?;
+        let cubin = std::fs::read(folder.join(OUTPUT)).ok().filter(|_| status.success());
+        Ok(Self { status, report: String::from_utf8_lossy(&stderr).into_owned(), cubin })
+    }
+
+    /// Its warnings, or its errors if it has failed.
+    fn warnings(
+        &self,
+        config: &Config,
+        module: &KernelModule,
+        image: &Image,
+    ) -> Result<Vec<Diagnostic>> {
+        let heading = format!("ptxas, on {} for {}", module.name, image.arch);
+        let lines = self.report.lines();
+        let mut complaints =
+            Vec::from_iter(lines.filter_map(|line| complaint(line, &heading, &image.ptx, config)));
+        complaints.dedup();
+        if self.status.success() {
+            return Ok(complaints);
+        }
+        if complaints.iter().all(|complaint| complaint.severity != Severity::Error) {
+            complaints
+                .push(Diagnostic::error(format!("{heading}: {}", self.status)).note(&self.report));
+        }
+        Err(Error(complaints))
+    }
 }
 
 impl Resources {

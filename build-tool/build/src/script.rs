@@ -7,11 +7,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::cache::Cache;
 use crate::config::{ARCH_VARIABLE, Config, native};
+use crate::cubin;
 use crate::libraries::{self, Catalogs};
 use crate::output::{BINDINGS, Output};
 use crate::package::build_package;
 use crate::session::{Event, Installs, Session};
-use crate::toolchain::ZIG_VARIABLE;
+use crate::toolchain::{PTXAS_VARIABLE, ZIG_VARIABLE};
 use crate::vendor::Prebuilt;
 use zigkernel_compiler::diagnostic::{Diagnostic, Error, Result, Severity};
 use zigkernel_compiler::files::variable;
@@ -70,7 +71,12 @@ fn compile(config: &Config, catalogs: &Catalogs, cache: Cache) -> Result<(Output
     session.jobserver = unsafe { jobserver::Client::from_env_ext(true) }.client.ok();
     let built = build_package(&session, config);
     built.warnings.iter().for_each(|warning| warn(warning, config));
-    let (output, _) = Output::of(&built.result?, config, catalogs)?;
+    let mut modules = built.result?;
+    cubin::add(&session, config, &mut modules)?;
+    let (output, _) = Output::of(&modules, config, catalogs)?;
+    if output.has_cubins() {
+        println!("cargo::rerun-if-env-changed={PTXAS_VARIABLE}");
+    }
 
     let zig = session.zig()?;
     // Our own Zig never changes, and may be newer than this run of the script.

@@ -100,7 +100,9 @@ impl<'a> Session<'a> {
         self.start(command)?.finish(&[])
     }
 
-    pub(crate) fn start(&self, command: Command) -> Result<Run<'_>> {
+    pub(crate) fn start(&self, mut command: Command) -> Result<Run<'_>> {
+        // It would give Zig another standard library, which no cache key covers.
+        command.env_remove("ZIG_LIB_DIR");
         self.tell(Event::Running(&command));
         Run::start(&self.children, command)
     }

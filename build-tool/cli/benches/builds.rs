@@ -14,6 +14,16 @@ const TOOL: &str = env!("CARGO_BIN_EXE_cargo-zigkernel");
 const NO_CHANGE_ROUNDS: usize = 101;
 const COLD_ROUNDS: usize = 3;
 
+/// With the features of cudarc that `zigkernel` turns on.
+const CUDARC_ALONE: &str = r#"
+package = { name = "cudarc-alone", version = "0.1.0", edition = "2024" }
+
+[dependencies.cudarc]
+version = "0.19"
+default-features = false
+features = ["cuda-version-from-build-system", "driver", "f16", "f8", "fallback-dynamic-loading", "fallback-latest", "nvrtc", "std"]
+"#;
+
 struct Bench {
     root: PathBuf,
     zig: PathBuf,
@@ -31,11 +41,22 @@ fn main() -> Result<()> {
 impl Bench {
     /// The first build of a new package, dependencies and all, with Zig installed and all caches empty.
     fn template(&self) -> Result<()> {
-        let package = self.package("template", 1)?;
-        time(&mut self.command(&package, "cargo", &["fetch"])?)?;
-        let mut command = self.command(&package, TOOL, &["build"])?;
-        let seconds = time(command.env("CARGO_TARGET_DIR", package.join("target")))?;
-        println!("clean build of the template{seconds:>7.1} s");
+        let (template, plain) = (self.package("template", 1)?, self.package("cudarc-alone", 0)?);
+        fs::write(plain.join("Cargo.toml"), CUDARC_ALONE)?;
+        fs::remove_file(plain.join("build.rs"))?;
+        let mut rows = [(template, TOOL, vec![]), (plain, "cargo", vec![])];
+        for _ in 0..COLD_ROUNDS {
+            for (package, program, times) in &mut rows {
+                time(&mut self.command(package, "cargo", &["fetch"])?)?;
+                let empty = tempfile::tempdir()?;
+                let mut command = self.command(package, program, &["build"])?;
+                command.env("CARGO_TARGET_DIR", empty.path().join("target"));
+                times.push(time(command.env("ZIGKERNEL_CACHE", empty.path().join("cache")))?);
+            }
+        }
+        let [ours, alone] = rows.map(|(_, _, times)| median(&times));
+        println!("first build, median of {COLD_ROUNDS}");
+        println!("  cudarc alone{alone:>7.1} s\n  the template{ours:>7.1} s{:>7.2}x", ours / alone);
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::process;
+use std::sync::OnceLock;
 
 use cargo_metadata::{Metadata, MetadataCommand};
 use clap::parser::ValueSource;
@@ -11,6 +12,12 @@ use zigkernel_build::tool::{Diagnostic, Installs, Result};
 
 use crate::cargo_config;
 use crate::flags::{option, switch};
+
+/// Chooses the CUDA release for which cudarc is built.
+pub(crate) const CUDARC_VARIABLE: &str = "CUDARC_CUDA_VERSION";
+
+/// The value of that variable for every build, where cudarc could not choose by itself.
+pub(crate) static CUDARC_RELEASE: OnceLock<u32> = OnceLock::new();
 
 /// The flags that choose among a package's targets.
 const RUST_TARGETS: [&str; 10] =
@@ -279,6 +286,7 @@ pub(crate) fn with_arguments(
             None => command.env_remove(name),
         };
     }
+    command.envs(CUDARC_RELEASE.get().map(|release| (CUDARC_VARIABLE, release.to_string())));
     // For the kernels of dependencies, and whatever Cargo's configuration says.
     match installs {
         Installs::Offline => _ = command.env("CARGO_NET_OFFLINE", "true"),

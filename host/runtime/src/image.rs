@@ -28,8 +28,7 @@ pub fn best<'a>(
     file: &'static str,
     images: &[Image<'a>],
 ) -> Result<Image<'a>, Error> {
-    let (major, minor) = context.compute_capability()?;
-    let device = Arch::new(major.unsigned_abs(), minor.unsigned_abs());
+    let device = device_arch(context)?;
     let mut running: Vec<_> = images
         .iter()
         .filter_map(|image| Some((image.arch.parse::<Arch>().ok()?, *image)))
@@ -60,7 +59,12 @@ pub fn best<'a>(
     })
 }
 
-fn driver_version() -> Result<Version, Error> {
+pub(crate) fn device_arch(context: &CudaContext) -> Result<Arch, Error> {
+    let (major, minor) = context.compute_capability()?;
+    Ok(Arch::new(major.unsigned_abs(), minor.unsigned_abs()))
+}
+
+pub(crate) fn driver_version() -> Result<Version, Error> {
     let mut version = 0;
     // SAFETY: it only writes the version.
     unsafe { sys::cuDriverGetVersion(&mut version) }.result()?;

@@ -12,6 +12,7 @@ mod call;
 mod capture;
 mod context;
 mod contract;
+mod cubin;
 mod driver;
 mod element;
 mod error;
@@ -93,6 +94,8 @@ pub mod __private {
     pub use crate::bit_field::{BitField, extract, fits, insert, require_fit};
     pub use crate::call::{Call, Lease, by_value};
     pub use crate::contract::{Int, int};
+    pub use crate::cubin::Cubin;
+    pub use crate::driver::{Installed as InstalledDriver, installed as installed_driver};
     pub use crate::error::no_instance;
     pub use crate::image::{Image, best as best_image, jit_log};
     pub use crate::module::{Code, Loaded};

@@ -10,6 +10,7 @@ use zigkernel_ptx::VariableUse;
 
 use crate::call::Call;
 use crate::capture::is_captured;
+use crate::cubin::{self, Cubin};
 use crate::image::{self, Image};
 use crate::kernel::{Kernel, Shape};
 use crate::reload::{self, Pass, Reloader};
@@ -84,9 +85,14 @@ impl Instance {
         context: &Arc<CudaContext>,
         code: &Code,
         images: &[Image<'_>],
+        cubins: &[Cubin],
     ) -> Result<Self, Error> {
-        let image = image::best(context, code.file, images)?;
-        let (module, stream) = (image.compile(context, code.file)?, context.default_stream());
+        let best_ptx = image::best(context, code.file, images);
+        let (image, module) = match cubin::load(context, cubins, images, best_ptx.as_ref().ok())? {
+            Some(loaded) => loaded,
+            None => best_ptx.and_then(|image| Ok((image, image.compile(context, code.file)?)))?,
+        };
+        let stream = context.default_stream();
         let uses: HashMap<_, _> = VariableUse::in_comments(image.ptx).collect();
         // An older build has written no such comments.
         let has_variables = !uses.is_empty() || !code.globals.is_empty();
@@ -110,7 +116,16 @@ impl Instance {
 impl Loaded {
     /// Has the driver compile the image that suits the device best.
     pub fn new(context: &Arc<CudaContext>, code: &'static Code) -> Result<Self, Error> {
-        let first = Instance::new(context, code, code.images)?;
+        Self::with_cubins(context, code, &[])
+    }
+
+    /// Loads the cubin that suits the device, and falls back to compiling PTX.
+    pub fn with_cubins(
+        context: &Arc<CudaContext>,
+        code: &'static Code,
+        cubins: &[Cubin],
+    ) -> Result<Self, Error> {
+        let first = Instance::new(context, code, code.images, cubins)?;
         let shared = Arc::new(Shared {
             code,
             context: Arc::clone(context),

@@ -156,6 +156,15 @@ fn items(module: &KernelModule, spelling: Spelling<'_>) -> TokenStream {
         let (arch, path) = (&image.arch, module.image_file(image));
         quote!(::zigkernel::__private::Image { arch: #arch, ptx: ::core::include_str!(#path) })
     });
+    let load = if module.cubins.is_empty() {
+        quote!(::zigkernel::__private::Loaded::new(context, &CODE))
+    } else {
+        let cubins = module.cubins.iter().map(|cubin| {
+            let (arch, cuda, path) = (&cubin.arch, number(cubin.cuda), module.cubin_file(cubin));
+            quote!(::zigkernel::__private::Cubin { arch: #arch, cuda: #cuda, bytes: ::core::include_bytes!(#path) })
+        });
+        quote!(::zigkernel::__private::Loaded::with_cubins(context, &CODE, &[#(#cubins),*]))
+    };
     quote! {
         static CODE: ::zigkernel::__private::Code = ::zigkernel::__private::Code {
             file: #file,
@@ -173,7 +182,7 @@ fn items(module: &KernelModule, spelling: Spelling<'_>) -> TokenStream {
         pub fn load(
             context: &::std::sync::Arc<::zigkernel::cudarc::driver::CudaContext>,
         ) -> ::core::result::Result<Module, ::zigkernel::Error> {
-            ::zigkernel::__private::Loaded::new(context, &CODE).map(Module)
+            #load.map(Module)
         }
 
         /// The kernels in one context. A clone shares them.

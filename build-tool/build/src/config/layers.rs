@@ -58,6 +58,7 @@ pub struct Overrides {
     pub skipped_passes: Vec<String>,
     /// Nor this, which is for `test --device`.
     pub device_tests: Option<DeviceTests>,
+    pub(super) cubin: Option<bool>,
     pub(super) modules: BTreeMap<String, Utf8PathBuf>,
     pub(super) options: BTreeMap<String, OptionValue>,
 }
@@ -94,6 +95,11 @@ impl Config {
     pub(crate) fn targets(&self, file: &Utf8Path) -> Vec<Target> {
         let named = self.layers(file).rev().find_map(|layer| layer.arch.clone());
         named.unwrap_or(vec![Target::Named(Arch::new(7, 5))])
+    }
+
+    /// Whether a file's machine code is embedded beside its PTX.
+    pub(crate) fn wants_cubin(&self, file: &Utf8Path) -> bool {
+        self.layers(file).rev().find_map(|layer| layer.cubin).unwrap_or(false)
     }
 
     /// Its libraries, theirs, and so on, by name.

@@ -18,7 +18,7 @@ use zigkernel_compiler::settings::OptionValue;
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
-const FILE_KEYS: [&str; 5] = ["arch", "optimize", "float", "modules", "options"];
+const FILE_KEYS: [&str; 6] = ["arch", "optimize", "float", "cubin", "modules", "options"];
 const PACKAGE_KEYS: [&str; 4] = ["kernels", "files", "offers", "rust-path"];
 
 impl Config {
@@ -186,6 +186,10 @@ impl Reader<'_> {
                 "arch" => overrides.arch = self.arch(value),
                 "optimize" => overrides.optimize = self.parsed(value, str::parse),
                 "float" => overrides.float = self.parsed(value, str::parse),
+                "cubin" => {
+                    overrides.cubin =
+                        self.expect(value, value.get_ref().as_bool(), "`true` or `false`")
+                }
                 "modules" => {
                     for (name, path) in self.table(value).into_iter().flatten() {
                         let module = self.module(name.get_ref(), name.span(), path);

@@ -89,6 +89,7 @@ pub(crate) fn build(
         interface_key: entry.interface_key,
         recursions: entry.recursions,
         imports: sources.library_imports,
+        cubins: Vec::new(),
     }))
 }
 

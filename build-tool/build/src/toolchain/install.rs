@@ -119,8 +119,12 @@ impl Bundle {
 
 /// pip comes first, since it is the one whose mirrors and certificates are usually set up.
 fn installer(folder: &Utf8Path) -> Option<Command> {
-    let pips = PYTHONS
-        .map(|python| (python, &["-m", "pip"][..], &["install", "--no-compile", "--no-input"][..]));
+    // A `prefix` or a `root` in the user's settings would clash with `--target`, or move it.
+    let mut install = vec!["install", "--no-compile", "--no-input", "--prefix="];
+    if cfg!(unix) {
+        install.push("--root=/");
+    }
+    let pips = PYTHONS.map(|python| (python, &["-m", "pip"][..], &install[..]));
     let mut candidates = pips.into_iter().chain([("uv", &[][..], &["pip", "install"][..])]);
     let shell = Shell::new().ok()?;
     shell.change_dir(folder);

@@ -10,4 +10,5 @@ mod std_for_tests;
 mod zig;
 
 pub use nvidia::Nvidia;
+pub(crate) use nvidia::PTXAS_VARIABLE;
 pub(crate) use zig::VARIABLE as ZIG_VARIABLE;

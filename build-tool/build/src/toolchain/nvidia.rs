@@ -7,6 +7,8 @@ use super::programs::{chosen_by, executable, on_path};
 use crate::session::Session;
 use zigkernel_compiler::diagnostic::Result;
 
+pub(crate) const PTXAS_VARIABLE: &str = "ZIGKERNEL_PTXAS";
+
 /// The pinned NVIDIA tools.
 #[derive(Clone, Debug)]
 pub struct Nvidia {
@@ -52,6 +54,6 @@ impl Nvidia {
         let found = || {
             Self::installed(session).map(|tools| tools.ptxas).or_else(|| on_path("ptxas").next())
         };
-        chosen_by("ZIGKERNEL_PTXAS").map_or_else(|| Ok(found()), |chosen| chosen.map(Some))
+        chosen_by(PTXAS_VARIABLE).map_or_else(|| Ok(found()), |chosen| chosen.map(Some))
     }
 }

@@ -11,7 +11,7 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::session::Session;
-use zigkernel_compiler::files::{normalize, relative, variable};
+use zigkernel_compiler::files::{normalize, relative};
 
 /// What the compiler itself and the device library use, and what is common in kernels.
 const FILES: [&str; 13] = [
@@ -37,9 +37,6 @@ const ABSENT: (&str, &str) = ("std/absent.zig", "comptime {\n    @compileError(\
 
 /// A folder for `--zig-lib-dir`, unless there is no making one.
 pub(super) fn prepare(session: &Session<'_>) -> Option<Utf8PathBuf> {
-    if variable("ZIG_LIB_DIR").is_some() {
-        return None;
-    }
     let real = session.zig().ok()?.std_folder(session)?;
     let mut kept = BTreeSet::from(FILES.map(str::to_owned));
     for folder in FOLDERS {

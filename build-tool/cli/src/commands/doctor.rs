@@ -6,11 +6,12 @@ use std::process::ExitCode;
 use anstyle::AnsiColor;
 use cargo_metadata::Package;
 use clap::ArgMatches;
-use xshell::Shell;
 use zigkernel_build::tool::{
     Cache, Diagnostic, Installs, ModuleGraph, Nvidia, Prebuilt, Result, Session,
 };
 
+use super::cudarc::{Graph, nvcc_version};
+use super::programs::answer;
 use crate::cargo::{Invocation, Verb};
 use crate::libraries;
 use crate::terminal::count;
@@ -20,9 +21,11 @@ enum Finding {
     Good(String),
     /// Builds work without it.
     Absent(String),
+    /// Builds work, but a program may fail.
+    Risky(String),
 }
 
-use Finding::{Absent, Good};
+use Finding::{Absent, Good, Risky};
 
 pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let session = Session::new(Cache::of_user()?, Installs::NotAsked, &|_| {});
@@ -43,6 +46,7 @@ pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
         let (color, verdict, text) = match finding {
             Ok(Good(text)) => (AnsiColor::Green, "ok", text.clone()),
             Ok(Absent(text)) => (AnsiColor::Yellow, "absent", text.clone()),
+            Ok(Risky(text)) => (AnsiColor::Yellow, "warning", text.clone()),
             Err(error) => (AnsiColor::Red, "problem", error.to_string()),
         };
         let style = color.on_default().bold();
@@ -93,7 +97,7 @@ fn ptxas(session: &Session<'_>) -> Result<Finding> {
     Ok(match Nvidia::find_ptxas(session)? {
         Some(path) => Good(path.into()),
         None => Absent(
-            "only `check` uses it\nhelp: `cargo zigkernel setup --nvidia` installs it".to_owned(),
+            "only `check`, `inspect` and `cubin = true` use it\nhelp: `cargo zigkernel setup --nvidia` installs it".to_owned(),
         ),
     })
 }
@@ -130,19 +134,25 @@ fn packages(matches: &ArgMatches, cache: &Cache) -> Vec<(String, Result<Finding>
     if findings.is_empty() {
         none("it has no kernels\nhelp: `cargo zigkernel init` sets it up")
     } else {
-        findings.into_iter().chain([("cudarc".to_owned(), cudarc(&invocation))]).collect()
+        findings.into_iter().chain(cudarc(&invocation)).collect()
     }
 }
 
-fn cudarc(invocation: &Invocation<'_>) -> Result<Finding> {
-    match super::cudarc::Graph::resolve(invocation) {
-        Ok(graph) => graph
-            .examine(answer("nvcc", &["--version"]).and_then(|said| said.ok()).as_deref())
-            .map(Good),
+/// How cudarc will be built, and whether the driver has all that it will then call.
+fn cudarc(invocation: &Invocation<'_>) -> Vec<(String, Result<Finding>)> {
+    let about = |finding| ("cudarc".to_owned(), finding);
+    let plan = match Graph::resolve(invocation) {
+        Ok(graph) => graph.examine(nvcc_version().as_deref()),
         Err(error) => {
-            Ok(Absent(format!("Cargo cannot list the dependencies: {}", error.0[0].message)))
+            return vec![about(Ok(Absent(format!(
+                "Cargo cannot list the dependencies: {}",
+                error.0[0].message
+            ))))];
         }
-    }
+    };
+    let gaps = plan.as_ref().ok().and_then(|plan| plan.gaps_in_driver());
+    let driver = gaps.map(|text| ("driver".to_owned(), Ok(Risky(text))));
+    [about(plan.map(|plan| Good(plan.description)))].into_iter().chain(driver).collect()
 }
 
 fn package(package: &Package, cache: &Cache) -> Result<Finding> {
@@ -174,11 +184,4 @@ fn package(package: &Package, cache: &Cache) -> Result<Finding> {
         }
         files => Ok(Good(format!("{} in {}", count(files, "kernel file"), config.kernels))),
     }
-}
-
-/// What a program prints, as an error if it fails; `None` if it is not there.
-fn answer(program: &str, arguments: &[&str]) -> Option<std::result::Result<String, String>> {
-    let output = Shell::new().ok()?.cmd(program).args(arguments).ignore_status().output().ok()?;
-    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim().to_owned();
-    Some(if output.status.success() { Ok(text) } else { Err(text) })
 }

@@ -8,6 +8,7 @@ mod inspect;
 mod lint;
 mod one_file;
 mod print;
+mod programs;
 mod setup;
 mod vendor;
 
@@ -23,6 +24,10 @@ use crate::{profile, scaffold, session, watch};
 pub(crate) fn run(name: &str, matches: &ArgMatches, terminal: &Terminal) -> Result<ExitCode> {
     let observer = |event: Event<'_>| terminal.show(event);
     let session = || session::from_flags(matches, &observer);
+    if ["build", "run", "test", "watch", "profile"].contains(&name) {
+        let matches = matches.subcommand().map_or(matches, |(_, inner)| inner);
+        cudarc::work_round_nvcc(&Invocation { verb: Verb::Build, matches }, terminal);
+    }
     if let Some(verb) = Verb::from_name(name) {
         return build::run(&Invocation { verb, matches }, &session()?, terminal);
     }

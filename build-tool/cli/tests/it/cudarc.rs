@@ -74,7 +74,7 @@ fn a_neighbour_may_link_the_driver() {
 
 #[test]
 #[ignore = "slow: it builds cudarc in another profile"]
-fn doctor_has_the_fix_for_an_nvcc_that_cudarc_does_not_know() {
+fn an_nvcc_that_cudarc_does_not_know_is_worked_round_and_doctor_has_the_fix() {
     let project = Project::package("future");
     // In a profile of its own, so that the cudarc of the other tests stays as it is.
     project
@@ -94,6 +94,12 @@ fn doctor_has_the_fix_for_an_nvcc_that_cudarc_does_not_know() {
     let value = said.split_once("help: set CUDARC_CUDA_VERSION=").unwrap().1.trim();
     check().env("CUDARC_CUDA_VERSION", value).succeeds();
     doctor().env("CUDARC_CUDA_VERSION", value).succeeds();
+
+    let build =
+        project.tool("build -p cudarc --profile future --config profile.future.inherits='dev'");
+    with_nvcc(&project, "12.7", build)
+        .succeeds()
+        .says(&["built for CUDA 12.6", "Compiling cudarc"]);
 }
 
 #[test]
@@ -107,4 +113,25 @@ fn doctor_has_the_fix_for_features_that_clash() {
         .tool("doctor")
         .env("CUDARC_CUDA_VERSION", "13000")
         .fails_saying(&["unset CUDARC_CUDA_VERSION"]);
+}
+
+/// The mock has the functions of CUDA 12.0.
+#[test]
+fn doctor_warns_of_calls_that_the_driver_lacks() {
+    let project = Project::package("old-driver");
+    let driver = project.mock_driver("-DVERSION=12000");
+    let doctor = |release| {
+        project
+            .tool("doctor")
+            .env("LD_LIBRARY_PATH", &driver)
+            .env("CUDARC_CUDA_VERSION", release)
+            .succeeds()
+    };
+    doctor("13000").says(&[
+        "warning driver: it is for CUDA 12.0",
+        "`cuEventElapsedTime_v2`",
+        "CUDARC_CUDA_VERSION=12000",
+    ]);
+    doctor("12060").says(&["`cuCtxCreate_v4`"]).does_not_say("cuEventElapsedTime_v2");
+    doctor("11070").does_not_say("warning");
 }

@@ -1,6 +1,6 @@
 //! Edits under `watch run`, seen from inside the program in `live.rs.in`.
 
-use crate::support::{Expect, Project, is_running, repository};
+use crate::support::{Expect, Project, is_running, ptxas, repository};
 use crate::watching::Watch;
 
 const MAIN: &str = include_str!("live.rs.in");
@@ -121,6 +121,17 @@ fn after_a_fault_the_next_edit_restarts_the_program() {
     assert!(live.watch.until("Restarting").contains("fault has left its context unusable"));
     live.started();
     live.answers("step", "value 2, steps 1, launches 1");
+}
+
+#[test]
+fn a_package_with_cubins_is_reloaded_from_ptx() {
+    let project = Live::package("reload-cubin");
+    project.append("Cargo.toml", "cubin = true\n");
+    project.write(".cargo/config.toml", format!("env.ZIGKERNEL_PTXAS = '{}'", ptxas()));
+    let live = Live::start(project);
+    live.answers("step", "value 1, steps 1, launches 1");
+    live.reloads("kernels/k.zig", kernel(2));
+    live.answers("step", "value 2, steps 2, launches 2");
 }
 
 #[test]

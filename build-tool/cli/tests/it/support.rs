@@ -143,6 +143,16 @@ impl Project {
         path
     }
 
+    /// A folder for `LD_LIBRARY_PATH`, with a driver that runs nothing. `defines` are for `idle.c`.
+    pub(crate) fn mock_driver(&self, defines: &str) -> Utf8PathBuf {
+        let library = self.write("../driver/libcuda.so.1", "");
+        let source = repository().join("tests/mock-drivers/idle.c");
+        self.command("cc", &format!("-shared -fPIC {defines} -o"))
+            .args([&library, &source])
+            .succeeds();
+        library.with_file_name("")
+    }
+
     /// A Zig that logs its arguments to `log`, and runs `hook` before each `build-obj`.
     pub(crate) fn logging_zig(&self, hook: &str) -> Utf8PathBuf {
         assert!(!self.cache.starts_with(shared_target()), "call `with_own_cache` first");

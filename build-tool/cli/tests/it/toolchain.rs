@@ -208,3 +208,16 @@ fn a_build_script_downloads_only_when_told_to() {
     assert_eq!(machine.installs(), 0);
     cargo().env("ZIGKERNEL_INSTALL", "1").succeeds().says(&["installed Zig 0.17.1", "answer 42"]);
 }
+
+#[test]
+fn a_stray_zig_lib_dir_changes_nothing() {
+    let ptx = |has_variable: bool| {
+        let project = Project::empty().with_own_cache();
+        project.write("lib/std/std.zig", "comptime { @compileError(\"another library\"); }");
+        // Zig gets all of `std` only for an uncommon part of it.
+        project.write("k.zig", kernel("@import(\"std\").hash.Crc32.hash(\"a\")"));
+        let variable = has_variable.then(|| ("ZIG_LIB_DIR", project.root.join("lib")));
+        project.tool("ptx k.zig").envs(variable).succeeds().stdout
+    };
+    assert_eq!(ptx(true), ptx(false));
+}

@@ -182,12 +182,12 @@ fn an_import_that_is_edited_during_its_first_build_is_not_missed() {
 }
 
 #[test]
-#[ignore = "slow: it waits for a stubborn child, four times"]
+#[ignore = "slow: it waits for a stubborn child, five times"]
 fn a_signal_leaves_no_child_behind_however_stubborn() {
     let project = Project::package("watch-signals");
     let script = "trap '' INT TERM HUP; sleep 900 & echo ids $PPID $$ $!; wait";
     project.write("src/main.rs", format!("fn main() {{ _ = std::process::Command::new(\"sh\").args([\"-c\", {script:?}]).status(); }}"));
-    for signal in ["INT", "TERM", "HUP", "QUIT"] {
+    for signal in ["INT", "TERM", "HUP", "QUIT", "KILL"] {
         let mut watch = Watch::start(&mut project.tool("watch run"));
         let output = watch.until("ids ");
         let ids: Vec<_> = output.lines().last().unwrap().split(' ').skip(1).collect();

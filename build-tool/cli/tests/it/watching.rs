@@ -67,7 +67,7 @@ impl Watch {
         Command::new("sh")
             .args(["-c", &format!("kill -{signal} {}", self.process.id())])
             .succeeds();
-        assert!(self.process.wait().unwrap().success());
+        assert_eq!(self.process.wait().unwrap().success(), signal != "KILL");
     }
 }
 

@@ -88,6 +88,41 @@ pub(crate) fn probe() -> Result<(), Error> {
     Ok(())
 }
 
+/// The functions that cudarc's safe interface calls when it is built for this CUDA release or a later one.
+const NEWER_CALLS: [(&str, u32); 6] = [
+    ("cuOccupancyMaxActiveClusters", 11_080),
+    ("cuOccupancyMaxPotentialClusterSize", 11_080),
+    ("cuCtxSetFlags", 12_010),
+    ("cuMemPrefetchAsync_v2", 12_020),
+    ("cuCtxCreate_v4", 12_050),
+    ("cuEventElapsedTime_v2", 12_080),
+];
+
+/// What `doctor` needs to know of the driver. A release is a number such as 12040, for CUDA 12.4.
+pub struct Installed {
+    /// The CUDA release that it supports.
+    pub release: u32,
+    /// The functions that cudarc may call and that it lacks, each with the release from which cudarc calls it.
+    pub lacking: Vec<(&'static str, u32)>,
+}
+
+/// Looks at the driver's library without starting it. `None` if there is none.
+pub fn installed() -> Option<Installed> {
+    // SAFETY: as in `probe`.
+    let library = unsafe { Library::new(LIBRARY) }.ok()?;
+    let mut release = 0;
+    // SAFETY: this is the function's signature, it only writes the version, and it works before `cuInit`.
+    unsafe {
+        library.get::<unsafe extern "C" fn(&mut c_uint) -> c_uint>("cuDriverGetVersion").ok()?(
+            &mut release,
+        )
+    };
+    // SAFETY: the addresses are not used.
+    let is_lacking =
+        |(symbol, _): &(&str, u32)| unsafe { library.get::<*const ()>(*symbol) }.is_err();
+    Some(Installed { release, lacking: NEWER_CALLS.into_iter().filter(is_lacking).collect() })
+}
+
 /// Explains what `cuInit` returned.
 pub(crate) fn started(code: c_uint) -> Result<(), Error> {
     let (problem, fix) = match code {

@@ -74,7 +74,7 @@ impl Update {
     ) -> Result<Instance, Error> {
         let images = code.images.iter().zip(&self.texts);
         let images: Vec<_> = images.map(|(built, ptx)| Image { arch: built.arch, ptx }).collect();
-        Instance::new(context, code, &images)
+        Instance::new(context, code, &images, &[])
     }
 
     pub(super) fn is_built_in(&self, code: &Code) -> bool {
