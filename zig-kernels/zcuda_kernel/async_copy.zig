@@ -1,4 +1,4 @@
-//! `cp.async`, and what stands in for it before sm_80.
+//! `cp.async`, with an ordinary synchronous copy as the fallback before sm_80.
 
 const reflect = @import("reflect.zig");
 const target = @import("target.zig");
@@ -16,7 +16,7 @@ pub inline fn start(destination: anytype, source: anytype, comptime bytes: u32) 
         to.* = from.*;
         return;
     }
-    // Only 16 bytes can go round L1, as CUDA has them do.
+    // Only a 16-byte copy can bypass the L1 cache (`.cg`). CUDA makes the same choice.
     asm volatile ("cp.async." ++ (if (bytes == 16) "cg" else "ca") ++ ".shared.global [%[to]], [%[from]], " ++ reflect.decimal(bytes) ++ ";"
         :
         : [to] "r" (reflect.sharedAddress(destination)),

@@ -1,9 +1,10 @@
-//! Atomic operations on integers and floats of 32 and 64 bits, and on `f16`, `Bf16` and their pairs, in global or
-//! shared memory. One of 16 bits needs sm_70. Where the GPU has no instruction, an operation is a loop of `atomicCAS`.
+//! Atomic operations in global or shared memory, on integers and floats of 32 and 64 bits, and on `f16`, `Bf16` and
+//! their pairs. A 16-bit atomic needs sm_70. Where the GPU has no instruction for an operation, a loop of `atomicCAS`
+//! performs it.
 //!
-//! Each returns the old value. As in CUDA, they order no other access: add a fence for that, or use
-//! `@atomicRmw` with an ordering. `atomicAdd` is `atomic.device.add`; the other scopes have the same
-//! functions.
+//! Each operation returns the old value. As in CUDA, atomics are relaxed: they do not order other memory accesses. For
+//! that, add a fence, or use `@atomicRmw` with an ordering. `atomicAdd` is `atomic.device.add`, and `atomic.block` and
+//! `atomic.system` have the same functions as `atomic.device`.
 
 const half = @import("half.zig");
 const operator = @import("operator.zig");
@@ -12,70 +13,70 @@ const small = @import("small.zig");
 const target = @import("target.zig");
 const Pointee = reflect.Pointee;
 
-/// Atomic among the threads of one block: `atomic.block.add(ptr, 1)` is CUDA's `atomicAdd_block`.
+/// Operations that are atomic among the threads of one block: `atomic.block.add(ptr, 1)` is CUDA's `atomicAdd_block`.
 pub const block = Scoped(.cta);
-/// Atomic also with the host and other GPUs.
+/// Operations that are atomic among all threads of this GPU, the host and other GPUs.
 pub const system = Scoped(.sys);
-/// Atomic among the threads of one GPU.
+/// Operations that are atomic among the threads of one GPU.
 pub const device = Scoped(.gpu);
 
 fn Scoped(comptime scope: enum { cta, gpu, sys }) type {
     return struct {
-        /// Adds; integers wrap.
+        /// Adds `value` to `ptr.*`, and returns the old value. Integers wrap.
         pub inline fn add(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
             if (isHalf(@TypeOf(value))) return addHalves(ptr, value);
             return modify(.Add, "add", if (reflect.isFloat(@TypeOf(value))) "f" else "u", ptr, value);
         }
 
-        /// Subtracts; integers wrap.
+        /// Subtracts `value` from `ptr.*`, and returns the old value. Integers wrap.
         pub inline fn sub(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
             const T = @TypeOf(value);
             if (isHalf(T)) return add(ptr, small.fromBits(T, small.toBits(value) ^ if (@sizeOf(T) == 2) 0x8000 else 0x8000_8000));
             return add(ptr, if (reflect.isFloat(T)) -value else 0 -% value);
         }
 
-        /// Keeps the smaller.
+        /// Stores the smaller of `value` and the old value, and returns the old value.
         pub inline fn min(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
             return keep(.Min, "min", ptr, value);
         }
 
-        /// Keeps the larger.
+        /// Stores the larger of `value` and the old value, and returns the old value.
         pub inline fn max(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
             return keep(.Max, "max", ptr, value);
         }
 
-        /// Stores.
+        /// Stores `value`, and returns the old value.
         pub inline fn exchange(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
             if (isHalf(@TypeOf(value))) return if (@sizeOf(@TypeOf(value)) == 2) loop(null, ptr, value) else instruction("exch", "b32", ptr, value, null);
             return modify(.Xchg, "exch", "b", ptr, value);
         }
 
-        /// Stores `old & value`.
+        /// Stores `old & value`, and returns the old value.
         pub inline fn bitAnd(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
             return modify(.And, "and", "b", ptr, value);
         }
 
-        /// Stores `old | value`.
+        /// Stores `old | value`, and returns the old value.
         pub inline fn bitOr(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
             return modify(.Or, "or", "b", ptr, value);
         }
 
-        /// Stores `old ^ value`.
+        /// Stores `old ^ value`, and returns the old value.
         pub inline fn bitXor(ptr: anytype, value: Pointee(@TypeOf(ptr))) @TypeOf(value) {
             return modify(.Xor, "xor", "b", ptr, value);
         }
 
-        /// Counts a `u32` up, and from `limit` or beyond back to 0.
+        /// Adds 1 to a `u32`, or stores 0 if the old value is `limit` or more. Returns the old value.
         pub inline fn increment(ptr: anytype, limit: u32) Pointee(@TypeOf(ptr)) {
             return instruction("inc", "u32", ptr, limit, null);
         }
 
-        /// Counts a `u32` down, and from 0 or from beyond `limit` back to `limit`.
+        /// Subtracts 1 from a `u32`, or stores `limit` if the old value is 0 or above `limit`. Returns the old value.
         pub inline fn decrement(ptr: anytype, limit: u32) Pointee(@TypeOf(ptr)) {
             return instruction("dec", "u32", ptr, limit, null);
         }
 
-        /// Stores `value` if the old value has the bits of `expected`.
+        /// Stores `value` if the old value has the same bits as `expected`. Returns the old value.
         pub inline fn compareAndSwap(ptr: anytype, expected: Pointee(@TypeOf(ptr)), value: @TypeOf(expected)) @TypeOf(value) {
             return instruction("cas", "b" ++ reflect.decimal(8 * @sizeOf(@TypeOf(value))), ptr, expected, value);
         }
@@ -93,9 +94,9 @@ fn Scoped(comptime scope: enum { cta, gpu, sys }) type {
             return instruction("add", "noftz." ++ (if (small.isWrapped(T)) "bf16" else "f16") ++ if (@sizeOf(T) == 4) "x2" else "", ptr, value, null);
         }
 
-        /// Joins the old value with `value` by `op`, or with no `op` replaces it.
+        /// A compare-and-swap loop that combines the old value with `value` by `op`, or replaces it if `op` is null.
         inline fn loop(comptime op: anytype, ptr: anytype, value: anytype) @TypeOf(value) {
-            // Any guess will do, since a wrong one brings back the truth.
+            // Any first guess will do, since a failed compare-and-swap returns the actual value.
             var guess = value;
             while (true) {
                 const found = compareAndSwap(ptr, guess, if (@TypeOf(op) == @TypeOf(null)) value else operator.apply(op, guess, value));
@@ -104,7 +105,8 @@ fn Scoped(comptime scope: enum { cta, gpu, sys }) type {
             }
         }
 
-        /// LLVM works out the address space for its own operation, but gives that no other scope.
+        /// Prefers `@atomicRmw`, for which LLVM infers the address space. That has only device scope, so other scopes
+        /// use inline PTX.
         inline fn modify(comptime builtin: Builtin, comptime name: []const u8, comptime kind: []const u8, ptr: anytype, value: anytype) @TypeOf(value) {
             check(@TypeOf(ptr), @TypeOf(value));
             if (@typeInfo(@TypeOf(value)) != .int and kind[0] == 'b' and builtin != .Xchg) @compileError("'" ++ name ++ "' needs an integer");
@@ -154,7 +156,7 @@ inline fn check(comptime Pointer: type, comptime T: type) void {
     reflect.requireWritable(Pointer);
     if (Pointee(Pointer) != T) @compileError("this atomic needs a pointer to '" ++ @typeName(T) ++ "', found '" ++ @typeName(Pointer) ++ "'");
     if (isHalf(T)) return if (@sizeOf(T) == 2) target.require(.sm_70, "an atomic of 16 bits");
-    if (small.isFloat(T)) @compileError("no GPU has atomics on 8-bit floats; gather the result in 'f32' or 'f16'");
+    if (small.isFloat(T)) @compileError("no GPU has atomics on 8-bit floats; accumulate the result in 'f32' or 'f16'");
     if ((@typeInfo(T) != .int and !reflect.isFloat(T)) or (@bitSizeOf(T) != 32 and @bitSizeOf(T) != 64))
-        @compileError("an atomic needs an integer or a float of 32 or 64 bits, found '" ++ @typeName(T) ++ "'; '@atomicRmw' takes narrower ones");
+        @compileError("an atomic needs an integer or a float of 32 or 64 bits, found '" ++ @typeName(T) ++ "'; '@atomicRmw' takes narrower types");
 }

@@ -1,11 +1,11 @@
-//! Barriers and fences. Threads that have returned take no part in a barrier; all others must reach
-//! the same one.
+//! Barriers and memory fences. Threads that have returned take no part in a barrier; all other threads must reach the
+//! same barrier.
 
 const target = @import("target.zig");
 
 const intrinsic = target.intrinsic;
 
-/// Waits for the whole block, and makes its earlier writes visible to it.
+/// Waits for all threads of the block, and makes their earlier writes visible to the whole block.
 pub inline fn __syncthreads() void {
     intrinsic("nvvm.barrier.cta.sync.aligned.all", void, .{@as(u32, 0)});
 }
@@ -25,12 +25,13 @@ pub inline fn __syncthreads_or(predicate: bool) u32 {
     return @intFromBool(reducing("or", bool, predicate));
 }
 
-/// Waits until `threads`, a multiple of 32, have reached the named barrier `id`, from 1 to 15. It is `__syncthreads` for those.
+/// `__syncthreads` for part of a block: waits until `threads` threads (a multiple of 32) have reached the named barrier
+/// `id` (1 to 15).
 pub inline fn syncAt(id: u32, threads: u32) void {
     intrinsic("nvvm.barrier.cta.sync.aligned.count", void, .{ id, threads });
 }
 
-/// Counts this warp at that barrier, and goes on.
+/// Counts this warp as having reached the named barrier `id` of `syncAt`, and continues without waiting.
 pub inline fn arriveAt(id: u32, threads: u32) void {
     intrinsic("nvvm.barrier.cta.arrive.aligned.count", void, .{ id, threads });
 }
@@ -40,7 +41,7 @@ pub inline fn __syncwarp(mask: u32) void {
     intrinsic("nvvm.bar.warp.sync", void, .{mask});
 }
 
-/// Has the whole GPU see this thread's earlier accesses before its later ones.
+/// A memory fence: every thread of the GPU sees this thread's earlier accesses before its later ones.
 pub inline fn __threadfence() void {
     intrinsic("nvvm.membar.gl", void, .{});
 }
@@ -55,7 +56,8 @@ pub inline fn __threadfence_system() void {
     intrinsic("nvvm.membar.sys", void, .{});
 }
 
-/// Orders this thread's accesses to shared memory before later bulk copies and `wgmma`s. It goes between those accesses and the barrier. Needs sm_90.
+/// Orders this thread's accesses to shared memory before later bulk copies and `wgmma`s. Call it after those accesses
+/// and before the barrier. Needs sm_90.
 pub inline fn fenceAsyncProxy() void {
     target.require(.sm_90, "fenceAsyncProxy");
     asm volatile ("fence.proxy.async.shared::cta;" ::: .{ .memory = true });

@@ -25,24 +25,24 @@ pub inline fn brev(x: anytype) @TypeOf(x) {
     return @bitCast(@bitReverse(@as(reflect.Bits(@TypeOf(x)), @truncate(word("brev", x)))));
 }
 
-/// The `width` bits of a 32- or 64-bit integer from `offset` up, with zeros above them. Both count
-/// modulo the integer's size.
+/// Extracts `width` bits of a 32- or 64-bit integer, from bit `offset` up, and zero-extends them. `offset` and `width`
+/// are taken modulo the integer's size in bits.
 pub inline fn bitExtract(x: anytype, offset: u32, width: u32) @TypeOf(x) {
     const bits = word("bitExtract", x);
     return @bitCast((bits >> @truncate(offset)) & lowBits(@TypeOf(bits), width));
 }
 
-/// A 32- or 64-bit integer with the low `width` bits of `field` put at `offset`. Both count modulo
-/// the integer's size.
+/// `x`, a 32- or 64-bit integer, with the low `width` bits of `field` inserted at bit `offset`. `offset` and `width`
+/// are taken modulo the integer's size in bits.
 pub inline fn bitInsert(x: anytype, field: @TypeOf(x), offset: u32, width: u32) @TypeOf(x) {
     const bits = word("bitInsert", x);
     const mask = lowBits(@TypeOf(bits), width) << @truncate(offset);
     return @bitCast((bits & ~mask) | ((word("bitInsert", field) << @truncate(offset)) & mask));
 }
 
-/// The position of the `offset`th set bit of a 32- or 64-bit `mask`, counting from the bit `base`
-/// itself: upwards, or downwards if `offset` is negative. An `offset` of 0 looks only at `base`.
-/// If there is none, it gives 0xffffffff.
+/// The position of the `offset`th set bit of a 32- or 64-bit `mask`. The search starts at bit `base` itself and goes
+/// upwards, or downwards if `offset` is negative. An `offset` of 0 tests only bit `base`. If there is no such bit, the
+/// result is 0xffffffff.
 pub inline fn fns(mask: anytype, base: u32, offset: i32) u32 {
     const bits = word("fns", mask);
     if (target.onGpu() and @TypeOf(bits) == u32) return target.intrinsic("nvvm.fns", u32, .{ bits, base, offset });
@@ -98,7 +98,7 @@ pub inline fn __funnelshift_l(low: u32, high: u32, shift: u32) u32 {
     return __funnelshift_lc(low, high, shift % 32);
 }
 
-/// The high word of `high:low` shifted left by `shift`, or by 32 if that is less.
+/// The high word of `high:low` shifted left by `@min(shift, 32)`.
 pub inline fn __funnelshift_lc(low: u32, high: u32, shift: u32) u32 {
     if (target.onGpu()) return target.intrinsic("nvvm.fshl.clamp.i32", u32, .{ high, low, shift });
     return @truncate((joined(high, low) << @min(shift, 32)) >> 32);
@@ -110,7 +110,7 @@ pub inline fn __funnelshift_r(low: u32, high: u32, shift: u32) u32 {
     return __funnelshift_rc(low, high, shift % 32);
 }
 
-/// The low word of `high:low` shifted right by `shift`, or by 32 if that is less.
+/// The low word of `high:low` shifted right by `@min(shift, 32)`.
 pub inline fn __funnelshift_rc(low: u32, high: u32, shift: u32) u32 {
     if (target.onGpu()) return target.intrinsic("nvvm.fshr.clamp.i32", u32, .{ high, low, shift });
     return @truncate(joined(high, low) >> @min(shift, 32));

@@ -1,7 +1,7 @@
 //! Reductions and scans among the threads of a block of any size and shape, for any type.
 //!
-//! Every thread must make the same call, which waits at two barriers. Values are joined in the order
-//! of `rank`, by the operators of `warp`.
+//! Every thread of the block must make the same call, which waits at two barriers. Values are combined in the order of
+//! `rank`. The operators are the same as in `warp`.
 
 const barrier = @import("barrier.zig");
 const lanes = @import("lanes.zig");
@@ -10,7 +10,7 @@ const position = @import("position.zig");
 const target = @import("target.zig");
 const warpSize = position.warpSize;
 
-/// This thread's number in its block: `x` counts fastest, then `y`.
+/// This thread's linear index in its block: `x` varies fastest, then `y`, then `z`.
 pub inline fn rank() u32 {
     const index, const shape = .{ position.threadIdx(), position.blockDim() };
     return (index.z *% shape.y +% index.y) *% shape.x +% index.x;
@@ -22,7 +22,7 @@ pub inline fn size() u32 {
     return shape.x *% shape.y *% shape.z;
 }
 
-/// All the values joined by `op`, in every thread: `block.reduce(.max, x)`.
+/// Combines the values of all threads of the block by `op`, and gives every thread the result: `block.reduce(.max, x)`.
 pub inline fn reduce(comptime op: anytype, value: anytype) @TypeOf(value) {
     const scratch = Scratch(@TypeOf(value));
     const thread, const last = .{ lateRank(), size() - 1 };
@@ -46,14 +46,14 @@ pub inline fn sum(value: anytype) @TypeOf(value) {
     return reduce(.add, value);
 }
 
-/// The values of the threads up to and with this one, joined by `op`.
+/// The values of all threads up to and including this one, combined by `op`.
 pub inline fn inclusiveScan(comptime op: anytype, value: anytype) @TypeOf(value) {
     const within = scanWarps(op, value);
     const warp = rank() / warpSize;
     return if (warp == 0) within else operator.apply(op, Scratch(@TypeOf(value)).through[warp - 1], within);
 }
 
-/// `initial` and the values of the threads before this one, joined by `op`.
+/// `initial` and the values of all threads before this one, combined by `op`.
 pub inline fn exclusiveScan(comptime op: anytype, value: anytype, initial: @TypeOf(value)) @TypeOf(value) {
     const within = lanes.shuffle(.up, position.FULL_MASK, scanWarps(op, value), 1, warpSize);
     const warp = rank() / warpSize;
@@ -61,8 +61,8 @@ pub inline fn exclusiveScan(comptime op: anytype, value: anytype, initial: @Type
     return if (position.__lane_id() == 0) before else operator.apply(op, before, within);
 }
 
-/// `rank`, for after a kernel's main loop. ptxas would read the z index before that loop, and hold it
-/// in a register throughout. The empty `asm` keeps the branch, which stops that.
+/// `rank`, for use after a kernel's main loop. ptxas would read the z index before that loop, and hold it in a register
+/// throughout. A branch prevents that, and the empty `asm` keeps the branch from being optimised away.
 inline fn lateRank() u32 {
     const index, const shape = .{ position.threadIdx(), position.blockDim() };
     if (shape.z == 1) return index.y *% shape.x +% index.x;
@@ -75,7 +75,7 @@ fn Scratch(comptime T: type) type {
     return struct {
         /// Each warp's total.
         var totals: [warpSize]lanes.Sized(T) addrspace(target.shared) = undefined;
-        /// That of all the warps up to and with each, or for `reduce` first of all.
+        /// For a scan, the running total up to and including each warp. For `reduce`, element 0 is the block's total.
         var through: [warpSize]T addrspace(target.shared) = undefined;
     };
 }

@@ -1,6 +1,6 @@
-//! Large copies that one thread starts, and that run while it goes on. Both addresses and the size must be multiples of
-//! 16 bytes. A copy to shared memory adds its bytes to an `Mbarrier`, and one to global memory joins the thread's open
-//! group. `TensorMap` does the same for tiles.
+//! Large asynchronous copies: one thread starts a copy, and continues while it runs. Both addresses and the size must
+//! be multiples of 16 bytes. A copy to shared memory reports the bytes that it delivers to an `Mbarrier`. A copy to
+//! global memory is awaited with `commit` and then `wait`. `TensorMap` does the same for tiles.
 
 const inlinePtx = @import("inline_ptx.zig").inlinePtx;
 const mbarrier = @import("mbarrier.zig");
@@ -8,21 +8,23 @@ const reflect = @import("reflect.zig");
 const target = @import("target.zig");
 const half = @import("half.zig");
 
-/// Copies from global to shared memory. Needs sm_90.
+/// Starts a copy of `bytes` bytes from global to shared memory, which reports them to `barrier`. Needs sm_90.
 pub inline fn load(destination: anytype, source: anytype, bytes: u32, barrier: anytype) void {
     inlinePtx(delivering("global") ++ " [%[to]], [%[from]], %[bytes], [%[barrier]];", .{
         .in = .{ .to = writable(destination), .from = reflect.addressIn(.global, source), .bytes = bytes, .barrier = mbarrier.address(barrier) },
     });
 }
 
-/// `load`, to the same place and barrier in each block whose rank is a bit in `ranks`. Needs sm_90.
+/// `load` into several blocks of the cluster, at the same `destination` and `barrier` in each. Bit `n` of `ranks`
+/// selects the block of rank `n`. Needs sm_90.
 pub inline fn multicast(destination: anytype, source: anytype, bytes: u32, barrier: anytype, ranks: u16) void {
     inlinePtx(delivering("global") ++ ".multicast::cluster [%[to]], [%[from]], %[bytes], [%[barrier]], %[ranks];", .{
         .in = .{ .to = writable(destination), .from = reflect.addressIn(.global, source), .bytes = bytes, .barrier = mbarrier.address(barrier), .ranks = ranks },
     });
 }
 
-/// Copies from shared memory to the `destination` and `barrier` of another block. Needs sm_90.
+/// Starts a copy from this block's shared memory to `destination` in the cluster's block of rank `rank`, which reports
+/// to `barrier` in that block. Needs sm_90.
 pub inline fn sendToBlock(destination: anytype, source: anytype, bytes: u32, barrier: anytype, rank: u32) void {
     inlinePtx(delivering("shared::cta") ++ " [%[to]], [%[from]], %[bytes], [%[barrier]];", .{ .in = .{
         .to = mbarrier.inBlock(writable(destination), rank),
@@ -32,32 +34,48 @@ pub inline fn sendToBlock(destination: anytype, source: anytype, bytes: u32, bar
     } });
 }
 
-/// Copies from shared to global memory. Needs sm_90.
+/// Starts a copy of `bytes` bytes from shared to global memory. Follow it with `commit` and `wait`. Needs sm_90.
 pub inline fn store(destination: anytype, source: anytype, bytes: u32) void {
     send("cp.async.bulk.global.shared::cta.bulk_group", destination, source, bytes);
 }
 
-/// How a copy can combine each element with what its destination has, atomically.
-pub const Reduction = enum { add, min, max, @"and", @"or", xor };
+/// How `reduce` atomically combines each source element with the element at the destination.
+pub const Reduction = enum {
+    /// Stores the sum of the two elements.
+    add,
+    /// Stores the smaller of the two elements.
+    min,
+    /// Stores the larger of the two elements.
+    max,
+    /// Stores the bitwise AND of two integers.
+    @"and",
+    /// Stores the bitwise OR of two integers.
+    @"or",
+    /// Stores the bitwise XOR of two integers.
+    xor,
+};
 
-/// `store`, combining. Floats can be added, and those of 16 bits also compared. Needs sm_90.
+/// Like `store`, but atomically combines each element with the destination's by `op`. Floats support `.add`, and 16-bit
+/// floats also `.min` and `.max`. Needs sm_90.
 pub inline fn reduce(comptime op: Reduction, destination: anytype, source: anytype, bytes: u32) void {
     const T = Scalar(reflect.Pointee(@TypeOf(destination)));
     if (Scalar(reflect.Pointee(@TypeOf(source))) != T) @compileError("the source of 'reduce' must hold '" ++ @typeName(T) ++ "' too");
     send("cp.reduce.async.bulk.global.shared::cta.bulk_group." ++ @tagName(op) ++ comptime typeFor(op, T), destination, source, bytes);
 }
 
-/// Makes a group of the copies to global memory that this thread has started since the last one. Needs sm_90.
+/// Puts the copies to global memory that this thread has started since its last `commit` into one group, for `wait`.
+/// Needs sm_90.
 pub inline fn commit() void {
     control("commit_group");
 }
 
-/// Waits until at most this thread's latest `n` groups are unfinished. Needs sm_90.
+/// Waits until all of this thread's committed groups have finished, except for the latest `n`. Needs sm_90.
 pub inline fn wait(comptime n: u32) void {
     control("wait_group " ++ reflect.decimal(n));
 }
 
-/// `wait`, but only until the copies have read their sources, which can then be reused. A block must not end before that. Needs sm_90.
+/// Like `wait`, but only until the copies have read their sources, which can then be reused. A block must not exit
+/// before its copies have read their sources. Needs sm_90.
 pub inline fn waitForReads(comptime n: u32) void {
     control("wait_group.read " ++ reflect.decimal(n));
 }
@@ -88,7 +106,7 @@ fn Scalar(comptime T: type) type {
     return if (@typeInfo(T) == .array) Scalar(@typeInfo(T).array.child) else T;
 }
 
-/// The modifiers that name `T`.
+/// The PTX type suffix for `T`.
 fn typeFor(comptime op: Reduction, comptime T: type) []const u8 {
     const is_logic = op != .add and op != .min and op != .max;
     return switch (T) {

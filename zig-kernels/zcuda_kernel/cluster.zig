@@ -1,5 +1,6 @@
-//! Blocks that run together, and can reach each other's shared memory. `@cluster` gives their number; without it, each
-//! block is a cluster of its own. They must meet at `sync` before the first access to another block, and after the last.
+//! A cluster is a group of blocks that run at the same time and can access each other's shared memory. `@cluster` sets
+//! the number of blocks; without it, each block is a cluster of its own. The blocks must all call `sync` before the
+//! first access to another block's memory, and again after the last.
 
 const inlinePtx = @import("inline_ptx.zig").inlinePtx;
 const position = @import("position.zig");
@@ -26,25 +27,26 @@ pub inline fn count() position.Dim3 {
     return .{ .x = register("nclusterid.x"), .y = register("nclusterid.y"), .z = register("nclusterid.z") };
 }
 
-/// Waits for all threads of the cluster, and makes their earlier writes visible to it. Needs sm_90.
+/// Waits for all threads of the cluster, and makes their earlier writes visible to the whole cluster. Needs sm_90.
 pub inline fn sync() void {
     arrive();
     wait();
 }
 
-/// The first half of `sync`, which does not wait. Needs sm_90.
+/// The first half of `sync`: signals that this thread has arrived, without waiting. Needs sm_90.
 pub inline fn arrive() void {
     target.require(.sm_90, "cluster");
     inlinePtx("barrier.cluster.arrive;", .{});
 }
 
-/// The second half. Needs sm_90.
+/// The second half of `sync`: waits until all threads of the cluster have arrived. Needs sm_90.
 pub inline fn wait() void {
     target.require(.sm_90, "cluster");
     inlinePtx("barrier.cluster.wait;", .{});
 }
 
-/// The same place as `ptr`, which is in shared memory, in the block of `block_rank`. Needs sm_90.
+/// Maps `ptr`, a pointer into this block's shared memory, to the same place in the cluster's block of rank
+/// `block_rank`. Needs sm_90.
 pub inline fn inBlock(ptr: anytype, block_rank: u32) Generic(@TypeOf(ptr)) {
     target.require(.sm_90, "cluster");
     const own: Generic(@TypeOf(ptr)) = @addrSpaceCast(ptr);

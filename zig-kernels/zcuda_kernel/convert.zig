@@ -1,16 +1,24 @@
-//! Conversions between floats and integers, and of their bits. All are pure.
+//! Conversions between floats and integers, by value or by bit pattern. All are pure.
 //!
-//! Unlike `@intFromFloat`, a conversion to an integer is defined for every input. It saturates. NaN
-//! gives 0 from `f32` to a 32-bit integer, and otherwise the integer with only its top bit set.
+//! Unlike `@intFromFloat`, a conversion to an integer is defined for every input: it saturates. NaN gives 0 when an
+//! `f32` is converted to a 32-bit integer. In other conversions, NaN gives the integer with only its top bit set.
 
 const std = @import("std");
 const bits = @import("bits.zig");
 const reflect = @import("reflect.zig");
 const target = @import("target.zig");
 
-/// Where a result goes that lies between two: `nearest` with ties to even (CUDA's `_rn`), towards
-/// `zero` (`_rz`), `up` (`_ru`) or `down` (`_rd`).
-pub const Rounding = enum { nearest, zero, up, down };
+/// The rounding mode of `convert`, for a result that cannot be represented exactly.
+pub const Rounding = enum {
+    /// Rounds to nearest, with ties to even (CUDA's `_rn`).
+    nearest,
+    /// Rounds towards zero (CUDA's `_rz`).
+    zero,
+    /// Rounds towards positive infinity (CUDA's `_ru`).
+    up,
+    /// Rounds towards negative infinity (CUDA's `_rd`).
+    down,
+};
 
 /// Converts between `f32`, `f64` and the integers of 32 and 64 bits: `convert(i32, x, .down)`.
 pub inline fn convert(comptime To: type, x: anytype, comptime rounding: Rounding) To {
@@ -44,7 +52,7 @@ pub inline fn __double2loint(x: f64) i32 {
     return @truncate(@as(i64, @bitCast(x)));
 }
 
-/// The `f64` whose bits are these two words.
+/// The `f64` whose bits are the words `high` and `low`.
 pub inline fn __hiloint2double(high: i32, low: i32) f64 {
     return @bitCast(bits.joined(@bitCast(high), @bitCast(low)));
 }

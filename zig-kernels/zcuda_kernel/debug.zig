@@ -9,9 +9,9 @@ const target = @import("target.zig");
 
 extern fn vprintf(format: [*:0]const u8, values: ?*const anyopaque) i32;
 
-/// C's `printf`: `printf("%u %f\n", .{ i, x })`, with `%lld` and `%llu` for 64-bit integers. One conversion prints a
-/// whole array or vector, as `{ 1, 2 }`. An array can also stand in place of the tuple. A format that does not fit its
-/// values is a compile error. A GPU prints when the host next waits for the kernel.
+/// C's `printf`: `printf("%u %f\n", .{ i, x })`, with `%lld` and `%llu` for 64-bit integers. A single specifier such as
+/// `%d` prints a whole array or vector, as `{ 1, 2 }`. `values` can also be an array instead of a tuple. A format that
+/// does not match its values is a compile error. On a GPU, the output appears when the host next waits for the kernel.
 pub inline fn printf(comptime format: [:0]const u8, values: anytype) void {
     target.spareQuota();
     const types = comptime switch (@typeInfo(@TypeOf(values))) {

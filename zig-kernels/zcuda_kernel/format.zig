@@ -9,11 +9,11 @@ const most_values = 32;
 
 /// What CUDA's `printf` is given.
 pub const Plan = struct {
-    /// With a conversion for each element of an array.
+    /// The format, with a specifier repeated for each element of an array.
     format: [:0]const u8,
-    /// The type as which each value is passed, or each of its elements.
+    /// For each value, the type that it (or each of its elements) is passed as.
     slots: []const type,
-    /// The number of those.
+    /// The number of scalars that are passed, counting each element of an array.
     len: usize,
 };
 
@@ -21,7 +21,7 @@ pub fn plan(comptime format: []const u8, comptime values: []const type) Plan {
     @setEvalBranchQuota(1000 + 100 * format.len);
     var result: Plan = .{ .format = "", .slots = &.{}, .len = 0 };
     for (values) |T| result.len += scalarCount(T);
-    if (result.len > most_values) @compileError("printf takes at most 32 values, and each element of an array is one; split the call");
+    if (result.len > most_values) @compileError("printf takes at most 32 values, and each element of an array counts as one; split the call");
     var copied = 0;
     var count = 0;
     var at = 0;
@@ -83,7 +83,7 @@ fn repeated(comptime conversion: []const u8, comptime T: type) []const u8 {
     return text ++ " }";
 }
 
-/// The index past at most `most` of `characters`.
+/// The index after skipping at most `most` characters that are among `characters`.
 fn after(comptime format: []const u8, comptime start: usize, comptime characters: []const u8, comptime most: usize) usize {
     var end = start;
     while (end < @min(format.len, start + most) and has(characters, format[end])) end += 1;

@@ -1,33 +1,37 @@
-//! 8-bit floats. They are converted by instructions from sm_89 on, and by integer operations before.
+//! 8-bit floats. From sm_89 on, an instruction converts them; on older GPUs, integer operations do.
 
 const software = @import("float/narrow.zig");
 const target = @import("target.zig");
 
-/// 4 bits of exponent and 3 of fraction. The largest is 448, and there is no infinity.
+/// An 8-bit float with 4 bits of exponent and 3 of fraction. Its largest value is 448, and it has no infinity.
 pub const F8E4M3 = extern struct {
+    /// The raw bits of the float.
     bits: u8,
 
-    /// Rounds to nearest. A number beyond the range, or an infinity, becomes the largest of its sign.
+    /// Converts an `f32`, rounding to nearest. A number out of range, or an infinity, saturates to the largest finite
+    /// value of the same sign.
     pub inline fn fromFloat(x: f32) F8E4M3 {
         return .{ .bits = narrow("e4m3", x) };
     }
 
-    /// The same number.
+    /// Converts to `f32`, exactly.
     pub inline fn toFloat(x: F8E4M3) f32 {
         return widen("e4m3", x.bits);
     }
 };
 
-/// 5 bits of exponent and 2 of fraction. The largest finite one is 57,344.
+/// An 8-bit float with 5 bits of exponent and 2 of fraction. Its largest finite value is 57,344.
 pub const F8E5M2 = extern struct {
+    /// The raw bits of the float.
     bits: u8,
 
-    /// Rounds to nearest. A number beyond the range, or an infinity, becomes the largest of its sign.
+    /// Converts an `f32`, rounding to nearest. A number out of range, or an infinity, saturates to the largest finite
+    /// value of the same sign.
     pub inline fn fromFloat(x: f32) F8E5M2 {
         return .{ .bits = narrow("e5m2", x) };
     }
 
-    /// The same number.
+    /// Converts to `f32`, exactly.
     pub inline fn toFloat(x: F8E5M2) f32 {
         return widen("e5m2", x.bits);
     }

@@ -1,11 +1,11 @@
-//! Kernels with comptime parameters, as one Rust method.
+//! Kernels with comptime parameters, whose instances share one Rust method.
 
 const reflect = @import("reflect.zig");
 const target = @import("target.zig");
 
-/// Exports `Fn(…).kernel` for each entry of `list`, which is one argument or a tuple of them. Call it in a
-/// `comptime` block. In Rust they are one method called `name`, which is generic over the types and takes the
-/// values as an enum.
+/// Exports `Fn(…).kernel` for each entry of `list`. An entry is one argument for `Fn`, or a tuple of arguments. Call it
+/// in a `comptime` block. In Rust, the instances share one method called `name`, which is generic over the type
+/// arguments and takes the other arguments as an enum.
 pub inline fn instantiate(comptime name: []const u8, comptime Fn: anytype, comptime list: anytype) void {
     if (!target.is_gpu) return;
     target.spareQuota();
@@ -29,7 +29,7 @@ pub inline fn instantiate(comptime name: []const u8, comptime Fn: anytype, compt
     }
 }
 
-/// An argument, or a field of one that is a struct.
+/// An argument of an instance, or one field of a struct argument.
 const Part = struct { argument: usize, field: []const u8, text: []const u8, Type: ?type };
 
 inline fn isTuple(comptime T: type) bool {
@@ -52,7 +52,7 @@ inline fn requireKernel(comptime name: []const u8, comptime Instance: type) void
 fn Arguments(comptime name: []const u8, comptime Function: type, comptime given: anytype) type {
     const params = @typeInfo(Function).@"fn".param_types;
     if (params.len != given.len) @compileError("the function for '" ++ name ++ "' takes " ++ reflect.decimal(params.len) ++
-        " arguments, but an entry of the list has " ++ reflect.decimal(given.len) ++ "; write several as a tuple, as in '.{ .{ f32, 64 } }'");
+        " arguments, but an entry of the list has " ++ reflect.decimal(given.len) ++ "; write several arguments as a tuple, as in '.{ .{ f32, 64 } }'");
     var types: [params.len]type = undefined;
     for (&types, params, given) |*T, Param, argument| T.* = Param orelse @TypeOf(argument);
     return @Tuple(&types);
@@ -64,7 +64,7 @@ fn argumentsFor(comptime name: []const u8, comptime Function: type, comptime giv
     return arguments;
 }
 
-/// In a list, a literal such as `.{ .rows = 64 }` has a type of its own.
+/// Converts `value` to `T` field by field, since in a list a literal such as `.{ .rows = 64 }` has an anonymous type.
 fn coerce(comptime T: type, comptime value: anytype) T {
     if (@TypeOf(value) == T or @typeInfo(T) != .@"struct" or @typeInfo(@TypeOf(value)) != .@"struct") return value;
     for (@typeInfo(@TypeOf(value)).@"struct".field_names) |field| {
@@ -144,7 +144,7 @@ fn isWordCharacter(comptime character: u8) bool {
     };
 }
 
-/// As in `gemm_f32_64`. If an earlier instance has that, a number follows.
+/// A symbol such as `gemm_f32_64`. If an earlier instance has the same symbol, a number is appended.
 fn symbolFor(comptime name: []const u8, comptime parts: []const Part, comptime taken: []const []const u8) []const u8 {
     var symbol: []const u8 = name;
     for (parts) |part| {

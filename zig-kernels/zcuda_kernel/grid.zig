@@ -8,16 +8,17 @@ const operator = @import("operator.zig");
 const position = @import("position.zig");
 const small = @import("small.zig");
 
-/// Waits for all threads of the launch, and makes their earlier writes visible to it. The kernel must be `@cooperative`.
+/// Waits for all threads of the launch, and makes their earlier writes visible to the whole grid. The kernel must be
+/// `@cooperative`.
 pub inline fn sync() void {
     barrier.__syncthreads();
     if (block.rank() == 0) {
-        // The driver gives a cooperative launch two words, of which the second is for this.
+        // The driver gives a cooperative launch two words of workspace. The second is the barrier's counter.
         var address: [2]u32 = undefined;
         inlinePtx("mov.u32 %[at.0], %envreg2; mov.u32 %[at.1], %envreg1;", .{ .out = .{ .at = &address }, .memory = false });
         const counter: *u32 = @ptrFromInt((@as(u64, address[1]) << 32 | address[0]) + 4);
 
-        // Together the blocks flip the top bit, and leave the others as they were.
+        // The blocks' shares add up to 2^31, which flips the top bit and leaves the other bits as they were.
         const index, const shape = .{ position.blockIdx(), position.gridDim() };
         const share = if (index.x | index.y | index.z == 0) (1 << 31) - (shape.x * shape.y * shape.z - 1) else 1;
         barrier.__threadfence();
@@ -28,10 +29,10 @@ pub inline fn sync() void {
     barrier.__syncthreads();
 }
 
-/// The sum of every thread's float or integer, in an order that depends only on the launch's shape. Every
-/// thread must call it, once in a launch for one `arrivals`. One thread of the block that comes last gets
-/// the sum, and all others get null. `partials` needs an element for each block. `arrivals` must be 0, and is
-/// again afterwards.
+/// Sums one float or integer from every thread of the grid, in an order that depends only on the launch's shape. One
+/// thread of the last block to arrive gets the sum, and all other threads get null. Every thread must call it, and only
+/// once per launch with the same `arrivals`. `partials` is scratch space with an element for each block. `arrivals` is
+/// a counter that must start at 0, and is 0 again afterwards.
 pub inline fn sum(value: anytype, partials: [*]@TypeOf(value), arrivals: *u32) ?@TypeOf(value) {
     const index, const shape = .{ position.blockIdx(), position.gridDim() };
     const blocks = shape.x * shape.y * shape.z;

@@ -1,23 +1,24 @@
-//! Floats of 16 and 8 bits. All is pure.
+//! Floats of 16 and 8 bits. All functions here are pure.
 //!
-//! `f16` and `Half2` have Zig's operators and `@mulAdd`. `Bf16` has an `f32`'s range, and its functions
-//! round once, to nearest: in one instruction from sm_80 on, and through `f32` before. All these types work in
-//! wide and hinted loads, shuffles, reductions, scans and `printf`, and those of 16 bits in atomics.
+//! `f16` and `Half2` work with Zig's operators and `@mulAdd`. `Bf16` has the range of an `f32`. Its arithmetic
+//! functions round once, to nearest: they are one instruction from sm_80 on, and compute through `f32` on older GPUs.
+//! All these types work in `load128`, loads with a cache hint, shuffles, reductions, scans and `printf`. The 16-bit
+//! types also work in atomics.
 
 const convert = @import("convert.zig");
 const fp8 = @import("fp8.zig");
 const target = @import("target.zig");
 
-/// Two `f16` in one register, which one instruction works on.
+/// Two `f16` in one register. One instruction works on both.
 pub const Half2 = @Vector(2, f16);
 
-/// Rounds two floats to nearest.
+/// Converts two `f32` into a pair, rounding each to nearest.
 pub inline fn half2(low: f32, high: f32) Half2 {
     return @floatCast(@Vector(2, f32){ low, high });
 }
 
-/// Converts between any two of Zig's floats, `Bf16`, `F8E4M3` and `F8E5M2`, for a generic kernel. It rounds to nearest.
-/// From an `f64` to one of the last three, it first rounds to `f32`.
+/// Converts between any two of Zig's floats, `Bf16`, `F8E4M3` and `F8E5M2`, rounding to nearest. It is meant for
+/// generic kernels. An `f64` is first rounded to `f32` if `To` is `Bf16` or an 8-bit float.
 pub inline fn cast(comptime To: type, x: anytype) To {
     const wide = if (@typeInfo(@TypeOf(x)) == .@"struct") x.toFloat() else x;
     return if (@typeInfo(To) == .@"struct") .fromFloat(@floatCast(wide)) else @floatCast(wide);
@@ -26,11 +27,12 @@ pub inline fn cast(comptime To: type, x: anytype) To {
 pub const F8E4M3 = fp8.F8E4M3;
 pub const F8E5M2 = fp8.F8E5M2;
 
-/// The high half of an `f32`.
+/// A bfloat16: a 16-bit float that is laid out as the high half of an `f32`.
 pub const Bf16 = extern struct {
+    /// The raw bits of the float.
     bits: u16,
 
-    /// Rounds to nearest.
+    /// Converts an `f32`, rounding to nearest.
     pub inline fn fromFloat(x: f32) Bf16 {
         if (isNative() and !target.is_deterministic) return .{ .bits = asm ("cvt.rn.bf16.f32 %[result], %[x];"
             : [result] "=h" (-> u16),
@@ -40,7 +42,7 @@ pub const Bf16 = extern struct {
         return .{ .bits = if (x != x) 0x7fff else @truncate((bits +% 0x7fff +% ((bits >> 16) & 1)) >> 16) };
     }
 
-    /// The same number.
+    /// Converts to `f32`, exactly.
     pub inline fn toFloat(x: Bf16) f32 {
         return @bitCast(@as(u32, x.bits) << 16);
     }
@@ -67,9 +69,10 @@ pub const Bf16 = extern struct {
 
 /// Two `Bf16` in one register, the first in its low half, as `mma_bf16_f32` takes them.
 pub const Bf16x2 = extern struct {
+    /// The raw bits of both floats, with the first in the low 16 bits.
     bits: u32,
 
-    /// Rounds two floats to nearest.
+    /// Converts two `f32` into a pair, rounding each to nearest.
     pub inline fn fromFloats(low: f32, high: f32) Bf16x2 {
         if (!isNative() or target.is_deterministic) return init(.fromFloat(low), .fromFloat(high));
         return .{ .bits = asm ("cvt.rn.bf16x2.f32 %[result], %[high], %[low];"
@@ -79,12 +82,12 @@ pub const Bf16x2 = extern struct {
         ) };
     }
 
-    /// From its halves.
+    /// Packs two `Bf16` into a pair.
     pub inline fn init(low: Bf16, high: Bf16) Bf16x2 {
         return .{ .bits = (@as(u32, high.bits) << 16) | low.bits };
     }
 
-    /// The low half for 0, and the high one for 1.
+    /// The low half if `index` is 0, and the high half if it is 1.
     pub inline fn get(pair: Bf16x2, index: u1) Bf16 {
         return .{ .bits = @truncate(pair.bits >> 16 * @as(u5, index)) };
     }
@@ -112,7 +115,8 @@ inline fn isNative() bool {
     return target.onGpu() and target.SM.atLeast(.sm_80);
 }
 
-/// sm_80 has only `fma`. A constant times `each` is that constant in every half.
+/// Builds `add`, `sub` and `mul` on `fma`, the only one that sm_80 has. Multiplying a bit pattern by `each` repeats it
+/// in every half of `T`.
 fn Arithmetic(comptime T: type, comptime each: comptime_int) type {
     return struct {
         const one: T = .{ .bits = 0x3f80 * each };
@@ -133,7 +137,8 @@ fn Arithmetic(comptime T: type, comptime each: comptime_int) type {
     };
 }
 
-/// Of the two floats around an inexact result, the odd one. Rounding that again is as rounding once.
+/// `a * b + c` rounded to odd: an inexact result becomes the neighbouring float whose last bit is 1. Rounding that to
+/// `Bf16` gives the same as rounding the exact result once.
 inline fn fmaToOdd(a: f32, b: f32, c: f32) f32 {
     const below, const above = if (target.onGpu()) [2]f32{
         target.intrinsic("nvvm.fma.rm.f", f32, .{ a, b, c }),

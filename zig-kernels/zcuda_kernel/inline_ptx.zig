@@ -4,9 +4,11 @@ const reflect = @import("reflect.zig");
 const small = @import("small.zig");
 const target = @import("target.zig");
 
-/// Runs `text`, in which `%[name]` stands for an operand: `inlinePtx("add.f32 %[x], %[x], %[y];", .{ .inout = .{ .x = &x }, .in = .{ .y = y } })`.
-/// `out` and `inout` have pointers to variables, and `in` has values. An array becomes `{a, b, …}`, and `%[name.2]` is one of its
-/// registers. A `bool` is a predicate, and a `comptime_int` a constant. `.memory = false` promises that it touches no memory.
+/// Runs the PTX in `text`, in which `%[name]` stands for an operand:
+/// `inlinePtx("add.f32 %[x], %[x], %[y];", .{ .inout = .{ .x = &x }, .in = .{ .y = y } })`. `out` and `inout` hold
+/// pointers to variables, and `in` holds values. An array becomes the register list `{a, b, …}`, and `%[name.2]` is one
+/// of its registers. A `bool` becomes a predicate, and a `comptime_int` a constant. `.memory = false` promises that the
+/// PTX accesses no memory.
 pub inline fn inlinePtx(comptime text: []const u8, operands: anytype) void {
     target.requireGpu();
     const Operands = @TypeOf(operands);
@@ -47,7 +49,7 @@ fn sparesMemory(comptime Operands: type) bool {
     return @hasField(Operands, "memory") and !@as(Operands, undefined).memory;
 }
 
-/// Of the operands that are no constants.
+/// The number of operands that are not constants.
 fn countOf(comptime Operands: type) usize {
     var count = 0;
     for (modes) |mode| if (@hasField(Operands, mode)) {
@@ -63,7 +65,7 @@ fn Held(comptime mode: []const u8, comptime name: []const u8, comptime Place: ty
     return info.pointer.child;
 }
 
-/// LLVM's letter for their kind, and how many there are if it is an array.
+/// LLVM's constraint letter for the operand's registers, followed by their number if the operand is an array.
 fn registers(comptime name: []const u8, comptime T: type) []const u8 {
     if (@typeInfo(T) == .array) {
         const Element = @typeInfo(T).array.child;

@@ -1,4 +1,4 @@
-//! Integer arithmetic beyond Zig's operators. All are pure, and all wrap.
+//! Integer arithmetic beyond Zig's operators. All functions are pure, and all wrap on overflow.
 
 const reflect = @import("reflect.zig");
 const target = @import("target.zig");
@@ -49,12 +49,12 @@ pub const __sad = typed(sad, fn (i32, i32, u32) u32);
 /// `sad` of `u32`.
 pub const __usad = typed(sad, fn (u32, u32, u32) u32);
 
-/// The product of the low 24 bits of each, taken as signed.
+/// The product of the low 24 bits of `a` and of `b`, each taken as a signed number.
 pub inline fn __mul24(a: i32, b: i32) i32 {
     return @as(i32, @as(i24, @truncate(a))) *% @as(i24, @truncate(b));
 }
 
-/// The product of the low 24 bits of each.
+/// The product of the low 24 bits of `a` and of `b`.
 pub inline fn __umul24(a: u32, b: u32) u32 {
     return (a & 0xff_ffff) *% (b & 0xff_ffff);
 }

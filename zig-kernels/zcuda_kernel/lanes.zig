@@ -10,7 +10,8 @@ pub const Direction = enum { idx, up, down, bfly };
 
 pub inline fn shuffle(comptime direction: Direction, mask: u32, value: anytype, lane: u32, width: u32) @TypeOf(value) {
     const T = Sized(@TypeOf(value));
-    // The lanes' groups, and the end of a group that a lane cannot look beyond.
+    // PTX's last operand: the mask that splits the warp into groups, and the lane of a group at which reads are
+    // clamped.
     const bounds = ((position.warpSize -% width) << 8) | if (direction == .up) 0 else 31;
     var words: [(@sizeOf(T) + 3) / 4]u32 align(@max(4, @alignOf(T))) = @splat(0);
     const whole: *T = @ptrCast(&words);
@@ -25,7 +26,8 @@ pub fn Sized(comptime T: type) type {
     return T;
 }
 
-/// Lanes that a block's last warp lacks are not waited for, and no lane looks at a later one.
+/// An inclusive scan. It works in a partial last warp too: missing lanes are not waited for, and no lane reads from a
+/// later lane.
 pub inline fn scan(comptime op: anytype, value: anytype) @TypeOf(value) {
     var sum: Sized(@TypeOf(value)) = value;
     inline for (.{ 1, 2, 4, 8, 16 }) |distance| {
@@ -35,9 +37,11 @@ pub inline fn scan(comptime op: anytype, value: anytype) @TypeOf(value) {
     return sum;
 }
 
-/// In lane 0, the values joined in pairs of neighbours. Each lane says how many values `follow` its own.
+/// Combines the values in a tree of neighbouring pairs, with the result in lane 0. `follow` is the number of values
+/// after this lane's.
 pub inline fn fold(comptime op: anytype, value: anytype, follow: u32) @TypeOf(value) {
-    // The last lanes would join a value with itself. Lane 0 never sees that, but a function might overflow.
+    // The last lanes would combine a value with itself. That never reaches lane 0, but a user's operator might overflow
+    // on it.
     const usable = if (operator.named(op) != null) follow else @min(follow, position.warpSize - 1 - position.__lane_id());
     var sum: Sized(@TypeOf(value)) = value;
     inline for (.{ 1, 2, 4, 8, 16 }) |distance| {
@@ -47,7 +51,7 @@ pub inline fn fold(comptime op: anytype, value: anytype, follow: u32) @TypeOf(va
     return sum;
 }
 
-/// The whole warp's values, joined in the order of their lanes, in every lane.
+/// Combines the whole warp's values in the order of their lanes, and gives every lane the result.
 pub inline fn butterfly(comptime op: anytype, value: anytype) @TypeOf(value) {
     var sum: Sized(@TypeOf(value)) = value;
     inline for (.{ 1, 2, 4, 8, 16 }) |distance| {
@@ -58,7 +62,7 @@ pub inline fn butterfly(comptime op: anytype, value: anytype) @TypeOf(value) {
     return sum;
 }
 
-/// Unless it is one `redux`, no lane of `mask` may have exited.
+/// No lane of `mask` may have exited, unless the reduction is a single `redux` instruction.
 pub inline fn reduce(comptime op: anytype, mask: u32, value: anytype) @TypeOf(value) {
     const T = Sized(@TypeOf(value));
     if (comptime reduxName(op, T)) |name| return target.intrinsic("nvvm.redux.sync." ++ name, T, .{ value, mask });

@@ -1,5 +1,5 @@
-//! CUDA's `f32` functions. All are pure; at compile time and on the host, exact functions stand in for
-//! the approximate ones. For the rest, use Zig's builtins and `std.math`.
+//! CUDA's `f32` functions. All are pure. At compile time and on the host, exact functions replace the approximate ones.
+//! For other functions, use Zig's builtins and `std.math`.
 
 const target = @import("target.zig");
 
@@ -19,23 +19,23 @@ pub inline fn rsqrtf(x: f32) f32 {
     return if (target.onGpu()) target.intrinsic("nvvm.rsqrt.approx.f", f32, .{x}) else 1 / @sqrt(x);
 }
 
-/// `@sqrt`.
+/// The square root, as `@sqrt`.
 pub inline fn sqrtf(x: f32) f32 {
     return @sqrt(x);
 }
 
-/// `@abs`.
+/// The absolute value, as `@abs`.
 pub inline fn fabsf(x: f32) f32 {
     return if (target.onGpu()) target.intrinsic("nvvm.fabs.f32", f32, .{x}) else @abs(x);
 }
 
-/// The smaller; the other one if one is NaN. -0 is below 0.
+/// The smaller of `a` and `b`. If one is NaN, the result is the other. -0 counts as less than 0.
 pub inline fn fminf(a: f32, b: f32) f32 {
     if (target.onGpu()) return @min(a, b);
     return if (b != b or a < b or (a == b and 1 / a < 0)) a else b;
 }
 
-/// The larger; the other one if one is NaN. 0 is above -0.
+/// The larger of `a` and `b`. If one is NaN, the result is the other. 0 counts as greater than -0.
 pub inline fn fmaxf(a: f32, b: f32) f32 {
     return if (target.onGpu()) @max(a, b) else -fminf(-a, -b);
 }

@@ -1,7 +1,8 @@
-//! Loads and stores with a cache hint or of 128 bits, and where a pointer points.
+//! Loads and stores with a cache hint, 128-bit loads and stores, and tests of a pointer's address space.
 //!
-//! A hint takes a pointer into global memory, to a number, a vector or an array of 8 to 128 bits. The
-//! pointer to an array must be aligned to the array's size, as `*align(16) const [8]Bf16` is.
+//! The functions with a cache hint (`__ld…` and `__st…`) take a pointer into global memory. It points to a number, a
+//! vector or an array of 8 to 128 bits. A pointer to an array must be aligned to the array's size, as in
+//! `*align(16) const [8]Bf16`.
 
 const reflect = @import("reflect.zig");
 const small = @import("small.zig");
@@ -48,14 +49,15 @@ pub inline fn __stcs(ptr: anytype, value: Pointee(@TypeOf(ptr))) void {
     store("cs", ptr, value);
 }
 
-/// Loads the 16 bytes from `ptr` on in one instruction: numbers as a vector, `Bf16` and its kin as an array, or one value
-/// of 16 bytes. `ptr` must be a multiple of 16, which `optimize = "safe"` checks.
+/// Loads 16 bytes from `ptr` in one instruction. It returns a vector for numbers, an array for `Bf16`, `Bf16x2` and the
+/// 8-bit floats, or a single value for a 16-byte type. `ptr` must be aligned to 16 bytes, which `optimize = "safe"`
+/// checks.
 pub inline fn load128(ptr: anytype) Wide(@TypeOf(ptr)) {
     const wide: *align(16) addrspace(spaceOf(@TypeOf(ptr))) const Carrier(@TypeOf(ptr)) = @ptrCast(@alignCast(ptr));
     return if (isCarried(@TypeOf(ptr))) small.fromBits(Wide(@TypeOf(ptr)), @bitCast(wide.*)) else wide.*;
 }
 
-/// Stores what `load128` loads.
+/// Stores 16 bytes at `ptr` in one instruction. The types and the alignment are as for `load128`.
 pub inline fn store128(ptr: anytype, value: Wide(@TypeOf(ptr))) void {
     reflect.requireWritable(@TypeOf(ptr));
     const wide: *align(16) addrspace(spaceOf(@TypeOf(ptr))) Carrier(@TypeOf(ptr)) = @ptrCast(@alignCast(ptr));
@@ -101,13 +103,13 @@ inline fn isCarried(comptime Pointer: type) bool {
     return small.isWrapped(Pointee(Pointer));
 }
 
-/// LLVM would take an array apart, but loads a vector whole.
+/// The type that is actually loaded or stored. LLVM would split an array into elements, but loads a vector whole.
 fn Carrier(comptime Pointer: type) type {
     return if (isCarried(Pointer)) @Vector(4, u32) else Wide(Pointer);
 }
 
-// Up to 64 bits travel in a 64-bit register whatever their width, which PTX allows and ptxas
-// narrows: one constraint then serves every type.
+// Every value of up to 64 bits is passed in a 64-bit register, so that one `asm` constraint serves every type. PTX
+// allows that, and ptxas narrows the register.
 
 inline fn load(comptime hint: []const u8, ptr: anytype) Pointee(@TypeOf(ptr)) {
     const T = Pointee(@TypeOf(ptr));

@@ -70,6 +70,7 @@ pub inline fn waitForTiles() void {
 pub fn Accumulator(comptime row_count: u32, comptime column_count: u32) type {
     if (row_count % 16 != 0 or column_count % 16 != 0) @compileError("the rows and the columns of an accumulator for 'mma' must be multiples of 16");
     return struct {
+        /// This lane's sums. `row(i)` and `column(i)` give the position of `values[i]` in the matrix.
         values: [row_count * column_count / position.warpSize]f32,
 
         /// All sums at 0.

@@ -28,7 +28,7 @@ pub inline fn apply(comptime operator: anytype, left: anytype, right: @TypeOf(le
     };
 }
 
-/// Each result is rounded to the type.
+/// For `Bf16`, its pairs and the 8-bit floats. Each result is rounded to that type.
 inline fn applyToSmall(comptime operator: anytype, left: anytype, right: @TypeOf(left)) @TypeOf(left) {
     const T = @TypeOf(left);
     if (@hasDecl(T, @tagName(operator))) return @field(T, @tagName(operator))(left, right);

@@ -1,7 +1,7 @@
 //! The panic handler of every kernel: it prints the message with the thread and the block, and traps.
 //!
-//! Zig's own formats its message, which costs thousands of instructions. Here a check costs a
-//! comparison and a branch, and all of them share one function that prints.
+//! Zig's default handler formats its message, which costs thousands of instructions. Here a safety check costs a
+//! comparison and a branch, and all checks share one function that prints.
 
 const position = @import("position.zig");
 
@@ -30,7 +30,7 @@ fn saying(comptime message: []const u8) fn () noreturn {
 
 pub noinline fn call(message: []const u8, _: ?usize) noreturn {
     @setRuntimeSafety(false);
-    // A GPU's `printf` takes only terminated strings.
+    // A GPU's `printf` takes only null-terminated strings.
     var text: [256]u8 = undefined;
     const len = @min(message.len, text.len - 1);
     for (0..len) |index| text[index] = message[index];
@@ -47,7 +47,7 @@ pub fn startGreaterThanEnd(start: usize, end: usize) noreturn {
 }
 
 pub fn sliceCastLenRemainder(len: usize) noreturn {
-    fail("slice length %llu does not divide exactly into the new elements", len, 0);
+    fail("slice length %llu does not divide exactly into elements of the new type", len, 0);
 }
 
 pub fn sentinelMismatch(expected: anytype, _: @TypeOf(expected)) noreturn {

@@ -1,9 +1,16 @@
-//! Where a thread stands in its block and grid.
+//! A thread's position in its block and grid.
 
 const intrinsic = @import("target.zig").intrinsic;
 
 /// An index or a size along the three axes.
-pub const Dim3 = extern struct { x: u32, y: u32, z: u32 };
+pub const Dim3 = extern struct {
+    /// The index or size along the x axis.
+    x: u32,
+    /// The index or size along the y axis.
+    y: u32,
+    /// The index or size along the z axis.
+    z: u32,
+};
 
 /// The number of threads in a warp.
 pub const warpSize: u32 = 32;

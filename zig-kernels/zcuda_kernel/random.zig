@@ -1,7 +1,7 @@
-//! Philox4x32-10, a counter-based generator (Salmon, Moraes, Dror and Shaw, 2011). A number depends only
-//! on the seed, the stream and its place there, so no state need be stored. All is pure.
+//! Philox4x32-10, a counter-based random number generator (Salmon, Moraes, Dror and Shaw, 2011). Each number depends
+//! only on the seed, the stream and its position in the stream, so no state needs to be stored. All functions are pure.
 
-/// Four random words, from a counter and a key.
+/// Four random 32-bit words, computed from a counter and a key.
 pub fn philox(counter: [4]u32, key: [2]u32) [4]u32 {
     var words = counter;
     var round_key = key;
@@ -14,22 +14,22 @@ pub fn philox(counter: [4]u32, key: [2]u32) [4]u32 {
     return words;
 }
 
-/// One stream of numbers.
+/// A generator for one stream of random numbers.
 pub const Philox = struct {
     seed: u64,
     stream: u64,
     place: u64,
-    /// The four words among which `place` lies, unless it is the first of four.
+    // The group of four words that contains `place`. It is stale when `place` is a multiple of 4, until `refill`.
     words: @Vector(4, u32),
 
-    /// Give each thread its own `stream`. It starts `offset` words in.
+    /// A generator that starts at word `offset` of the stream. Give each thread its own `stream`.
     pub inline fn init(seed: u64, stream: u64, offset: u64) Philox {
         var generator: Philox = .{ .seed = seed, .stream = stream, .place = offset, .words = @splat(0) };
         if (offset % 4 != 0) generator.refill();
         return generator;
     }
 
-    /// The next word.
+    /// The next random 32-bit word.
     pub inline fn next(generator: *Philox) u32 {
         const index = generator.place % 4;
         if (index == 0) generator.refill();
@@ -37,12 +37,12 @@ pub const Philox = struct {
         return @as([4]u32, generator.words)[index];
     }
 
-    /// Evenly spread above 0 and up to 1, from one word.
+    /// A uniformly distributed number in (0, 1]. It consumes one word.
     pub inline fn uniform(generator: *Philox) f32 {
         return @as(f32, @floatFromInt((generator.next() >> 8) + 1)) * 0x1p-24;
     }
 
-    /// Normally spread with mean 0 and variance 1, from two words.
+    /// A normally distributed number with mean 0 and variance 1. It consumes two words.
     pub inline fn normal(generator: *Philox) f32 {
         const radius = @sqrt(-2 * @log(generator.uniform()));
         return radius * @cos(6.283185307179586 * generator.uniform());

@@ -1,4 +1,4 @@
-//! What the generic functions ask about types.
+//! Queries and checks on types, for the generic functions.
 
 pub fn Bits(comptime T: type) type {
     return @Int(.unsigned, @bitSizeOf(T));

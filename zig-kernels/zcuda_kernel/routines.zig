@@ -1,4 +1,5 @@
-//! What `@sin`, `@memcpy` and the like become. The build compiles those that a file calls, and links them in.
+//! The routines that `@sin`, `@memcpy` and similar builtins compile to. The build compiles the routines that a file
+//! calls, and links them in.
 
 const std = @import("std");
 const basics = @import("float/basics.zig");
@@ -28,7 +29,7 @@ pub fn provide(comptime symbols: []const []const u8) void {
     }
 }
 
-/// Conversions of an `f16`, whose bits travel in a `u32`.
+/// Conversions to and from `f16`, whose bits are passed in a `u32`.
 const Half = struct {
     fn to_f32(bits: u32) callconv(.nvptx_device) f32 {
         return narrow.widen(narrow.half, @truncate(bits));

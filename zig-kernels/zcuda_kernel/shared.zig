@@ -1,119 +1,135 @@
-//! Small vectors and matrices, which Rust sees as types of its own. All are pure.
+//! Small vectors and matrices, which become Rust types too. All functions are pure.
 
 const target = @import("target.zig");
 
-/// Two floats.
+/// A vector of two `f32`.
 pub const Vec2 = extern struct {
+    /// The x component.
     x: f32 = 0,
+    /// The y component.
     y: f32 = 0,
 
-    /// From its parts.
+    /// Makes a vector from its components.
     pub inline fn init(x: f32, y: f32) Vec2 {
         return .{ .x = x, .y = y };
     }
 
-    /// The sum.
+    /// `a.add(b)` is the sum of two vectors.
     pub const add = Arithmetic(Vec2).add;
-    /// The difference.
+    /// `a.sub(b)` is the vector `a` minus the vector `b`.
     pub const sub = Arithmetic(Vec2).sub;
-    /// Each part times a factor.
+    /// `a.scale(factor)` multiplies each component by an `f32`.
     pub const scale = Arithmetic(Vec2).scale;
-    /// The dot product.
+    /// `a.dot(b)` is the dot product of two vectors.
     pub const dot = Arithmetic(Vec2).dot;
 };
 
-/// Three floats.
+/// A vector of three `f32`.
 pub const Vec3 = extern struct {
+    /// The x component.
     x: f32 = 0,
+    /// The y component.
     y: f32 = 0,
+    /// The z component.
     z: f32 = 0,
 
-    /// From its parts.
+    /// Makes a vector from its components.
     pub inline fn init(x: f32, y: f32, z: f32) Vec3 {
         return .{ .x = x, .y = y, .z = z };
     }
 
-    /// The sum.
+    /// `a.add(b)` is the sum of two vectors.
     pub const add = Arithmetic(Vec3).add;
-    /// The difference.
+    /// `a.sub(b)` is the vector `a` minus the vector `b`.
     pub const sub = Arithmetic(Vec3).sub;
-    /// Each part times a factor.
+    /// `a.scale(factor)` multiplies each component by an `f32`.
     pub const scale = Arithmetic(Vec3).scale;
-    /// The dot product.
+    /// `a.dot(b)` is the dot product of two vectors.
     pub const dot = Arithmetic(Vec3).dot;
 
-    /// The cross product.
+    /// The cross product of `a` and `b`.
     pub inline fn cross(a: Vec3, b: Vec3) Vec3 {
         return init(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
     }
 };
 
-/// Four floats.
+/// A vector of four `f32`.
 pub const Vec4 = extern struct {
+    /// The x component.
     x: f32 = 0,
+    /// The y component.
     y: f32 = 0,
+    /// The z component.
     z: f32 = 0,
+    /// The w component.
     w: f32 = 0,
 
-    /// From its parts.
+    /// Makes a vector from its components.
     pub inline fn init(x: f32, y: f32, z: f32, w: f32) Vec4 {
         return .{ .x = x, .y = y, .z = z, .w = w };
     }
 
-    /// The sum.
+    /// `a.add(b)` is the sum of two vectors.
     pub const add = Arithmetic(Vec4).add;
-    /// The difference.
+    /// `a.sub(b)` is the vector `a` minus the vector `b`.
     pub const sub = Arithmetic(Vec4).sub;
-    /// Each part times a factor.
+    /// `a.scale(factor)` multiplies each component by an `f32`.
     pub const scale = Arithmetic(Vec4).scale;
-    /// The dot product.
+    /// `a.dot(b)` is the dot product of two vectors.
     pub const dot = Arithmetic(Vec4).dot;
 };
 
-/// Two integers.
+/// A vector of two `i32`.
 pub const Int2 = extern struct {
+    /// The x component.
     x: i32 = 0,
+    /// The y component.
     y: i32 = 0,
 
-    /// From its parts.
+    /// Makes a vector from its components.
     pub inline fn init(x: i32, y: i32) Int2 {
         return .{ .x = x, .y = y };
     }
 };
 
-/// Three integers.
+/// A vector of three `i32`.
 pub const Int3 = extern struct {
+    /// The x component.
     x: i32 = 0,
+    /// The y component.
     y: i32 = 0,
+    /// The z component.
     z: i32 = 0,
 
-    /// From its parts.
+    /// Makes a vector from its components.
     pub inline fn init(x: i32, y: i32, z: i32) Int3 {
         return .{ .x = x, .y = y, .z = z };
     }
 };
 
-/// 3 × 3 floats, row after row.
+/// A 3 × 3 matrix of `f32`.
 pub const Matrix3x3 = extern struct {
+    /// The elements, in row-major order.
     data: [9]f32 = @splat(0),
 
-    /// Ones on the diagonal.
+    /// `identity()` returns the identity matrix.
     pub const identity = Square(Matrix3x3, 3).identity;
-    /// Reads the element at a row and a column.
+    /// `matrix.get(row, column)` reads an element.
     pub const get = Square(Matrix3x3, 3).get;
-    /// Writes the element at a row and a column.
+    /// `matrix.set(row, column, value)` writes an element.
     pub const set = Square(Matrix3x3, 3).set;
 };
 
-/// 4 × 4 floats, row after row.
+/// A 4 × 4 matrix of `f32`.
 pub const Matrix4x4 = extern struct {
+    /// The elements, in row-major order.
     data: [16]f32 = @splat(0),
 
-    /// Ones on the diagonal.
+    /// `identity()` returns the identity matrix.
     pub const identity = Square(Matrix4x4, 4).identity;
-    /// Reads the element at a row and a column.
+    /// `matrix.get(row, column)` reads an element.
     pub const get = Square(Matrix4x4, 4).get;
-    /// Writes the element at a row and a column.
+    /// `matrix.set(row, column, value)` writes an element.
     pub const set = Square(Matrix4x4, 4).set;
 };
 
@@ -164,7 +180,7 @@ fn Square(comptime M: type, comptime n: u32) type {
             matrix.data[place(row, column)] = value;
         }
 
-        /// An index that is plainly in bounds lets the matrix stay in registers.
+        /// An index that is provably in bounds lets the matrix stay in registers.
         inline fn place(row: usize, column: usize) usize {
             const index = row * n + column;
             return if (@import("builtin").mode.runtimeSafety()) index else @min(index, n * n - 1);

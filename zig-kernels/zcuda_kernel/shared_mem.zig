@@ -1,5 +1,5 @@
-//! Shared memory, behind ordinary pointers. A plain `var tile: [256]f32 addrspace(.shared) = undefined;`
-//! works too, and is an array of its own wherever it stands.
+//! Shared memory, accessed through ordinary pointers. A plain `var tile: [256]f32 addrspace(.shared) = undefined;`
+//! works too, and each such declaration is a separate array.
 
 const barrier = @import("barrier.zig");
 const block = @import("block.zig");
@@ -7,30 +7,31 @@ const operator = @import("operator.zig");
 const reflect = @import("reflect.zig");
 const target = @import("target.zig");
 
-/// `n` elements in each block. Equal arguments give the same array, wherever they are written; the
-/// build warns of two in one function. For an array of its own, use `DistinctArray`.
+/// An array of `n` elements in each block's shared memory. All uses with the same `T` and `n` are the same array, and
+/// the build warns if one function has two. For a separate array, use `DistinctArray`. Both have the same functions.
 pub fn SharedArray(comptime T: type, comptime n: usize) type {
     return DistinctArray(T, n, void);
 }
 
-/// A `SharedArray` of its own: `DistinctArray(f32, 256, opaque {})`. Each `opaque {}` is a new type.
+/// A `SharedArray` that is separate from all those with another `Identity`: `DistinctArray(f32, 256, opaque {})`. Each
+/// `opaque {}` is a new type.
 pub fn DistinctArray(comptime T: type, comptime n: usize, comptime Identity: type) type {
-    // `wmma` needs 32, and has no smaller matrix.
+    // `wmma` needs an alignment of 32 bytes, and has no matrix smaller than 256 bytes.
     const alignment = if (n * @sizeOf(T) < 256) 16 else 32;
     return struct {
         var storage: [n]T align(@max(alignment, @alignOf(T))) addrspace(target.shared) = undefined;
 
         comptime {
-            // Zig tells two such types apart only by what they mention.
+            // Zig gives these structs distinct types only by the parameters that their bodies mention.
             _ = Identity;
         }
 
-        /// The first element, at a multiple of 16 bytes, or of 32 if the array has 256 bytes or more.
+        /// A pointer to the first element. It is aligned to 16 bytes, or to 32 if the array has 256 bytes or more.
         pub inline fn ptr() [*]T {
             return @ptrCast(@addrSpaceCast(&storage));
         }
 
-        /// All the elements.
+        /// The whole array, as a slice.
         pub inline fn slice() []T {
             return ptr()[0..n];
         }
@@ -40,7 +41,7 @@ pub fn DistinctArray(comptime T: type, comptime n: usize, comptime Identity: typ
             return n;
         }
 
-        /// The number of bytes.
+        /// The size of the array in bytes.
         pub inline fn sizeBytes() u32 {
             return n * @sizeOf(T);
         }
@@ -49,7 +50,7 @@ pub fn DistinctArray(comptime T: type, comptime n: usize, comptime Identity: typ
 
 extern var zcuda_dynamic_shared: [16]u8 align(32) addrspace(target.shared);
 
-/// The memory that the launch asked for with `shared_bytes`. Every call gives the same address.
+/// The dynamic shared memory, whose size the launch sets with `shared_bytes`. Every call returns the same address.
 pub inline fn dynamicShared(comptime T: type) [*]T {
     target.requireGpu();
     // The build gives all such variables one address, with the largest of their alignments.
@@ -60,28 +61,30 @@ pub inline fn dynamicShared(comptime T: type) [*]T {
     return @ptrCast(@alignCast(@addrSpaceCast(&zcuda_dynamic_shared)));
 }
 
-/// `dynamicShared(u8)`, at a multiple of 32 bytes.
+/// `dynamicShared(u8)`. The pointer is aligned to 32 bytes.
 pub inline fn dynamicSharedBytes() [*]u8 {
     return dynamicShared(u8);
 }
 
-/// The whole block zeroes `n` elements. A barrier must follow before they are read.
+/// Zeroes `n` elements. The whole block must call it, and pass a barrier before the elements are read.
 pub inline fn clearShared(comptime T: type, ptr: [*]T, n: u32) void {
     var index = block.rank();
     while (index < n) : (index += block.size()) ptr[index] = @import("std").mem.zeroes(T);
 }
 
-/// The whole block copies `n` elements in. A barrier must follow before they are read.
+/// Copies `n` elements into shared memory. The whole block must call it, and pass a barrier before the elements are
+/// read.
 pub inline fn loadToShared(comptime T: type, destination: [*]T, source: [*]const T, n: u32) void {
     var index = block.rank();
     while (index < n) : (index += block.size()) destination[index] = source[index];
 }
 
-/// The whole block copies `n` elements out. A barrier must come between their writes and this.
+/// Copies `n` elements out of shared memory. The whole block must call it, and pass a barrier between writing the
+/// elements and this call.
 pub const storeFromShared = loadToShared;
 
-/// The whole block sums `n` elements into the first, and overwrites others. `thread` is the caller's
-/// `block.rank()`. It begins and ends with a barrier.
+/// Sums `n` elements into `ptr[0]`, and overwrites other elements on the way. The whole block must call it, with
+/// `block.rank()` as `thread`. It begins and ends with a barrier.
 pub inline fn reduceSum(comptime T: type, ptr: [*]T, thread: u32, n: u32) void {
     barrier.__syncthreads();
     var count = n;

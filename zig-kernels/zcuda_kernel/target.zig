@@ -5,24 +5,35 @@ const root = @import("root");
 
 /// A compute capability. `sm_90a` counts as `sm_90`.
 pub const Architecture = enum(u32) {
+    /// Compute capability 5.2.
     sm_52 = 52,
+    /// Compute capability 6.0.
     sm_60 = 60,
+    /// Compute capability 7.0.
     sm_70 = 70,
+    /// Compute capability 7.5.
     sm_75 = 75,
+    /// Compute capability 8.0.
     sm_80 = 80,
+    /// Compute capability 8.6.
     sm_86 = 86,
+    /// Compute capability 8.9.
     sm_89 = 89,
+    /// Compute capability 9.0.
     sm_90 = 90,
+    /// Compute capability 10.0.
     sm_100 = 100,
+    /// Compute capability 12.0.
     sm_120 = 120,
     _,
 
-    /// 80 for `sm_80`.
+    /// The compute capability as a number: 80 for `sm_80`.
     pub inline fn asInt(architecture: Architecture) u32 {
         return @backingInt(architecture);
     }
 
-    /// Known at compile time, so only the branch that it chooses is compiled.
+    /// Whether `architecture` is `oldest` or newer. `SM.atLeast(.sm_80)` is known at compile time, so an `if` on it
+    /// compiles only the chosen branch.
     pub inline fn atLeast(architecture: Architecture, oldest: Architecture) bool {
         return architecture.asInt() >= oldest.asInt();
     }
@@ -43,7 +54,7 @@ pub const has_wgmma = is_gpu and SM == .sm_90 and builtin.cpu.model.name.len == 
 
 pub const is_gpu = builtin.cpu.arch == .nvptx64;
 
-/// Whether the build has `float = "deterministic"`, which it says in the root file.
+/// Whether the build has `float = "deterministic"`. The build declares that in the root file.
 pub const is_deterministic = @hasDecl(root, "zigkernel_deterministic") and root.zigkernel_deterministic;
 
 /// False at compile time and on the host, where a pure function must do without the instruction.
@@ -52,18 +63,18 @@ pub inline fn onGpu() bool {
     return is_gpu and !@inComptime();
 }
 
-/// Where shared variables are.
+/// The address space of shared variables.
 pub const shared: @import("std").lang.AddressSpace = if (is_gpu) .shared else .generic;
 
-/// Every inline call counts against the caller's 1000 branches at compile time, which a few of the
-/// library's functions would use up. This raises the caller's quota.
+/// Raises the caller's comptime branch quota. Every inline call counts against the default of 1000, which a few of the
+/// library's functions would use up.
 pub inline fn spareQuota() void {
     @setEvalBranchQuota(1_000_000);
 }
 
 pub inline fn requireGpu() void {
     spareQuota();
-    if (!is_gpu) @compileError("this runs only on a GPU; a 'test' block runs on the host, and can call only pure functions, unless you pass '--device'");
+    if (!is_gpu) @compileError("this function runs only on a GPU; a 'test' block runs on the host, and can call only pure functions, unless you pass '--device'");
 }
 
 pub inline fn require(comptime oldest: Architecture, comptime function: []const u8) void {

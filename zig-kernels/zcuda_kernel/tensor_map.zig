@@ -1,4 +1,5 @@
-//! A kernel's parameter through which one thread copies whole tiles of a tensor. Rust's `TensorMap` and `TensorMapMut` pass it.
+//! A tensor map is a kernel parameter through which one thread copies whole tiles of a tensor (TMA). Rust passes it as
+//! a `TensorMap` or a `TensorMapMut`.
 
 const bulk = @import("bulk.zig");
 const cluster = @import("cluster.zig");
@@ -11,14 +12,14 @@ const views = @import("view.zig");
 
 const decimal = reflect.decimal;
 
-/// A tensor of `rank` axes that the kernel reads in tiles of this type, which span its last two axes. It has a `shape` and `strides`.
-/// A `corner` has the index of a tile's first element along each axis; the last must be a multiple of 16 bytes. It can be negative
-/// for a load, but not for a store.
+/// A tensor of `rank` axes that the kernel reads in tiles of the type `Tile`. A tile spans the last two axes. Each copy
+/// takes a `corner`: the index of the tile's first element along each axis. The index along the last axis must come to
+/// a multiple of 16 bytes. Indices can be negative for a load, but not for a store.
 pub fn TensorMap(comptime Tile: type, comptime rank: usize) type {
     return Map(Tile, rank, false);
 }
 
-/// A `TensorMap` that the kernel may write too. Both have all the members below but `store` and `reduce`.
+/// A `TensorMap` that the kernel may also write. `TensorMap` has all the same members, except `store` and `reduce`.
 pub fn TensorMapMut(comptime Tile: type, comptime rank: usize) type {
     return Map(Tile, rank, true);
 }
@@ -32,15 +33,18 @@ fn Map(comptime Tile: type, comptime rank: usize, comptime is_writable: bool) ty
     const loading = "cp." ++ opcode ++ "shared::cluster.global.mbarrier::complete_tx::bytes";
 
     return extern struct {
+        /// A pointer to the element whose indices are all 0, as in a `View` or `ViewMut`.
         ptr: @FieldType(View, "ptr"),
+        /// The number of elements along each axis.
         shape: [rank]u32,
+        /// The distance between neighbouring elements along each axis, counted in elements.
         strides: [rank]u32,
-        /// Where the driver's part of the parameter is. The build fills it in, so a copy of this struct is as good.
+        // The address of the driver's part of the parameter. The build fills it in, so a copy of this struct works too.
         address: u64,
 
         /// The type of its elements.
         pub const Element = Tile.Element;
-        /// The build knows a tensor map by this.
+        /// The build recognises a tensor map by this declaration.
         pub const zigkernel_view = .{ .rank = rank, .is_writable = is_writable, .box = box };
 
         /// The same tensor as a `View` or `ViewMut`, for a GPU that has no bulk copies.
@@ -48,14 +52,16 @@ fn Map(comptime Tile: type, comptime rank: usize, comptime is_writable: bool) ty
             return .{ .ptr = map.ptr, .shape = map.shape, .strides = map.strides };
         }
 
-        /// Starts to fill `tile`, with zeros for what lies outside the tensor. It adds `Tile.bytes` to `barrier`. Needs sm_90.
+        /// Starts to copy the tile at `corner` into `tile`, with zeros for elements outside the tensor. The copy
+        /// reports `Tile.bytes` bytes to `barrier`. Needs sm_90.
         pub inline fn load(map: @This(), tile: anytype, corner: anytype, barrier: anytype) void {
             reflect.requireWritable(@TypeOf(tile));
             inline for (0..shares) |share| map.copy(loading ++ " [%[tile]], [%[map], %[corner]], [%[barrier]];", tile, corner, share, mbarrier.address(barrier), 0);
         }
 
-        /// `load`, for each block whose rank is a bit in `ranks`. If the tile has shares, there must be as many of those
-        /// blocks, and each makes this call. Otherwise only one does. Needs sm_90.
+        /// `load` into several blocks of the cluster. Bit `n` of `ranks` selects the block of rank `n`. If the tile's
+        /// `shares` is above 1, `ranks` must select exactly that many blocks, and each of them makes this call.
+        /// Otherwise only one block makes it. Needs sm_90.
         pub inline fn multicast(map: @This(), tile: anytype, corner: anytype, barrier: anytype, ranks: u16) void {
             reflect.requireWritable(@TypeOf(tile));
             const share = if (shares == 1) 0 else @popCount(ranks & (@as(u32, 1) << @intCast(cluster.rank())) - 1);
@@ -63,18 +69,20 @@ fn Map(comptime Tile: type, comptime rank: usize, comptime is_writable: bool) ty
             map.copy(text, tile, corner, share, mbarrier.address(barrier), ranks);
         }
 
-        /// Starts to write the part of `tile` that lies inside the tensor. `bulk.commit` and `bulk.wait` follow. Needs sm_90.
+        /// Starts to copy `tile` into the tensor at `corner`, skipping elements outside the tensor. Follow it with
+        /// `bulk.commit` and `bulk.wait`. Needs sm_90.
         pub inline fn store(map: @This(), corner: anytype, tile: anytype) void {
             map.send("cp." ++ opcode ++ "global.shared::cta.bulk_group", corner, tile);
         }
 
-        /// `store`, combining as `bulk.reduce` does. Needs sm_90.
+        /// Like `store`, but atomically combines each element with the tensor's by `op`, as `bulk.reduce` does.
+        /// Needs sm_90.
         pub inline fn reduce(map: @This(), comptime op: bulk.Reduction, corner: anytype, tile: anytype) void {
             comptime requireReduction(op, Element);
             map.send("cp.reduce." ++ opcode ++ "global.shared::cta." ++ @tagName(op) ++ ".tile.bulk_group", corner, tile);
         }
 
-        /// Fetches the map itself, so that the first copy need not. Needs sm_90.
+        /// Prefetches the tensor map's descriptor, so that the first copy need not fetch it. Needs sm_90.
         pub inline fn prefetch(map: @This()) void {
             target.require(.sm_90, "TensorMap");
             inlinePtx("prefetch.tensormap [%[map]];", .{ .in = .{ .map = map.address } });
@@ -85,7 +93,7 @@ fn Map(comptime Tile: type, comptime rank: usize, comptime is_writable: bool) ty
             inline for (0..shares) |share| map.copy(name ++ " [%[map], %[corner]], [%[tile]];", tile, corner, share, 0, 0);
         }
 
-        /// One share, a panel at a time.
+        /// Copies one share of the tile, with an instruction for each panel.
         inline fn copy(map: @This(), comptime text: []const u8, tile: anytype, corner: anytype, share: u32, barrier: u32, ranks: u16) void {
             target.require(.sm_90, "TensorMap");
             if (reflect.Pointee(@TypeOf(tile)) != Tile)

@@ -8,15 +8,29 @@ const target = @import("target.zig");
 
 const decimal = reflect.decimal;
 
-/// `swizzle` is the bytes of a row that are stored together: 128, 64, 32, 16, or `.none` for plain rows, which `wgmma` cannot read.
-/// By default it is the widest that fits. With `shares`, so many blocks each fetch a part of the tile's rows in a multicast.
+/// The options of a `Tile`.
 pub const TileOptions = struct {
-    swizzle: enum { widest, bytes128, bytes64, bytes32, bytes16, none } = .widest,
+    /// The width of the swizzle: how many bytes of each row are stored together in one panel.
+    swizzle: enum {
+        /// The widest swizzle that divides a row evenly, up to 128 bytes.
+        widest,
+        /// Panels that are 128 bytes wide. A row must be a multiple of 128 bytes.
+        bytes128,
+        /// Panels that are 64 bytes wide. A row must be a multiple of 64 bytes.
+        bytes64,
+        /// Panels that are 32 bytes wide. A row must be a multiple of 32 bytes.
+        bytes32,
+        /// Panels that are 16 bytes wide. A row must be a multiple of 16 bytes.
+        bytes16,
+        /// Plain row-major storage, which `wgmma` cannot read.
+        none,
+    } = .widest,
+    /// The number of blocks that share the work of a multicast. Each fetches an equal part of the tile's rows.
     shares: u32 = 1,
 };
 
-/// `row_count` × `column_count` elements. It is cut into panels as wide as its swizzle, which lie one after another, so that
-/// a warp can read a column without bank conflicts.
+/// A matrix of `row_count` × `column_count` elements, for a variable in shared memory. It is stored as a sequence of
+/// panels, each as wide as the swizzle, so that a warp can read a column without bank conflicts.
 pub fn Tile(comptime T: type, comptime row_count: u32, comptime column_count: u32, comptime options: TileOptions) type {
     const span = spanOf(column_count * @sizeOf(T), options);
     const is_swizzled = options.swizzle != .none and span > 16;
@@ -34,12 +48,13 @@ pub fn Tile(comptime T: type, comptime row_count: u32, comptime column_count: u3
         pub const rows = row_count;
         /// The number of its columns.
         pub const columns = column_count;
-        /// What a copy of it adds to an `Mbarrier`.
+        /// The tile's size in bytes, which is what a copy into it reports to an `Mbarrier`.
         pub const bytes = row_count * column_count * @sizeOf(T);
-        /// What one copy moves: a share of one panel.
+        /// What one copy instruction moves: one share of one panel.
         pub const zigkernel_box = .{ .rows = row_count / options.shares, .columns = span / @sizeOf(T), .swizzle = if (is_swizzled) span else 0 };
 
-        /// A pointer to an element. Each 16 bytes of a row lie together. `optimize = "safe"` checks the indices.
+        /// A pointer to an element. Only each aligned 16 bytes of a row are sure to be contiguous. `optimize = "safe"`
+        /// checks the indices.
         pub inline fn at(tile: anytype, row: u32, column: u32) @TypeOf(&tile.storage[row]) {
             target.spareQuota();
             if (comptime builtin.mode.runtimeSafety()) {
@@ -51,14 +66,15 @@ pub fn Tile(comptime T: type, comptime row_count: u32, comptime column_count: u3
             return &tile.storage[(byte / span * panel_bytes + row * span + (byte % span ^ shuffle)) / @sizeOf(T)];
         }
 
-        /// The `index`th group of `count` rows, as a factor whose depth goes along each row.
+        /// The `index`th group of `count` rows, as a factor for `wgmma`. The product sums along each row (K-major).
         pub inline fn byRows(tile: anytype, comptime count: u32, index: u32) factor.Descriptor(T, count, columns, layout(false)) {
             if (count == 0 or count % 8 != 0 or rows % count != 0)
                 @compileError("a group must have a multiple of 8 rows that divides the tile's " ++ decimal(rows) ++ ", not " ++ decimal(count));
             return .at(reflect.sharedAddress(tile) + checked(index, rows / count) * count * span);
         }
 
-        /// The `index`th group of `count` columns, as a factor whose depth goes down each column. Only for types of 16 bits.
+        /// The `index`th group of `count` columns, as a factor for `wgmma`. The product sums down each column
+        /// (MN-major). Only for 16-bit elements.
         pub inline fn byColumns(tile: anytype, comptime count: u32, index: u32) factor.Descriptor(T, count, rows, layout(true)) {
             if (@sizeOf(T) != 2) @compileError("'wgmma' reads only types of 16 bits by columns; store the '" ++ @typeName(T) ++ "' transposed, and use 'byRows'");
             const width = span / 2;

@@ -1,5 +1,5 @@
-//! Fixes the types of a generic function, as CUDA's names do. An argument such as `@bitCast(x)`, or a
-//! literal, needs that.
+//! Gives a generic function fixed parameter types, as CUDA's names have. Without them, `@bitCast(x)` or a literal could
+//! not be an argument.
 
 const target = @import("target.zig");
 

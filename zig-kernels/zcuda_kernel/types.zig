@@ -1,4 +1,4 @@
-//! Loops over a grid, and typed pointers.
+//! Grid-stride loops, and typed pointers.
 
 const atomic = @import("atomic.zig");
 const position = @import("position.zig");
@@ -13,19 +13,19 @@ pub inline fn gridStride() u32 {
     return position.gridDim().x * position.blockDim().x;
 }
 
-/// This thread's share of the indices below `n`: `while (loop.next()) |i|`.
+/// A grid-stride loop over this thread's share of the indices below `n`. Iterate with `while (loop.next()) |i|`.
 pub inline fn gridStrideLoop(n: u32) GridStrideIterator {
     return .{ .index = globalThreadIdx() -% gridStride(), .end = n, .has_next = globalThreadIdx() < n };
 }
 
-/// What `gridStrideLoop` gives.
+/// The iterator that `gridStrideLoop` returns.
 pub const GridStrideIterator = struct {
-    /// One stride before the next index.
+    // One stride before the next index.
     index: u32,
     end: u32,
     has_next: bool,
 
-    /// The next index, if there is one. It does not wrap round for a large `n`.
+    /// The next index, or null at the end. The index does not overflow, however large `n` is.
     pub inline fn next(loop: *GridStrideIterator) ?u32 {
         if (!loop.has_next) return null;
         loop.index = opaqueSum(loop.index, gridStride());
@@ -33,13 +33,13 @@ pub const GridStrideIterator = struct {
         return loop.index;
     }
 
-    /// Starts again.
+    /// Restarts the loop from this thread's first index.
     pub inline fn reset(loop: *GridStrideIterator) void {
         loop.* = gridStrideLoop(loop.end);
     }
 };
 
-/// `a +% b`. If LLVM saw the sum, it would give the loop a second counter.
+/// `a +% b`, hidden from LLVM, which would otherwise give the loop a second counter.
 inline fn opaqueSum(a: u32, b: u32) u32 {
     return asm ("add.u32 %[sum], %[a], %[b];"
         : [sum] "=r" (-> u32),
@@ -51,10 +51,12 @@ inline fn opaqueSum(a: u32, b: u32) u32 {
 /// A pointer and a 32-bit length. `optimize = "safe"` checks its indices.
 pub fn DeviceSlice(comptime T: type) type {
     return extern struct {
+        /// A pointer to the first element.
         ptr: [*]T,
+        /// The number of elements.
         len: u32,
 
-        /// The `len` elements from `ptr` on.
+        /// A slice of the `len` elements that start at `ptr`.
         pub inline fn init(ptr: [*]T, len: u32) @This() {
             return .{ .ptr = ptr, .len = len };
         }
@@ -74,19 +76,20 @@ pub fn DeviceSlice(comptime T: type) type {
 /// A pointer to one value.
 pub fn DevicePtr(comptime T: type) type {
     return extern struct {
+        /// The address of the value.
         ptr: *T,
 
-        /// Reads it.
+        /// Reads the value.
         pub inline fn load(pointer: @This()) T {
             return pointer.ptr.*;
         }
 
-        /// Writes it.
+        /// Writes the value.
         pub inline fn store(pointer: @This(), value: T) void {
             pointer.ptr.* = value;
         }
 
-        /// Adds to it atomically, and gives the old value.
+        /// Atomically adds `value` to the value in memory, and returns the old value.
         pub inline fn atomicAdd(pointer: @This(), value: T) T {
             return atomic.device.add(pointer.ptr, value);
         }

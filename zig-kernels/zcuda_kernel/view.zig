@@ -22,7 +22,9 @@ fn Strided(comptime T: type, comptime rank: usize, comptime is_writable: bool) t
     return extern struct {
         /// The element whose indices are all 0.
         ptr: if (is_writable) [*]T else [*]const T,
+        /// The number of elements along each axis.
         shape: [rank]u32,
+        /// The distance between neighbouring elements along each axis, counted in elements.
         strides: [rank]u32,
 
         /// The type of its elements.

@@ -1,24 +1,24 @@
-//! Votes among the lanes of a warp. Every lane that `mask` names must make the same call. The names
-//! with no mask are HIP's, and take the lanes that are running together.
+//! Votes among the lanes of a warp. Every lane that `mask` names must make the same call. The functions without a mask
+//! come from HIP, and use the active lanes: those that are running together.
 
 const intrinsic = @import("target.zig").intrinsic;
 
-/// The lanes that are running together at this moment.
+/// The mask of the active lanes: those that are running together at this moment.
 pub inline fn __activemask() u32 {
     return intrinsic("nvvm.activemask", u32, .{});
 }
 
-/// The lanes whose `predicate` is true.
+/// The mask of the lanes in `mask` whose `predicate` is true.
 pub inline fn __ballot_sync(mask: u32, predicate: bool) u32 {
     return intrinsic("nvvm.vote.ballot.sync", u32, .{ mask, predicate });
 }
 
-/// Whether `predicate` is true in every lane.
+/// Whether `predicate` is true in every lane of `mask`.
 pub inline fn __all_sync(mask: u32, predicate: bool) bool {
     return intrinsic("nvvm.vote.all.sync", bool, .{ mask, predicate });
 }
 
-/// Whether `predicate` is true in any lane.
+/// Whether `predicate` is true in any lane of `mask`.
 pub inline fn __any_sync(mask: u32, predicate: bool) bool {
     return intrinsic("nvvm.vote.any.sync", bool, .{ mask, predicate });
 }

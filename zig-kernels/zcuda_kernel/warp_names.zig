@@ -1,5 +1,5 @@
-//! CUDA's and HIP's names for the functions of `warp`. CUDA's take a `u32`, so that `@bitCast(x)` can be
-//! passed. HIP's, with no mask, take any type and the lanes that are running together.
+//! CUDA's and HIP's names for the functions of `warp`. CUDA's functions (`…_sync`) take a `u32`, so that `@bitCast(x)`
+//! can be passed. HIP's functions have no mask: they take any type, and use the active lanes.
 
 const typed = @import("typed.zig").typed;
 const vote = @import("vote.zig");

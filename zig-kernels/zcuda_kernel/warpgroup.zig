@@ -1,5 +1,6 @@
-//! Four warps in a row, which multiply matrices of 64 rows on Hopper's tensor cores with `wgmma`. All 128 threads must make
-//! the same calls. The factors are a `Tile`'s `byRows` or `byColumns`, and A can also be a `Fragment` in registers.
+//! A warpgroup is four consecutive warps, which multiply matrices of 64 rows on Hopper's tensor cores with `wgmma`. All
+//! 128 threads must make the same calls. The factors A and B come from a `Tile`'s `byRows` or `byColumns`. A can also
+//! be a `Fragment` in registers.
 
 const barrier = @import("barrier.zig");
 const block = @import("block.zig");
@@ -15,12 +16,12 @@ const wgmma = @import("wgmma.zig");
 
 const decimal = reflect.decimal;
 
-/// The threads in a warpgroup.
+/// The number of threads in a warpgroup.
 pub const size: u32 = 128;
 
 /// This warpgroup's index in its block.
 pub inline fn index() u32 {
-    // Through a shuffle, ptxas knows that all lanes have the same.
+    // The shuffle tells ptxas that all lanes have the same value.
     return warp.shuffle(position.FULL_MASK, block.rank() / size, 0, position.warpSize);
 }
 
@@ -29,22 +30,25 @@ pub inline fn rank() u32 {
     return block.rank() % size;
 }
 
-/// `__syncthreads` for this warpgroup alone. It takes the named barrier `1 + index()`.
+/// `__syncthreads` for this warpgroup alone. It uses the named barrier `1 + index()`.
 pub inline fn sync() void {
     barrier.syncAt(1 + block.rank() / size, size);
 }
 
-/// Lowers each thread's registers to `count`, a multiple of 8 from 24 to 256. The kernel needs `@launch_bounds THREADS, BLOCKS`. Needs sm_90a.
+/// Lowers the number of registers of each thread of this warpgroup to `count`, a multiple of 8 from 24 to 256. The
+/// kernel needs `@launch_bounds THREADS, BLOCKS`. Needs sm_90a.
 pub inline fn giveUpRegisters(comptime count: u32) void {
     setRegisters("dec", count);
 }
 
-/// Raises them to `count`, as soon as other warpgroups have given up so many. Needs sm_90a.
+/// Raises the number of registers of each thread of this warpgroup to `count`. It waits until other warpgroups have
+/// freed enough with `giveUpRegisters`. Needs sm_90a.
 pub inline fn takeRegisters(comptime count: u32) void {
     setRegisters("inc", count);
 }
 
-/// Waits until at most the latest `n` products are unfinished. `accumulators` is a tuple of pointers to those that are then read. Needs sm_90a.
+/// Waits until all products have finished, except for the latest `n`. `accumulators` is a tuple of pointers to the
+/// accumulators that will be read afterwards, such as `.{&sums}`. Needs sm_90a.
 pub inline fn wait(comptime n: u32, accumulators: anytype) void {
     target.requireWgmma("warpgroup.wait");
     const hint = "'wait' needs a tuple of pointers to accumulators, such as '.{&sums}'";
@@ -54,24 +58,25 @@ pub inline fn wait(comptime n: u32, accumulators: anytype) void {
     inline for (accumulators) |accumulator| pin(accumulator.registers());
 }
 
-/// `negate` subtracts the product of floats, and `saturate` clamps a sum of integers. With `bits`, each `u8` is eight elements of one bit.
+/// The options of `Accumulator.multiplyWith`.
 pub const Options = wgmma.Options;
 
 pub const Fragment = factor.Fragment;
 
-/// A thread's part of 64 × `column_count` sums, in `values`. They are `f32`, or `f16` for factors of `f16` or 8-bit floats, or `i32`
-/// for bytes. The columns are a multiple of 8, up to 256. Needs sm_90a.
+/// One thread's part of a matrix of 64 × `column_count` sums. `T` is `f32`, or optionally `f16` for factors of `f16` or
+/// 8-bit floats, or `i32` for factors of bytes. `column_count` is a multiple of 8, up to 256. Needs sm_90a.
 pub fn Accumulator(comptime T: type, comptime column_count: u32) type {
     wgmma.requireShape(T, column_count);
     const Registers = if (T == f16) [column_count / 4]u32 else [column_count / 2]T;
     return struct {
+        /// This thread's sums. `row(i)` and `column(i)` give the position of `values[i]` in the matrix.
         values: [column_count / 2]T align(4),
 
-        /// All sums at 0.
+        /// An accumulator whose sums are all 0.
         pub const zero: @This() = .{ .values = @splat(0) };
 
-        /// Starts to add `a × b`, or to put that in place of the sums unless it `accumulates`. It counts as one product.
-        /// Factors of `f32` are cut to `tf32`.
+        /// Starts to add `a × b` to the sums or, if `accumulates` is false, to overwrite them with it. Each call counts
+        /// as one product for `wait`. Factors of `f32` are truncated to `tf32`.
         pub inline fn multiply(sums: *@This(), a: anytype, b: anytype, accumulates: bool) void {
             sums.multiplyWith(a, b, accumulates, .{});
         }
@@ -81,7 +86,7 @@ pub fn Accumulator(comptime T: type, comptime column_count: u32) type {
             target.requireWgmma("Accumulator");
             const text = comptime wgmma.instruction(T, column_count, @TypeOf(a), @TypeOf(b), options);
             var held = a;
-            // All that prepares the registers must come before the fence.
+            // Every write to the registers must come before the fence.
             if (@hasField(@TypeOf(a), "words")) pin(&held.words);
             pin(sums.registers());
             inlinePtx("wgmma.fence.sync.aligned;", .{});
@@ -92,19 +97,21 @@ pub fn Accumulator(comptime T: type, comptime column_count: u32) type {
             inlinePtx("wgmma.commit_group.sync.aligned;", .{});
         }
 
-        // These two are left to LLVM to inline: Zig takes seconds over a copy for each of 128 sums.
+        // `row` and `column` are not `inline`, and LLVM inlines them instead: Zig takes seconds to expand a copy for
+        // each of 128 sums.
 
-        /// The row of `values[element]`, from 0 to 63. A thread has two rows, and `element / 2 % 2` says which.
+        /// The row of `values[element]`, from 0 to 63. A thread holds sums of two rows, and `element / 2 % 2` says
+        /// which of them.
         pub fn row(element: u32) u32 {
             return rank() / 32 * 16 + element / 2 % 2 * 8 + rank() % 32 / 4;
         }
 
-        /// The column of `values[element]`. Four lanes in a row share each row of the sums.
+        /// The column of `values[element]`. Each row of sums is spread over four consecutive lanes.
         pub fn column(element: u32) u32 {
             return element / 4 * 8 + rank() % 4 * 2 + element % 2;
         }
 
-        /// The sums as `f16` or `Bf16`, for the A of another product.
+        /// Converts the sums to `f16` or `Bf16`, as the factor A of another product.
         pub inline fn toFragment(sums: *const @This(), comptime Element: type) Fragment(Element, column_count) {
             target.spareQuota();
             var fragment: Fragment(Element, column_count) = undefined;
@@ -112,7 +119,8 @@ pub fn Accumulator(comptime T: type, comptime column_count: u32) type {
             return fragment;
         }
 
-        /// Converts the sums into a tile of 64 rows. If that is narrower, it gets their `part`th group of columns.
+        /// Stores the sums in a tile of 64 rows, converting them to its element type. A tile that is narrower than the
+        /// accumulator gets the `part`th group of columns.
         pub inline fn store(sums: *const @This(), tile: anytype, comptime part: u32) void {
             target.spareQuota();
             const Tile = reflect.Pointee(@TypeOf(tile));

@@ -1,9 +1,16 @@
-//! The forms that `wgmma` has.
+//! The shapes and types that `wgmma` supports, and the text of its instruction.
 
 const half = @import("half.zig");
 const decimal = @import("reflect.zig").decimal;
 
-pub const Options = struct { negate: bool = false, saturate: bool = false, bits: bool = false };
+pub const Options = struct {
+    /// Subtracts the product instead of adding it. Only for factors of floats.
+    negate: bool = false,
+    /// Clamps the `i32` sums instead of letting them wrap. Only for factors of bytes.
+    saturate: bool = false,
+    /// Treats each `u8` of the factors as eight elements of one bit.
+    bits: bool = false,
+};
 
 pub fn requireShape(comptime Sum: type, comptime columns: u32) void {
     if (Sum != f32 and Sum != f16 and Sum != i32) @compileError("an accumulator holds 'f32', 'f16' or 'i32', not '" ++ @typeName(Sum) ++ "'");
@@ -11,7 +18,7 @@ pub fn requireShape(comptime Sum: type, comptime columns: u32) void {
     if (Sum == i32 and columns > 32 and columns % 16 != 0) @compileError("beyond 32 columns, an accumulator of 'i32' has a multiple of 16, not " ++ decimal(columns));
 }
 
-/// For one step of the depth, with the operands `d`, `a`, `b` and `adds`.
+/// The PTX for one step along the depth, with the operands `d`, `a`, `b` and `adds`.
 pub fn instruction(comptime Sum: type, comptime columns: u32, comptime A: type, comptime B: type, comptime options: Options) []const u8 {
     requireFactors(columns, A, B);
     const a, const b = .{ nameOf(A.Element, options), nameOf(B.Element, options) };
@@ -23,7 +30,7 @@ pub fn instruction(comptime Sum: type, comptime columns: u32, comptime A: type, 
         .bf16, .tf32 => Sum == f32,
     };
     if (!has_sum) @compileError("'wgmma' cannot sum products of '" ++ @typeName(A.Element) ++ "' in '" ++ @typeName(Sum) ++ "'");
-    if (options.negate and family == .byte) @compileError("'negate' is only for floats");
+    if (options.negate and family == .byte) @compileError("'negate' is only for floats, and these factors are integers");
     if (options.saturate and (family != .byte or options.bits)) @compileError("'saturate' is only for bytes");
 
     const depth = if (options.bits) 256 else 32 / @sizeOf(A.Element);

@@ -1,5 +1,5 @@
-//! What a long `@memcpy`, `@memmove` or `@memset` becomes: a loop over words, and one over the bytes
-//! that are left.
+//! The routines that a long `@memcpy`, `@memmove` or `@memset` compiles to: a loop over words, and a loop over the
+//! remaining bytes.
 
 const AddressSpace = @import("std").lang.AddressSpace;
 
@@ -34,8 +34,8 @@ inline fn comparable(pointer: anytype, comptime other: AddressSpace) usize {
     return @intFromPtr(@as([*]const u8, @addrSpaceCast(pointer)));
 }
 
-/// Bytes may still lie on words, which the low `address_bits` show. A move to a higher address goes
-/// `backward` from the end, and so in words only if its length is whole words.
+/// Byte pointers may still be word-aligned at run time, which the low `address_bits` show. A move to a higher address
+/// goes `backward` from the end, so it can use words only if its length is a whole number of words.
 inline fn write(comptime alignment: usize, to: anytype, source: anytype, len: usize, address_bits: usize, backward: bool) void {
     const size: usize = if (alignment == 1) 4 else alignment;
     const misalignment = if (alignment == 1) address_bits & (size - 1) else 0;

@@ -20,25 +20,52 @@ struct Declaration {
     within: Option<String>,
     /// That of its own comment, or else of the type that it is in.
     oldest: String,
+    /// For a field or an enum's tag, what follows its name: `: u32 = 1`.
+    field: Option<String>,
 }
 
+/// The type and the default of the field or tag on the first of `lines`, as they follow its name.
+fn type_and_default(rest: &str, lines: &[&str]) -> String {
+    let Some(start) = rest.strip_suffix(" {") else {
+        return rest.trim_end_matches(',').to_owned();
+    };
+    // The type is declared in place, so the default follows its closing brace.
+    let closing = format!("{}}}", " ".repeat(indentation_of(lines[0])));
+    let end = lines.iter().find_map(|line| line.strip_prefix(&closing)).unwrap();
+    format!("{start}{}", end.trim_end_matches(','))
+}
+
+fn indentation_of(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+/// Whether `line`, which follows a doc comment, declares a field or an enum's tag.
+fn is_field(line: &str) -> bool {
+    line.split_once(' ')
+        .map_or(line.ends_with(','), |(first, rest)| first.ends_with(':') || rest.starts_with("= "))
+}
+
+/// The public declarations, and the fields and tags with a doc comment. Other fields are internal.
 fn declarations(source: &'static str) -> Vec<Declaration> {
     let (mut found, mut doc) = (Vec::<Declaration>::new(), Vec::new());
     // The indentation and the position of each declaration that later ones may be inside.
     let mut around = Vec::<(usize, usize)>::new();
-    for line in source.lines() {
+    let lines = Vec::from_iter(source.lines());
+    for (number, line) in lines.iter().enumerate() {
         if let Some(text) = line.trim().strip_prefix("/// ") {
             doc.push(text);
             continue;
         }
         let doc = std::mem::take(&mut doc).join(" ");
         let keywords = ["pub inline fn ", "pub fn ", "pub const "];
-        let Some(text) = keywords.iter().find_map(|keyword| line.trim().strip_prefix(keyword))
-        else {
+        let public = keywords.iter().find_map(|keyword| line.trim().strip_prefix(keyword));
+        if public.is_none() && (doc.is_empty() || !is_field(line.trim())) {
             continue;
-        };
-        let (name, rest) = text.split_at(text.find(['(', ' ', ':']).unwrap());
-        let indentation = line.len() - line.trim_start().len();
+        }
+        let text = public.unwrap_or(line.trim());
+        let (name, rest) = text.split_at(text.find(['(', ' ', ':', ',']).unwrap());
+        let field = public.is_none().then(|| type_and_default(rest, &lines[number..]));
+        let indentation = indentation_of(line);
         around.retain(|&(outer, _)| outer < indentation);
         let within = (indentation > 0)
             .then(|| around.iter().map(|&(_, outer)| format!("{}.", found[outer].name)).collect());
@@ -46,7 +73,7 @@ fn declarations(source: &'static str) -> Vec<Declaration> {
         let (doc, oldest) = doc.split_once(" Needs ").unwrap_or((&doc, inherited));
         let (doc, oldest) = (doc.to_owned(), oldest.trim_end_matches('.').to_owned());
         around.push((indentation, found.len()));
-        found.push(Declaration { name, rest, doc, within, oldest });
+        found.push(Declaration { name, rest, doc, within, oldest, field });
     }
     found
 }
@@ -58,15 +85,22 @@ fn imported(source: &'static str, name: &str) -> Option<&'static str> {
 }
 
 impl Declaration {
+    fn declares(&self, name: &str) -> bool {
+        self.name == name && self.field.is_none()
+    }
+
     /// For `const a = file.b;`, that file and `b` in it.
     fn target(&self, source: &'static str) -> Option<(&'static str, Self)> {
         let path = self.rest.strip_prefix(" = ")?.strip_suffix(';')?;
         let (first, last) = (path.split('.').next()?, path.rsplit('.').next()?);
         let file = imported(source, first).or((first == last).then_some(source))?;
-        Some((file, declarations(file).into_iter().find(|other| other.name == last)?))
+        Some((file, declarations(file).into_iter().find(|other| other.declares(last))?))
     }
 
     fn signature(&self, source: &'static str) -> String {
+        if let Some(field) = &self.field {
+            return field.clone();
+        }
         let between = |start: &str, end: &str| self.rest.split_once(start)?.1.strip_suffix(end);
         let cast = between(" = conversion(", ");").or(between(" = reinterpretation(", ");"));
         match self.rest.strip_suffix(" {") {
@@ -89,11 +123,17 @@ impl Declaration {
         assert!(!doc.is_empty(), "`{name}` has no doc comment");
         format!("| `{name}{}` | {oldest} | {} |\n", self.signature(source), doc.replace('|', "\\|"))
     }
+
+    /// Its own row and, if it re-exports a type from another file, the rows of that type's members.
+    fn rows(&self, source: &'static str) -> String {
+        let members = self.target(source).map(|(file, _)| members(self.name, file));
+        self.row(source) + &members.unwrap_or_default()
+    }
 }
 
 /// The rows for what is declared inside a type, or inside the private function that follows it and makes it.
 fn members(ty: &str, source: &'static str) -> String {
-    let from_type = declarations(source).into_iter().skip_while(|each| each.name != ty).skip(1);
+    let from_type = declarations(source).into_iter().skip_while(|each| !each.declares(ty)).skip(1);
     let inside = from_type.take_while(|each| each.within.is_some());
     inside
         .filter(|each| !each.name.starts_with("zigkernel_"))
@@ -114,7 +154,8 @@ fn manual() -> String {
     let mut text = "# Every name in `zcuda_kernel`\n\n\
         <!-- Generated from the source: UPDATE_DOCS=1 cargo test -p zigkernel-tests --test it manual -->\n\n\
         [The device library](device-library.md) says how to use and test these. \"From\" is the oldest\n\
-        architecture that has the name, of those that are tested.\n"
+        architecture that has the name, of those that are tested. A field is listed with its type and any\n\
+        default, as in `TileOptions.shares: u32 = 1`. Fields that are not listed are internal.\n"
         .to_owned();
     let mut sections = root.split("\n// ");
     let namespaces = declarations(sections.next().unwrap());
@@ -127,15 +168,12 @@ fn manual() -> String {
             section.lines().next().unwrap(),
             introduction(home)
         );
-        for name in names {
-            text += &name.row(root);
-            text.extend(name.target(root).map(|(file, _)| members(name.name, file)));
-        }
+        text.extend(names.iter().map(|name| name.rows(root)));
     }
     for namespace in namespaces.iter().filter(|namespace| namespace.name != "panic") {
         let source = imported(root, namespace.name).unwrap();
         _ = write!(text, "\n## `{}`\n\n{}\n{HEADER}", namespace.name, introduction(source));
-        text.extend(declarations(source).iter().map(|name| name.row(source)));
+        text.extend(declarations(source).iter().map(|name| name.rows(source)));
     }
     text
 }

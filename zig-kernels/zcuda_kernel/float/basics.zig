@@ -1,5 +1,5 @@
-//! What the math routines are built from. On the host and at compile time, exact functions stand in
-//! for the GPU's approximate instructions.
+//! The building blocks of the math routines. On the host and at compile time, exact functions replace the GPU's
+//! approximate instructions.
 
 const target = @import("../target.zig");
 
@@ -30,7 +30,7 @@ pub fn Format(comptime T: type) type {
             return @bitCast(@as(Signed, exponent +% bias) << fraction_bits);
         }
 
-        /// `magnitude`, which has no sign, with that of `x`.
+        /// The non-negative `magnitude`, with the sign of `x`.
         pub inline fn withSignOf(x: T, magnitude: T) T {
             return @bitCast(bits(magnitude) | (bits(x) & sign));
         }
@@ -41,8 +41,8 @@ pub inline fn fma(a: anytype, b: @TypeOf(a), c: @TypeOf(a)) @TypeOf(a) {
     return if (target.is_deterministic) unfusedFma(@TypeOf(a), a, b, c) else @mulAdd(@TypeOf(a), a, b, c);
 }
 
-/// Dekker's exact product and Knuth's exact sum. It is exact wherever the result can be, and otherwise
-/// very nearly rounded once.
+/// `a * b + c` without an FMA instruction, by Dekker's exact product and Knuth's exact sum. The result is exact if it
+/// is representable, and otherwise very nearly the same as rounding once.
 pub fn unfusedFma(comptime T: type, a: T, b: T, c: T) T {
     const x, const y = .{ halves(T, a), halves(T, b) };
     const product = a * b;
@@ -50,11 +50,11 @@ pub fn unfusedFma(comptime T: type, a: T, b: T, c: T) T {
     const sum = product + c;
     const taken = sum - product;
     const lost = (product - (sum - taken)) + (c - taken) + product_error;
-    // With an infinity, what was lost is NaN. Adding zero would lose the sign of -0.
+    // With an infinity, `lost` is NaN. Adding a `lost` of zero would drop the sign of -0.
     return if (@abs(lost) > 0 and @abs(lost) < Format(T).infinity) sum + lost else sum;
 }
 
-/// Two numbers of half the digits, whose products are exact.
+/// Splits `x` into two numbers with half the digits each, so that their products are exact.
 inline fn halves(comptime T: type, x: T) Pair(T) {
     const F = Format(T);
     const dropped = F.fraction_bits / 2 + 1;
@@ -62,7 +62,7 @@ inline fn halves(comptime T: type, x: T) Pair(T) {
     return .{ .high = high, .low = x - high };
 }
 
-/// The coefficients start with that of the lowest power.
+/// Evaluates a polynomial. The coefficients go from the lowest power to the highest.
 pub inline fn polynomial(x: anytype, comptime coefficients: anytype) @TypeOf(x) {
     var sum: @TypeOf(x) = coefficients[coefficients.len - 1];
     inline for (2..coefficients.len + 1) |from_end| {
@@ -88,7 +88,7 @@ pub inline fn factorials(comptime T: type, comptime first: u8, comptime step: u8
     }
 }
 
-/// A number with twice the precision of `T`: the sum of two.
+/// A number with twice the precision of `T`, held as the sum `high + low`.
 pub fn Pair(comptime T: type) type {
     return struct {
         high: T,
@@ -105,7 +105,7 @@ pub fn Pair(comptime T: type) type {
             return .{ .high = high, .low = large - high + small };
         }
 
-        /// Exact.
+        /// The exact product.
         pub inline fn product(a: T, b: T) @This() {
             const high = a * b;
             return .{ .high = high, .low = fma(a, b, -high) };
@@ -121,7 +121,7 @@ pub fn Pair(comptime T: type) type {
             return .{ .high = main.high, .low = fma(a.low, b, main.low) };
         }
 
-        /// For a `small` that is the smaller.
+        /// The sum, where `small` must be the smaller of the two.
         pub inline fn plus(large: @This(), small: @This()) @This() {
             const main = sum(large.high, small.high);
             return .{ .high = main.high, .low = main.low + (large.low + small.low) };
@@ -145,7 +145,7 @@ pub inline fn approximateExp2(x: f32) f32 {
     return if (target.onGpu()) target.intrinsic("nvvm.ex2.approx.ftz.f", f32, .{x}) else @exp2(x);
 }
 
-/// Within 1 ULP, where neither it nor `x` is subnormal.
+/// Within 1 ULP, if neither the result nor `x` is subnormal.
 pub inline fn approximateReciprocal(x: anytype) @TypeOf(x) {
     return if (target.onGpu() and !target.is_deterministic and @TypeOf(x) == f32) target.intrinsic("nvvm.rcp.approx.ftz.f", f32, .{x}) else 1 / x;
 }

@@ -9,10 +9,10 @@ const saturate = @import("../math.zig").__saturatef;
 
 pub fn exp(comptime T: type, x: T) T {
     if (T == f64 or target.is_deterministic) return ofPair(T, .{ .high = x, .low = 0 });
-    // The power of two stays a normal number and the hardware's function takes what is left, so
-    // that overflow, underflow and NaN need no case of their own.
+    // The power of two is kept a normal number, and the hardware's `ex2` handles the remainder, so that overflow,
+    // underflow and NaN need no special cases.
     const log2e = Pair(f32).of(basics.log2e);
-    // The clamp to 2^-126 … 2^127 is free as a saturation of the first product.
+    // Clamping to 2^-126 … 2^127 costs nothing, since it is done by saturating the first product.
     const share = saturate(fma(x, basics.log2e / 253.0, 126.0 / 253.0));
     const shifted = fma(share, 253, Format(f32).rounder + 1);
     const doublings = shifted - (Format(f32).rounder + 127);

@@ -20,12 +20,12 @@ pub fn Approximate(comptime subnormals: enum { kept, flushed }) type {
             return divide(sin(x), cos(x));
         }
 
-        /// An approximate e to the `x`, whose error grows with `x`.
+        /// An approximation of e to the power `x`. Its error grows with `x`.
         pub inline fn exp(x: f32) f32 {
             return exp2(x * basics.log2e);
         }
 
-        /// 2 to the `x`, within 2 ULP.
+        /// 2 to the power `x`, within 2 ULP.
         pub inline fn exp2(x: f32) f32 {
             return if (target.onGpu()) instruction("ex2", .{x}) else @exp2(x);
         }
@@ -50,7 +50,7 @@ pub fn Approximate(comptime subnormals: enum { kept, flushed }) type {
             return exp2(y * log2(x));
         }
 
-        /// `x / y` within 2 ULP, but zero where `y` is beyond 2 to the 126.
+        /// `x / y` within 2 ULP, but zero if the magnitude of `y` is above 2^126.
         pub inline fn divide(x: f32, y: f32) f32 {
             return if (target.onGpu()) instruction("div", .{ x, y }) else x / y;
         }

@@ -1,4 +1,4 @@
-//! The hyperbolic functions that `std.math` has wrong for some arguments, or less exact than CUDA.
+//! The hyperbolic functions that `std.math` gets wrong for some arguments, or computes less exactly than CUDA.
 
 const basics = @import("basics.zig");
 const exp = @import("exp.zig");
@@ -8,7 +8,7 @@ const Format = basics.Format;
 const Pair = basics.Pair;
 const fma = basics.fma;
 
-/// From here on, e^-x is lost beside e^x.
+/// From this `x` on, e^-x is negligible beside e^x.
 const far = 20;
 
 pub fn sinh(comptime T: type, x: T) T {

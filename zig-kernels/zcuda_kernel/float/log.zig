@@ -31,7 +31,7 @@ inline fn inBase(comptime T: type, x: T, comptime of_e: comptime_float, comptime
     return orSpecial(T, x, Pair(T).of(of_2).scaled(parts.exponent).plus(of_mantissa).rounded());
 }
 
-/// ln(1 + f) = f + f · this. It is a minimax fit of the relative error, for f within ±1/3.
+/// The polynomial p in ln(1 + f) = f + f · p. It is a minimax fit of the relative error, for f within ±1/3.
 inline fn tail(f: f32) f32 {
     return f * basics.polynomial(f, [_]f32{
         -0.5,         3.3333215e-1,   -2.4999805e-1, 2.001043e-1,   -1.6680248e-1,
@@ -57,7 +57,7 @@ pub fn pow(comptime T: type, x: T, y: T) T {
     return if (is_odd) F.withSignOf(x, magnitude) else magnitude;
 }
 
-/// `result`, unless `x` is not a positive, finite number.
+/// `result` if `x` is positive and finite, and otherwise the logarithm's special value.
 inline fn orSpecial(comptime T: type, x: T, result: T) T {
     const F = Format(T);
     // Times infinity, a negative number plus infinity is NaN, and the others stay.

@@ -1,4 +1,5 @@
-//! Converts to and from floats of 16 and 8 bits by integer operations, for where no instruction may do it.
+//! Converts to and from floats of 16 and 8 bits by integer operations, for builds that cannot use a conversion
+//! instruction.
 
 const std = @import("std");
 
@@ -9,7 +10,7 @@ pub const Format = struct {
     bias: comptime_int,
     /// The bits of the largest finite number.
     largest: comptime_int,
-    /// The bits just above `largest` are infinity. All others above it are NaN.
+    /// Whether the bit pattern just above `largest` is infinity. All other patterns above `largest` are NaN.
     has_infinity: bool,
     /// Whether a number that is too large becomes `largest`.
     saturates: bool,
@@ -42,7 +43,7 @@ pub inline fn narrow(comptime format: Format, x: anytype) format.Bits {
     return sign | @as(format.Bits, @intCast(@min(result, format.largest + @as(Wide, @intFromBool(!format.saturates)))));
 }
 
-/// The same number.
+/// Converts to `f32`, exactly.
 pub inline fn widen(comptime format: Format, bits: format.Bits) f32 {
     const size: u32 = bits & std.math.maxInt(format.Bits) >> 1;
     if (size > format.largest + @as(u32, @intFromBool(format.has_infinity))) return @bitCast(@as(u32, 0x7fff_ffff));

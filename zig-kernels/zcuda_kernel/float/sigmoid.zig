@@ -1,7 +1,7 @@
 //! The hyperbolic tangent and the error function, of `f32`.
 //!
-//! Below 1 each is an odd polynomial; above, it is 1 less something exponentially small. The
-//! coefficients are minimax fits.
+//! Below 1, each function is an odd polynomial. Above 1, it is 1 minus an exponentially small term. The coefficients
+//! are minimax fits.
 
 const basics = @import("basics.zig");
 const target = @import("../target.zig");
@@ -26,7 +26,7 @@ pub fn erff(x: f32) f32 {
     const decay = [_]f32{ -1.6283658, -9.160513e-1, -1.5371765e-1, 3.466132e-2, -5.431187e-3, 5.082922e-4, -2.0389376e-5 };
     const size = @min(@abs(x), 4);
     const far = F.withSignOf(x, 1 - basics.approximateExp2(size * polynomial(size, decay)));
-    // The correction to a tiny `x` would be flushed.
+    // The correction to a tiny `x` would be flushed to zero.
     if (target.is_deterministic and @abs(x) < 0x1p-60) return x * 1.1283791670955126;
     return if (@abs(x) >= 1) far else fma(polynomial(x * x, series), x, x);
 }

@@ -1,7 +1,7 @@
 //! Sine, cosine and tangent, of `f32` or `f64`.
 //!
-//! Each takes whole quarter turns off its argument, and evaluates a polynomial on what is left. The
-//! coefficients for `f32` are minimax fits of the relative error; those for `f64` are Taylor's.
+//! Each function reduces its argument by whole quarter turns (π/2), and evaluates a polynomial on the remainder. The
+//! coefficients for `f32` are minimax fits of the relative error; those for `f64` come from the Taylor series.
 
 const basics = @import("basics.zig");
 const Format = basics.Format;
@@ -34,19 +34,19 @@ pub fn tan(comptime T: type, x: T) T {
     return if (x == 0) x else if (is_odd) -quotient else quotient;
 }
 
-/// sin r = r + r³ · this, where z = r².
+/// The polynomial p in sin r = r + r³ · p, where z = r².
 inline fn sineTail(z: anytype) @TypeOf(z) {
     if (@TypeOf(z) == f32) return polynomial(z, [_]f32{ -1.6666655e-1, 8.332187e-3, -1.9517816e-4 });
     return -polynomial(z, basics.factorials(f64, 3, 2, -1, 8));
 }
 
-/// cos r = 1 - z/2 + z² · this.
+/// The polynomial p in cos r = 1 - z/2 + z² · p.
 inline fn cosineTail(z: anytype) @TypeOf(z) {
     if (@TypeOf(z) == f32) return polynomial(z, [_]f32{ 4.1666646e-2, -1.3887301e-3, 2.4430661e-5 });
     return polynomial(z, basics.factorials(f64, 4, 2, -1, 7));
 }
 
-/// The sine of `r` and that many quarter turns.
+/// The sine of `r` plus a number of quarter turns.
 inline fn onCircle(comptime T: type, r: T, quarters: u32) T {
     const z = r * r;
     // Adding zero to the cube keeps the sign of sin(-0).
@@ -113,7 +113,7 @@ noinline fn reduceHuge(comptime T: type, x: T) @Vector(3, T) {
         window = window << 64 | (pair[0] << shift | pair[1] >> 1 >> (63 - shift));
     }
 
-    // Two bits of quarters, then their fraction. From a half up, that counts back from the next.
+    // Two bits of quarter turns, then their fraction. A fraction of a half or more counts back from the next quarter.
     const product = window *% mantissa;
     const counts_back = product >> (64 * words - 3) & 1 == 1;
     const quarters = @as(u32, @intCast(product >> (64 * words - 2))) + @intFromBool(counts_back);
