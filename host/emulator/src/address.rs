@@ -1,15 +1,15 @@
 //! The emulated address spaces.
 //!
-//! Each buffer, shared variable and stack frame is a region with a wide gap on both sides, so that
-//! a stray index lands in no other region and can be traced to its own. A variable starts at an odd
-//! multiple of its alignment, so that code which counts on more goes wrong.
+//! Each buffer, shared variable and stack frame is a region with a wide gap on both sides, so that a stray
+//! index lands in no other region and can be traced to its own. A variable starts at an odd multiple of its
+//! alignment, so that code which assumes a larger alignment fails.
 
 use zigkernel_ptx::Space;
 
 /// An address in any space but global memory is a region's number, then an offset.
 pub(crate) const REGION_BITS: u32 = 20;
 
-/// So many fit in 32 bits, with a few more for [`stray_address`].
+/// This many regions fit in 32 bits, with a few to spare for [`stray_address`].
 pub(crate) const MAX_REGIONS: usize = 4080;
 
 const SPACES: [Space; 5] = [Space::Global, Space::Shared, Space::Local, Space::Param, Space::Const];
@@ -24,7 +24,7 @@ pub(crate) fn stray_address(space: Space) -> u64 {
     region_address(MAX_REGIONS + SPACES.iter().position(|&each| each == space).unwrap_or(0))
 }
 
-/// The space that such an address has come from.
+/// The space that a [`stray_address`] came from.
 pub(crate) fn strayed_from(address: u64) -> Option<Space> {
     SPACES.get(nearest_region(address).checked_sub(MAX_REGIONS)?).copied()
 }
@@ -44,8 +44,8 @@ pub(crate) const fn region_address(index: usize) -> u64 {
     (index as u64 + 1) << REGION_BITS
 }
 
-/// The region that `address` is in or near. None fills more than half of its addresses, so the last
-/// quarter counts as just before the next.
+/// The region that `address` is in or near. No region fills more than half of its address range, so the last
+/// quarter counts as just before the next region.
 #[inline(always)]
 pub(crate) fn nearest_region(address: u64) -> usize {
     (address.wrapping_add(1 << (REGION_BITS - 2)) >> REGION_BITS).wrapping_sub(1) as usize
@@ -54,10 +54,10 @@ pub(crate) fn nearest_region(address: u64) -> usize {
 /// The most blocks that a cluster can have.
 pub(crate) const LARGEST_CLUSTER: usize = 16;
 
-/// A block finds the shared memory of each other block in its cluster so many regions after that of the one before.
+/// The distance, in regions, between the shared memories of consecutive blocks in a cluster.
 pub(crate) const REGIONS_IN_CLUSTER: usize = MAX_REGIONS / (LARGEST_CLUSTER + 1);
 
-/// The rank of the block, unless that is the running one, and the region there.
+/// The block's rank (`None` for the running block), and the region within that block.
 pub(crate) fn rank_and_region(region: usize) -> (Option<usize>, usize) {
     ((region / REGIONS_IN_CLUSTER).checked_sub(1), region % REGIONS_IN_CLUSTER)
 }

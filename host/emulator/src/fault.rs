@@ -29,7 +29,7 @@ pub(crate) enum Cause {
     #[error("the matrix's {part} is not a multiple of {bytes} bytes")]
     MisalignedMatrix { part: &'static str, bytes: u64 },
     #[error(
-        "all 32 lanes must give the same address and stride, or descriptor, but this one differs from lane 0"
+        "all 32 lanes must give the same address and stride, or descriptor, but this lane differs from lane 0"
     )]
     ScatteredMatrix,
     #[error("use after free: {access} at {place} and has been freed")]
@@ -44,19 +44,21 @@ pub(crate) enum Cause {
     UnsetRegister,
     #[error("integer division by zero")]
     DivisionByZero,
-    #[error("a NaN arises from values that are numbers")]
+    #[error("a NaN arises from operands that are not NaN")]
     Nan,
     #[error("an infinity arises from finite values")]
     Infinity,
-    /// A value that `source` made has come to matter.
+    /// An undefined value, caused by `source`, was used where it matters.
     #[error("{source}")]
     Undefined { source: Box<Cause>, usage: Box<Origin> },
     #[error("data race: {access} at {place}")]
     Race { access: Access, place: Place, earlier: Box<EarlierAccess> },
-    #[error("data race: the source of this asynchronous copy was written before the wait for it")]
+    #[error(
+        "data race: the source of this asynchronous copy was overwritten before the wait for the copy"
+    )]
     SourceChanged,
     #[error(
-        "the launch makes too many different accesses for the `race` check; check a smaller one"
+        "the launch makes too many different accesses for the `race` check; check a smaller launch"
     )]
     TooLargeToCheck,
     #[error("data race between streams: {access} at {place}")]
@@ -83,23 +85,23 @@ pub(crate) enum Cause {
     #[error("the threads of one warp wait at different barriers; all must reach the same one")]
     DivergentBarrier,
     #[error(
-        "the barrier is reached divergently: thread {thread:?} went round it, and on with the code after it"
+        "the barrier is reached divergently: thread {thread:?} went round it, and ran the code after the barrier without waiting"
     )]
     SkippedBarrier { thread: (u32, u32, u32) },
     #[error(
-        "the mask names lane {lane}, which went round this instruction, and on with the code after it"
+        "the mask names lane {lane}, which went round this instruction, and ran the code after it"
     )]
     SkippedCollective { lane: usize },
     #[error("all 32 lanes must execute this together, but only those in {mask:#010x} do")]
     PartialWarp { mask: Mask },
     #[error("the lane is not in its own mask {mask:#010x}")]
     OutsideMask { mask: Mask },
-    #[error("the shuffle reads lane {lane}, which does not take part in it")]
+    #[error("the shuffle reads lane {lane}, which does not take part in the shuffle")]
     AbsentLane { lane: usize },
     #[error("deadlock: every thread of the {group} waits, and none can go on")]
     Deadlock { group: &'static str, waits: Vec<String> },
     #[error(
-        "{access} in the shared memory of another block, by an instruction that reaches only that of its own"
+        "{access} in the shared memory of another block, by an instruction that reaches only its own block's shared memory"
     )]
     OtherBlock { access: Access },
     #[error("{access} in the block of rank {rank}, but the cluster has only {blocks}")]
@@ -110,7 +112,7 @@ pub(crate) enum Cause {
     )]
     AbsentBlock { access: Access, rank: usize, state: &'static str },
     #[error(
-        "the block may exit before this asynchronous {0} of its shared memory has ended; commit it, and wait for it"
+        "the block may exit before this asynchronous {0} of its shared memory has ended; commit the operation and wait for it before exiting"
     )]
     Abandoned(Effect),
     #[error("the thread arrives at the cluster's barrier again, without having waited there")]
@@ -121,22 +123,24 @@ pub(crate) enum Cause {
     BadCopy(&'static str),
     #[error("{0}")]
     BadProduct(&'static str),
-    #[error("this touches an accumulator that a `wgmma` may still be writing; wait for that first")]
+    #[error(
+        "this instruction touches an accumulator that a `wgmma` may still be writing; wait for the `wgmma` first"
+    )]
     EarlyAccumulator { product: Box<Origin> },
     #[error("the thread has {held} registers, so this cannot {change} them to {count}")]
     RegisterCount { held: u32, count: u32, change: &'static str },
     #[error(
-        "the thread has not ended after {0} instructions; if it would, raise ZIGKERNEL_EMULATOR_STEPS"
+        "the thread has not ended after {0} instructions; if it is slow rather than stuck, raise ZIGKERNEL_EMULATOR_STEPS"
     )]
     Endless(u64),
     #[error(
         "the kernel seems endless: for a long time no thread has ended or reached new memory; \
-         if it would end, raise ZIGKERNEL_EMULATOR_STEPS"
+         if it is slow rather than stuck, raise ZIGKERNEL_EMULATOR_STEPS"
     )]
     NoProgress,
     #[error(
         "the kernel seems endless: the {0} blocks that the device holds at once all wait, and the others cannot \
-         start; if they wait for those, launch fewer blocks"
+         start; if the running blocks wait for the unstarted ones, launch fewer blocks"
     )]
     NoRoom(u32),
     #[error("the emulator does not implement {0}; run the kernel on a GPU")]
@@ -157,7 +161,7 @@ impl fmt::Display for Place {
     }
 }
 
-/// The other side of a race.
+/// The earlier of two racing accesses.
 #[derive(Clone, Debug)]
 pub(crate) struct EarlierAccess {
     pub(crate) access: Access,
@@ -166,7 +170,7 @@ pub(crate) struct EarlierAccess {
     pub(crate) thread: Option<[u32; 3]>,
     pub(crate) block: [u32; 3],
     pub(crate) conflict: Conflict,
-    /// The last wait of one of the two at an `mbarrier`, if that waited for no new phase.
+    /// The last `mbarrier` wait of one of the two sides, if that wait passed for an old phase.
     pub(crate) stale_wait: Option<Origin>,
 }
 
@@ -174,23 +178,23 @@ pub(crate) struct EarlierAccess {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Conflict {
     Unordered,
-    /// The same, in two blocks.
+    /// The accesses are unordered, and in different blocks.
     OtherBlock,
-    /// The earlier one was released, and the thread has seen that without acquiring it.
+    /// The earlier access was released, and the thread has seen the release without acquiring it.
     NoAcquire,
-    /// Both are strong, but one only within its block.
+    /// Both accesses are strong, but one only within its block.
     Scope,
-    /// One goes through the read-only cache.
+    /// One access goes through the read-only cache.
     Cached,
-    /// The earlier one is an asynchronous copy that has not been waited for.
+    /// The earlier access is an asynchronous copy that has not been waited for.
     InFlight,
-    /// The later one is an asynchronous copy.
+    /// The later access is an asynchronous copy.
     EarlyCopy,
-    /// The earlier one is a bulk copy or a `wgmma`, which is not known to have ended.
+    /// The earlier access is a bulk copy or a `wgmma`, which is not known to have ended.
     Unfinished(Effect),
-    /// The later one is a bulk copy or a `wgmma`, and no proxy fence lies between them.
+    /// The later access is a bulk copy or a `wgmma`, and no proxy fence lies between the two.
     NoProxyFence,
-    /// The earlier one is among many to the same buffer, and may have been to another element.
+    /// The earlier access is one of many to the same buffer, and may have been to another element.
     Crowd,
 }
 
@@ -199,33 +203,33 @@ impl Conflict {
         Some(match self {
             Self::Unordered => return None,
             Self::OtherBlock => {
-                "no barrier orders two blocks; that takes a flag, with `__threadfence` before it is set and after it is seen"
+                "no barrier orders two blocks; use a flag, with `__threadfence` before setting it and after seeing it set"
             }
             Self::NoAcquire => {
                 "this thread has seen the release, but needs a fence of the same scope, or an acquiring load, after that"
             }
             Self::Scope => "one of the two is atomic only within its own block",
             Self::Cached => {
-                "a load through the read-only cache may not read what the same launch writes; use a plain load"
+                "a load through the read-only cache must not read what the same launch writes; use a plain load"
             }
             Self::InFlight => {
-                "that is an asynchronous copy, which may write at any time until its thread waits for it"
+                "the earlier access is an asynchronous copy, which may write at any time until its thread waits for it"
             }
             Self::EarlyCopy => {
                 "an asynchronous copy may write as soon as it is issued, so the barrier must come before it"
             }
             Self::Unfinished(Effect::Read) => {
-                "that may go on reading until a wait for it, so its memory cannot be reused before then"
+                "the earlier operation may go on reading until a thread waits for it, so its memory cannot be reused before that wait"
             }
             Self::Unfinished(_) => {
-                "that may write at any time until a wait for it, at its mbarrier or for its group"
+                "the earlier operation may write at any time until a thread waits for it, at its mbarrier or by waiting for its group"
             }
             Self::NoProxyFence => {
                 "a bulk copy or a `wgmma` sees a thread's writes only after a proxy fence; put `fenceAsyncProxy` after the write, or for global memory `fenceAsyncProxyGlobal`"
             }
             Self::Crowd => {
-                "so many blocks touch this buffer that the check has not kept which element each one touched; \
-                 if that thread cannot have touched this one, check a smaller grid"
+                "so many blocks touch this buffer that the race check no longer records which element each block touched; \
+                 if the other thread cannot have touched this element, check a smaller grid"
             }
         })
     }
@@ -264,7 +268,7 @@ impl fmt::Display for Fault {
             Cause::Deadlock { waits, .. } => {
                 waits.iter().try_for_each(|wait| write!(f, "\n  {wait}"))
             }
-            Cause::EarlyAccumulator { product } => write!(f, "\n  that is at {product}"),
+            Cause::EarlyAccumulator { product } => write!(f, "\n  the `wgmma` is at {product}"),
             Cause::StreamRace { earlier, .. } => write!(f, "\n  {earlier}"),
             _ => Ok(()),
         }
@@ -306,7 +310,7 @@ thread_local! {
     static CAUGHT: Cell<Option<Box<Fault>>> = const { Cell::new(None) };
 }
 
-/// Runs `launch`, and adds to its error the fault of a kernel that it launched.
+/// Runs `launch`. If a kernel that it launched faults, the fault is returned with its error.
 ///
 /// Outside this function a fault is printed on stderr, since the driver can return only a code.
 #[inline]
@@ -319,7 +323,7 @@ pub fn catch_fault<E>(
     result.map_err(|error| (error, CAUGHT.take()))
 }
 
-/// Runs work whose faults are not those of the call that happens to run it.
+/// Runs work whose faults do not belong to the current driver call, so they are printed instead of caught.
 pub(crate) fn printing_faults<R>(work: impl FnOnce() -> R) -> R {
     let outer = IS_CATCHING.replace(false);
     let result = work();

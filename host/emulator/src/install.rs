@@ -11,14 +11,14 @@ pub enum InstallError {
     /// The emulator needs glibc's dynamic loader.
     #[error("the emulator runs only on Linux with glibc")]
     UnsupportedPlatform,
-    /// An environment variable has a value that makes no sense.
+    /// An environment variable has an invalid value.
     #[error("{variable} is `{value}`; set it to {expected}")]
     Setting {
         /// The variable.
         variable: &'static str,
         /// Its value.
         value: String,
-        /// What it takes.
+        /// The values that the variable accepts.
         expected: &'static str,
     },
     /// The system would not load the stand-in for `libcuda.so`.
@@ -36,8 +36,8 @@ fn read_settings() -> Result<(), InstallError> {
 
 /// Makes the emulator the library that `dlopen("libcuda.so")` finds. Calling it again is free.
 ///
-/// This must come before cudarc's first driver call, after which cudarc keeps the driver that it
-/// has. To tell which that is, compare the device's name with [`DEVICE_NAME`](crate::DEVICE_NAME).
+/// Call this before cudarc's first driver call, after which cudarc keeps the driver that it has loaded. To
+/// tell which driver that is, compare the device's name with [`DEVICE_NAME`](crate::DEVICE_NAME).
 pub fn install() -> Result<(), InstallError> {
     static INSTALLED: OnceLock<Result<(), InstallError>> = OnceLock::new();
     INSTALLED.get_or_init(|| read_settings().and_then(|()| load_shim())).clone()

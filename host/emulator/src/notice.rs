@@ -1,4 +1,4 @@
-//! Says where a check has looked at less than it was asked to, so that this does not pass for a clean run.
+//! Warns when a check has covered less than it was asked to, so that the run is not mistaken for a clean one.
 
 use std::collections::BTreeSet;
 use std::io::{Write, stderr};

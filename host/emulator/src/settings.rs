@@ -1,4 +1,4 @@
-//! What the environment asks of the emulator, read once when it is installed.
+//! The emulator's settings, read from environment variables once when it is installed.
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -8,7 +8,7 @@ use zigkernel_ptx::Arch;
 
 use crate::check::Selection;
 
-/// An environment variable whose value makes no sense.
+/// An environment variable with an invalid value.
 pub(crate) struct BadSetting {
     pub(crate) variable: &'static str,
     pub(crate) value: String,
@@ -22,7 +22,7 @@ pub(crate) struct Settings {
     pub(crate) steps: u64,
     /// The host threads over which a launch's blocks are spread. They stand for multiprocessors.
     pub(crate) threads: u32,
-    /// The release of CUDA whose driver it presents.
+    /// The CUDA release whose driver the emulator presents.
     pub(crate) driver: (u32, u32),
     /// Whether queued work runs only when something waits for it.
     pub(crate) defers: bool,

@@ -22,7 +22,7 @@ pub(crate) fn widest<R>(work: impl FnOnce() -> R) -> R {
     plainly(work)
 }
 
-/// The same for the hottest loops. What a closure captures goes through memory, but these go in registers.
+/// Like `widest`, for the hottest loops. A closure's captures go through memory, but these arguments go in registers.
 ///
 /// `work` also gets [`is_tuned`] as a constant, so that the copy for old processors can leave out what only buys speed.
 /// That saves every user a good part of this crate's build.
@@ -54,7 +54,7 @@ pub(crate) fn is_tuned() -> bool {
     widest_with((), (), (), |(), (), (), is_tuned| is_tuned)
 }
 
-/// Apart, so that its large stack frame does not slow the caller down.
+/// A separate function, so that its large stack frame does not slow the caller down.
 #[inline(never)]
 fn plainly<R>(work: impl FnOnce() -> R) -> R {
     work()

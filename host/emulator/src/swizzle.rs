@@ -2,7 +2,7 @@
 
 pub(crate) const CHUNK: usize = 16;
 
-/// By the bytes within which it moves a chunk.
+/// A swizzle mode, named by the span in bytes within which it moves a chunk.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Swizzle {
     None,

@@ -1,4 +1,5 @@
-//! Tensor maps, which say how a bulk copy cuts tiles out of a tensor. A card's format is secret, so this is our own.
+//! Tensor maps, which say how a bulk copy cuts tiles out of a tensor. The GPU's format is undocumented, so
+//! the emulator has its own.
 
 use zigkernel_ptx::Type;
 
@@ -6,7 +7,7 @@ use crate::swizzle::Swizzle;
 
 pub(crate) const MOST_AXES: usize = 5;
 
-/// It tells a map from other bytes.
+/// A magic number that distinguishes a map from other bytes.
 const SIGNATURE: u64 = u64::from_le_bytes(*b"zk-tiles");
 
 /// The axes start with the innermost.
@@ -32,7 +33,7 @@ pub(crate) struct Axis {
 }
 
 impl Axis {
-    /// The elements of a tile along it.
+    /// The number of a tile's elements along this axis.
     pub(crate) fn taken(self) -> usize {
         usize::from(self.tile).div_ceil(self.step.into())
     }
@@ -54,7 +55,7 @@ impl TensorMap {
 
     /// Which of the driver's rules it breaks, if any.
     pub(crate) fn problem(&self) -> Option<&'static str> {
-        let Some(element) = self.element() else { return Some("its type is not known") };
+        let Some(element) = self.element() else { return Some("its element type is unknown") };
         if !(1..=MOST_AXES).contains(&self.rank.into()) {
             return Some("it must have 1 to 5 axes");
         }
@@ -84,7 +85,7 @@ impl TensorMap {
         })
     }
 
-    /// The second word stays empty, since CUTLASS and Triton clear a bit there to mend a card's map.
+    /// The second word stays empty, since CUTLASS and Triton clear a bit there as a workaround for a GPU's map.
     pub(crate) fn encode(&self) -> [u8; Self::SIZE] {
         let form =
             [self.data_type, self.rank, self.swizzle as u8, self.fills_with_nan.into(), 0, 0, 0, 0];

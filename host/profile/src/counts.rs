@@ -7,7 +7,7 @@ use std::ops::AddAssign;
 macro_rules! with_counters {
     ($apply:ident) => {
         $apply! {
-            /// PTX instructions. One counts once for the lanes of a warp that run it together.
+            /// PTX instructions. Each counts once for all the lanes of a warp that run it together.
             instructions,
             /// The sum of the lanes that ran each instruction: 32 times `instructions` at most.
             active_lanes,
@@ -15,7 +15,7 @@ macro_rules! with_counters {
             integer_instructions,
             /// Arithmetic and comparisons of floats.
             float_instructions,
-            /// Products on tensor cores.
+            /// Matrix multiplications on tensor cores.
             tensor_instructions,
             /// Loads, stores, atomics and asynchronous copies.
             memory_instructions,
@@ -25,57 +25,57 @@ macro_rules! with_counters {
             control_instructions,
             /// Barriers, fences, shuffles and votes.
             sync_instructions,
-            /// Branches that have a condition.
+            /// Conditional branches.
             branches,
-            /// Those at which the lanes of a warp parted.
+            /// Branches at which the lanes of a warp diverged.
             divergent_branches,
-            /// A request is one instruction of one warp.
+            /// Loads from global memory. A request is one instruction of one warp.
             global_load_requests,
-            /// The 32-byte sectors that each of those requests touched.
+            /// The 32-byte sectors that global loads touched, summed over the requests.
             global_load_sectors,
             /// The fewest sectors that could have held the same bytes.
             ideal_global_load_sectors,
-            /// As for loads.
+            /// Stores to global memory, one for each instruction of a warp.
             global_store_requests,
-            /// As for loads.
+            /// The 32-byte sectors that global stores touched.
             global_store_sectors,
-            /// As for loads.
+            /// The fewest sectors that could have held the stored bytes.
             ideal_global_store_sectors,
-            /// The same for atomics.
+            /// The 32-byte sectors that global atomics touched.
             global_atomic_sectors,
-            /// As for loads.
+            /// The fewest sectors that could have held the atomics' bytes.
             ideal_global_atomic_sectors,
-            /// The different bytes of each request to global memory, atomics too.
+            /// The distinct bytes of each request to global memory, including atomics.
             global_bytes,
             /// Loads from shared memory, by a warp.
             shared_load_requests,
-            /// The passes through the 32 banks that they took.
+            /// The wavefronts (passes through the 32 banks) that shared loads took.
             shared_load_wavefronts,
             /// The wavefronts that were needed only because lanes wanted different words of one bank.
             shared_load_bank_conflicts,
-            /// As for loads.
+            /// Stores to shared memory, by a warp.
             shared_store_requests,
-            /// As for loads.
+            /// The wavefronts that shared stores took.
             shared_store_wavefronts,
-            /// As for loads.
+            /// The extra wavefronts of shared stores due to bank conflicts.
             shared_store_bank_conflicts,
-            /// The same for atomics.
+            /// The extra wavefronts of shared atomics due to bank conflicts.
             shared_atomic_bank_conflicts,
             /// Loads from the stack, by a warp. ptxas's spills are not among them.
             local_load_requests,
             /// Stores to the stack.
             local_store_requests,
-            /// The bytes of both, over all lanes.
+            /// The bytes loaded from and stored to the stack, over all lanes.
             local_bytes,
             /// Atomics in any memory, by a warp.
             atomic_requests,
-            /// The lanes whose atomic had the same address as that of an earlier lane in the request.
+            /// The lanes whose atomic had the same address as an earlier lane in the request.
             atomic_collisions,
             /// Arrivals of a warp at a barrier of its block.
             barriers,
             /// Additions and multiplications of floats, over all lanes. A fused one counts as two.
             float_operations,
-            /// Those of them in `f64`.
+            /// The float operations that are in `f64`.
             double_operations,
             /// Additions and multiplications on tensor cores, of any type.
             tensor_operations,
@@ -86,7 +86,7 @@ pub(crate) use with_counters;
 
 macro_rules! define {
     ($($(#[$doc:meta])* $name:ident,)*) => {
-        /// What was counted for one line, or a sum of those.
+        /// The counters of one source line, or their sum over several lines.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         #[non_exhaustive]
         pub struct Counts {
@@ -117,31 +117,31 @@ macro_rules! define {
 with_counters!(define);
 
 impl Counts {
-    /// Those of loads, stores and atomics in shared memory.
+    /// The bank conflicts of loads, stores and atomics in shared memory.
     pub fn bank_conflicts(&self) -> u64 {
         self.shared_load_bank_conflicts
             + self.shared_store_bank_conflicts
             + self.shared_atomic_bank_conflicts
     }
 
-    /// Those of loads, stores and atomics.
+    /// The sectors that global loads, stores and atomics touched.
     pub fn global_sectors(&self) -> u64 {
         self.global_load_sectors + self.global_store_sectors + self.global_atomic_sectors
     }
 
-    /// The fewest that could have held the same bytes.
+    /// The fewest sectors that could have held the same bytes.
     pub fn ideal_global_sectors(&self) -> u64 {
         self.ideal_global_load_sectors
             + self.ideal_global_store_sectors
             + self.ideal_global_atomic_sectors
     }
 
-    /// Those of loads and stores.
+    /// The wavefronts of shared loads and stores.
     pub fn shared_wavefronts(&self) -> u64 {
         self.shared_load_wavefronts + self.shared_store_wavefronts
     }
 
-    /// Operations for each byte of global memory, if there was any.
+    /// Arithmetic intensity: operations per byte of global memory, or `None` without such traffic.
     pub fn intensity(&self) -> Option<f64> {
         let operations = self.float_operations + self.tensor_operations;
         (self.global_bytes > 0).then(|| operations as f64 / self.global_bytes as f64)

@@ -1,6 +1,6 @@
 //! How a report writes numbers and source text.
 
-/// As in 1,048,576.
+/// Formats a number with thousands separators, as in 1,048,576.
 pub fn grouped(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
@@ -24,7 +24,7 @@ pub(crate) fn mean(sum: u64, of: u64) -> String {
     text.trim_end_matches(".0").to_owned()
 }
 
-/// Without the control characters, which a terminal would obey.
+/// Returns `text` without control characters, which a terminal would interpret.
 pub fn printable(text: &str) -> String {
     text.replace('\t', " ").replace(char::is_control, "\u{fffd}")
 }

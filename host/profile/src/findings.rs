@@ -7,38 +7,38 @@ use crate::figures::{grouped, mean};
 use crate::problem::Problem;
 use crate::profile::{KernelProfile, Place, Profile};
 
-/// Waste that is less than this part of its kernel's cost is no finding.
+/// Waste below 1/`LEAST_SHARE` of the kernel's cost is not reported.
 const LEAST_SHARE: u64 = 100;
 
-/// With more lanes active than this, on average, idle ones are no finding. Ragged edges leave a few.
+/// Idle lanes are not reported if more lanes than this are active on average. Ragged edges leave a few idle.
 const ENOUGH_LANES: u64 = 26;
 
-/// Atomics at random places, as in a histogram, have up to so many conflicts or collisions in a request.
+/// Atomics at random addresses, as in a histogram, have up to this many conflicts or collisions per request.
 const BY_CHANCE: u64 = 3;
 
-/// Fast matrix products get by with this part of a multiprocessor's warps.
+/// Fast matrix products need only 1/`ENOUGH_WARPS` of a multiprocessor's warps.
 const ENOUGH_WARPS: u32 = 8;
 
 /// One kind of waste at one line.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Finding<'p> {
-    /// Whose line it is.
+    /// The kernel that contains the line.
     pub kernel: &'p KernelProfile,
-    /// The line. What concerns a whole kernel is at its costliest.
+    /// The source line. A finding about a whole kernel is placed at its costliest line.
     pub place: &'p Place,
-    /// Its kind.
+    /// The kind of waste.
     pub problem: Problem,
     /// What was counted, as in "32 sectors for each request".
     pub figure: String,
-    /// What that could be.
+    /// The ideal value of `figure`.
     pub ideal: String,
-    /// The part of the [cost](Counts::cost) that the ideal would save; 0 if only a card could tell.
+    /// The part of the [cost](Counts::cost) that the ideal would save; 0 if only a real GPU could tell.
     pub waste: u64,
 }
 
 impl Profile {
-    /// The most wasteful first.
+    /// Returns the findings, the most wasteful first.
     pub fn findings(&self) -> Vec<Finding<'_>> {
         let mut all = Vec::from_iter(self.by_cost().into_iter().flat_map(KernelProfile::findings));
         all.sort_by_key(|finding| Reverse(finding.waste));
@@ -173,7 +173,7 @@ impl KernelProfile {
         self.each_line().max_by_key(|line| measure(line.counts))
     }
 
-    /// It is at the branch before the line whose lanes are most idle.
+    /// The finding is placed at the branch before the line with the most idle lanes.
     fn idle_lanes(&self, total: &Counts) -> Option<Finding<'_>> {
         if total.active_lanes >= ENOUGH_LANES * total.instructions {
             return None;
@@ -201,7 +201,7 @@ impl KernelProfile {
         ))
     }
 
-    /// One array is written at one line and read at another, so this is one finding, where it is read most.
+    /// An array is written at one line and read at another, so report one finding, at the line that reads most.
     fn stack_traffic(&self, total: &Counts) -> Option<Finding<'_>> {
         if self.assembly.is_some_and(|assembly| assembly.stack == 0) {
             return None;
@@ -212,7 +212,7 @@ impl KernelProfile {
         Some(line.finding(Problem::LocalMemory, figure, 0, total.local_bytes / 32))
     }
 
-    /// ptxas does not say where they are, or how often they run. This takes each to run once.
+    /// ptxas does not say where spills are or how often they run, so assume that each runs once.
     fn spills(&self) -> Option<Finding<'_>> {
         let bytes = self
             .assembly

@@ -1,7 +1,7 @@
 //! What kernels did on the emulator, by kernel and source line.
 //!
 //! The emulator fills a [`Profile`] with [`Counts`]. Its `Display` is the report, which opens with the
-//! [`Finding`]s. Nothing here is a time.
+//! [`Finding`]s. All figures are counts, not timings.
 
 mod counts;
 mod figures;

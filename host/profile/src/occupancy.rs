@@ -13,34 +13,34 @@ const REGISTERS: u32 = 64 << 10;
 const REGISTER_UNIT: u32 = 256;
 const MOST_REGISTERS_OF_A_THREAD: u32 = 256;
 
-/// What one multiprocessor has.
+/// The resources of one multiprocessor (SM).
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Multiprocessor {
-    /// The most that it holds.
+    /// The maximum number of resident threads.
     pub threads: u32,
-    /// The most that it holds.
+    /// The maximum number of resident blocks.
     pub blocks: u32,
-    /// In bytes.
+    /// Shared memory, in bytes.
     pub shared: u32,
-    /// What the system takes of that for each block.
+    /// The shared memory that the system reserves for each block.
     pub reserved_shared: u32,
     /// A block gets its shared memory in multiples of this.
     shared_unit: u32,
-    /// Each has an equal share of the registers, and a warp is in one.
+    /// Each partition has an equal share of the registers, and a warp lives in one partition.
     partitions: u32,
-    /// `None` where they never run out.
+    /// The number of named barriers, or `None` if they never run out.
     barriers: Option<u32>,
 }
 
 /// What one block needs.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Demand {
-    /// In the block.
+    /// Threads per block.
     pub threads: u32,
-    /// For each thread; 0 if that is not known.
+    /// Registers per thread; 0 if unknown.
     pub registers: u32,
-    /// Static and dynamic.
+    /// Static and dynamic shared memory, in bytes.
     pub shared_bytes: u32,
     /// Named barriers.
     pub barriers: u32,
@@ -50,13 +50,13 @@ pub struct Demand {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Occupancy {
-    /// How many it holds.
+    /// The number of resident blocks.
     pub blocks: u32,
-    /// The warps in those.
+    /// The number of warps in those blocks.
     pub warps: u32,
-    /// The most warps that it can hold of any kernel.
+    /// The multiprocessor's maximum number of warps, for any kernel.
     pub most_warps: u32,
-    /// Each of these would keep one more block out.
+    /// The resources that each prevent one more block from being resident.
     pub limits: Vec<Limit>,
 }
 
@@ -64,20 +64,20 @@ pub struct Occupancy {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Limit {
-    /// Places for warps.
+    /// Warp slots.
     Warps,
     /// Registers.
     Registers,
     /// Shared memory.
     SharedMemory,
-    /// Places for blocks.
+    /// Block slots.
     Blocks,
     /// Named barriers.
     Barriers,
 }
 
 impl Multiprocessor {
-    /// That of a GPU, by the table of compute capabilities in CUDA's programming guide.
+    /// The multiprocessor of `device`, from the table of compute capabilities in CUDA's programming guide.
     pub fn of(device: Arch) -> Self {
         let capability = device.capability();
         let (threads, blocks, kibibytes) = match capability {
@@ -104,7 +104,7 @@ impl Multiprocessor {
         }
     }
 
-    /// For a kernel that has opted in to as much shared memory as it asks for.
+    /// Computes the occupancy, assuming that the kernel has opted in to all the shared memory that it asks for.
     pub fn occupancy(self, demand: Demand) -> Occupancy {
         let (warps, most_warps) = (demand.threads.div_ceil(LANES).max(1), self.threads / LANES);
         let by_warps =
@@ -127,7 +127,7 @@ impl Multiprocessor {
         Occupancy { blocks, warps: blocks * warps, most_warps, limits: limits.collect() }
     }
 
-    /// The most shared memory, static and dynamic, that each of so many blocks can have.
+    /// The most shared memory, static and dynamic, that each block can have with `blocks` blocks resident.
     pub fn shared_for(self, blocks: NonZeroU32) -> u32 {
         (self.shared / blocks / self.shared_unit * self.shared_unit)
             .saturating_sub(self.reserved_shared)

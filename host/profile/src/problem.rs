@@ -6,9 +6,9 @@
 pub enum Problem {
     /// Global loads touch more sectors than their bytes fill.
     UncoalescedLoads,
-    /// Global stores do.
+    /// Global stores touch more sectors than their bytes fill.
     UncoalescedStores,
-    /// Global atomics do.
+    /// Global atomics touch more sectors than their bytes fill.
     UncoalescedAtomics,
     /// Requests touch at most one sector too many.
     Misalignment,
@@ -29,7 +29,7 @@ pub enum Problem {
 }
 
 impl Problem {
-    /// A few words for it.
+    /// A short title for the problem.
     pub fn title(self) -> &'static str {
         match self {
             Self::UncoalescedLoads => "uncoalesced global loads",
@@ -46,7 +46,7 @@ impl Problem {
         }
     }
 
-    /// What usually helps.
+    /// Advice on what usually fixes the problem.
     pub fn cure(self) -> &'static str {
         match self {
             Self::UncoalescedLoads => {
@@ -77,7 +77,9 @@ impl Problem {
                 "Keep fewer values alive at once: unroll less, or give each thread a smaller tile. \
                  A smaller @block or @launch_bounds leaves each thread more registers."
             }
-            Self::LowOccupancy => "Use less of what limits it, or put more threads into a block.",
+            Self::LowOccupancy => {
+                "Use less of the resource that limits occupancy, or put more threads into a block."
+            }
             Self::AtomicCollisions => {
                 "Combine the values within the warp or the block first, and let one thread do the atomic."
             }

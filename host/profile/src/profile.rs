@@ -10,11 +10,11 @@ use zigkernel_ptx::Arch;
 use crate::counts::{Counts, with_counters};
 use crate::occupancy::{Demand, Multiprocessor, Occupancy};
 
-/// What some launches did. Its methods give totals, and its `Display` is the report.
+/// The counts of a set of launches. Its methods give totals, and its `Display` is the report.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Profile {
-    /// In the order of their first launches.
+    /// The kernels, in the order of their first launches.
     pub kernels: Vec<KernelProfile>,
 }
 
@@ -22,65 +22,65 @@ pub struct Profile {
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct KernelProfile {
-    /// As in the PTX.
+    /// The kernel's name in the PTX.
     pub name: String,
-    /// The text of its module.
+    /// The PTX text of the kernel's module.
     pub ptx: Arc<str>,
     /// The GPU that the emulator presented.
     pub device: Arch,
-    /// How many there were.
+    /// The number of launches.
     pub launches: u64,
-    /// That of the launch with the most threads.
+    /// The shape of the launch with the most threads.
     pub shape: Shape,
-    /// Code from a library counts at the line that called it.
+    /// The counts of each source line. Library code counts at the line that called it.
     pub lines: BTreeMap<Place, Counts>,
-    /// The lines of each of its files that has been found.
+    /// The text, line by line, of each source file that was found.
     pub sources: BTreeMap<String, Vec<String>>,
-    /// `None` unless ptxas has been asked.
+    /// The resource usage from ptxas, or `None` unless ptxas has been run.
     pub assembly: Option<Assembly>,
 }
 
 /// The size of a launch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Shape {
-    /// In the grid.
+    /// Blocks in the grid.
     pub blocks: u64,
-    /// In a block.
+    /// Threads per block.
     pub threads: u32,
-    /// Static and dynamic, for a block.
+    /// Static and dynamic shared memory per block.
     pub shared_bytes: u32,
-    /// The dynamic part.
+    /// The dynamic part of `shared_bytes`.
     pub dynamic_shared_bytes: u32,
 }
 
-/// What ptxas says of a kernel. All but the registers and the barriers are in bytes.
+/// A kernel's resource usage according to ptxas. All fields but `registers` and `barriers` are in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Assembly {
-    /// For each thread.
+    /// Registers per thread.
     pub registers: u32,
-    /// How many of a block's named barriers it uses.
+    /// The number of named barriers that a block uses.
     pub barriers: u32,
-    /// Static, for each block.
+    /// Static shared memory per block.
     pub shared: u32,
-    /// For each thread.
+    /// Stack size per thread.
     pub stack: u32,
-    /// What its code writes to the stack for want of registers.
+    /// Bytes spilled to the stack for lack of registers.
     pub spill_stores: u32,
-    /// What its code reads back.
+    /// Bytes loaded back from spills.
     pub spill_loads: u32,
 }
 
 /// A line of source.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
-    /// As the PTX names it, or [`Place::PTX`].
+    /// The file's name in the PTX, or [`Place::PTX`].
     pub file: String,
-    /// From 1.
+    /// The line number, from 1.
     pub line: u32,
 }
 
 impl Place {
-    /// The file of code for which the PTX names none. The line is then that of the PTX.
+    /// The file name used for code without source information. The line is then a line of the PTX.
     pub const PTX: &str = "PTX";
 }
 
@@ -91,7 +91,7 @@ impl fmt::Display for Place {
 }
 
 impl Shape {
-    /// The one with more threads in all, or else this one.
+    /// Returns the shape with more threads in total, or `self` on a tie.
     pub fn larger(self, other: Self) -> Self {
         let size = |shape: Self| u128::from(shape.blocks) * u128::from(shape.threads);
         if size(other) > size(self) { other } else { self }
@@ -99,7 +99,7 @@ impl Shape {
 }
 
 impl Profile {
-    /// Launches of a kernel that it has already are added to that.
+    /// Adds a kernel's profile, merging it with the existing entry for that kernel if there is one.
     pub fn add(&mut self, kernel: KernelProfile) {
         let is_same = |known: &&mut KernelProfile| {
             known.name == kernel.name && known.device == kernel.device && known.ptx == kernel.ptx
@@ -114,17 +114,17 @@ impl Profile {
         }
     }
 
-    /// The first with this name.
+    /// Returns the first kernel with this name.
     pub fn kernel(&self, name: &str) -> Option<&KernelProfile> {
         self.kernels.iter().find(|kernel| kernel.name == name)
     }
 
-    /// Of all kernels.
+    /// The counts summed over all kernels.
     pub fn total(&self) -> Counts {
         self.kernels.iter().map(KernelProfile::total).sum()
     }
 
-    /// The costliest first.
+    /// Returns the kernels, the costliest first.
     pub fn by_cost(&self) -> Vec<&KernelProfile> {
         let mut kernels = Vec::from_iter(&self.kernels);
         kernels
@@ -134,18 +134,18 @@ impl Profile {
 }
 
 impl KernelProfile {
-    /// With nothing counted yet.
+    /// Creates a profile with nothing counted yet.
     pub fn new(name: String, ptx: Arc<str>, device: Arch) -> Self {
         let (shape, lines, sources) = Default::default();
         Self { name, ptx, device, launches: 0, shape, lines, sources, assembly: None }
     }
 
-    /// Of all its lines.
+    /// The counts summed over all the kernel's lines.
     pub fn total(&self) -> Counts {
         self.lines.values().copied().sum()
     }
 
-    /// Reads its files from the paths that `path_of` gives for their names. One that is not there is left out.
+    /// Reads the kernel's source files. `path_of` maps a file name to its path. Missing files are skipped.
     pub fn read_sources(&mut self, path_of: impl Fn(&str) -> PathBuf) {
         for Place { file, .. } in self.lines.keys() {
             if self.sources.contains_key(file) {
@@ -163,13 +163,13 @@ impl KernelProfile {
         }
     }
 
-    /// The text at `place` without its indentation, or nothing.
+    /// The source text at `place` without its indentation, or an empty string.
     pub fn source_at(&self, place: &Place) -> &str {
         let line = || self.sources.get(&place.file)?.get((place.line as usize).checked_sub(1)?);
         line().map_or("", |text| text.trim())
     }
 
-    /// That of its largest launch. Without [`assembly`](Self::assembly), registers do not count.
+    /// The occupancy of the largest launch. Without [`assembly`](Self::assembly), registers are ignored.
     pub fn occupancy(&self) -> Occupancy {
         let Shape { threads, shared_bytes, dynamic_shared_bytes, .. } = self.shape;
         let Assembly { registers, barriers, .. } = self.assembly.unwrap_or_default();
@@ -184,7 +184,7 @@ impl KernelProfile {
     }
 }
 
-/// Without the PTX and the sources, which are long.
+/// Omits the PTX and the sources, which are long.
 impl fmt::Debug for KernelProfile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("KernelProfile")
@@ -210,22 +210,22 @@ with_counters!(totals);
 macro_rules! sums {
     ($($Owner:ident),*) => {$(
         impl $Owner {
-            /// Those of loads, stores and atomics in shared memory.
+            /// The bank conflicts of loads, stores and atomics in shared memory.
             pub fn bank_conflicts(&self) -> u64 {
                 self.total().bank_conflicts()
             }
 
-            /// Those of loads, stores and atomics.
+            /// The sectors that global loads, stores and atomics touched.
             pub fn global_sectors(&self) -> u64 {
                 self.total().global_sectors()
             }
 
-            /// The fewest that could have held the same bytes.
+            /// The fewest sectors that could have held the same bytes.
             pub fn ideal_global_sectors(&self) -> u64 {
                 self.total().ideal_global_sectors()
             }
 
-            /// Those of loads and stores.
+            /// The wavefronts of shared loads and stores.
             pub fn shared_wavefronts(&self) -> u64 {
                 self.total().shared_wavefronts()
             }

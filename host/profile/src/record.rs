@@ -1,4 +1,4 @@
-//! The text in which a program hands its profile to `cargo zigkernel profile`. It is never kept.
+//! The temporary text format in which a program passes its profile to `cargo zigkernel profile`.
 //!
 //! After a heading, each `kernel` line is followed by the PTX, and by a `counts` line for each line of source.
 //! Counters go by name, so the two sides need not have the same release.
@@ -8,10 +8,10 @@ use std::fmt::Write;
 use crate::counts::Counts;
 use crate::profile::{KernelProfile, Place, Profile, Shape};
 
-/// Names the folder in which the emulator is to keep a record for each process.
+/// The environment variable that names the folder where the emulator writes a record for each process.
 pub const FOLDER_VARIABLE: &str = "ZIGKERNEL_PROFILE";
 
-/// That of a record's file.
+/// The file extension of a record.
 pub const EXTENSION: &str = "profile";
 
 const HEADING: &str = "zigkernel profile, format 1\n";
@@ -22,7 +22,7 @@ const HEADING: &str = "zigkernel profile, format 1\n";
 #[non_exhaustive]
 pub struct Unreadable;
 
-/// Leaves out the sources and what ptxas says.
+/// Serialises a profile, without the sources and the ptxas figures.
 pub fn write(profile: &Profile) -> String {
     let mut text = HEADING.to_owned();
     for KernelProfile { name, ptx, device, launches, shape, lines, .. } in &profile.kernels {
@@ -62,7 +62,7 @@ fn kernels(text: &str) -> Option<Vec<KernelProfile>> {
     Some(kernels)
 }
 
-/// Takes its PTX from the start of `rest`.
+/// Parses a `kernel` line, and consumes the kernel's PTX from the start of `rest`.
 fn kernel(words: &str, rest: &mut &str) -> Option<KernelProfile> {
     let [name, device, launches, blocks, threads, shared, dynamic, len] =
         Vec::from_iter(words.split(' '))[..]

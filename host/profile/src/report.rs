@@ -14,7 +14,7 @@ const MOST_LINES: usize = 12;
 const MOST_CHARACTERS: usize = 100;
 
 impl Profile {
-    /// The start of the report.
+    /// Formats the findings, which open the report.
     pub fn findings_as_text(&self) -> String {
         let findings = self.findings();
         if findings.is_empty() {

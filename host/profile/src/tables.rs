@@ -6,13 +6,13 @@ use crate::counts::Counts;
 use crate::figures::{count, grouped, mean};
 use crate::profile::{Assembly, KernelProfile, Place, Shape};
 
-/// One of the table of a kernel's lines.
+/// A column in the table of a kernel's lines.
 #[derive(Clone, Copy)]
 pub struct Column {
     /// Its heading.
     pub title: &'static str,
     value: fn(&Counts) -> u64,
-    /// The value is for each instruction.
+    /// Whether the value is a mean per instruction.
     is_mean: bool,
 }
 
@@ -35,7 +35,7 @@ const COLUMNS: [Column; 11] = [
 ];
 
 impl Column {
-    /// Empty for 0.
+    /// Formats this column's value; empty for 0.
     pub fn cell(self, counts: &Counts) -> String {
         match (self.value)(counts) {
             0 => String::new(),
@@ -46,7 +46,7 @@ impl Column {
 }
 
 impl Counts {
-    /// As in "integer 60%, memory 25%, move 15%".
+    /// The instruction mix, as in "integer 60%, memory 25%, move 15%".
     pub fn mix(&self) -> String {
         let mut kinds = [
             ("integer", self.integer_instructions),
@@ -66,7 +66,7 @@ impl Counts {
 }
 
 impl KernelProfile {
-    /// Those in which it has anything to show.
+    /// The columns in which the kernel has anything to show.
     pub fn columns(&self) -> Vec<Column> {
         let total = self.total();
         COLUMNS.into_iter().filter(|column| (column.value)(&total) > 0).collect()
@@ -85,7 +85,7 @@ impl KernelProfile {
         )
     }
 
-    /// Its totals, each with a label. What it does not do is left out.
+    /// The kernel's totals, each with a label. Kinds of work that it does not do are omitted.
     pub fn summary(&self) -> Vec<(&'static str, String)> {
         let (total, mut rows) = (self.total(), Vec::new());
         let mut row = |label, is_done: u64, text: String| {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 /// An architecture such as `sm_80`, `sm_90a` or `sm_100f`.
 ///
-/// Of two that a device can run, the greater is the better fit.
+/// If a device can run two architectures, the one that compares greater is the better fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Arch {
     number: u32,

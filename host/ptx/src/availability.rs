@@ -14,11 +14,11 @@ pub(crate) fn is_version((major, minor): Version) -> bool {
     last_minor.is_some_and(|&last| minor <= last)
 }
 
-/// The release of CUDA whose driver is the first to read a version of PTX, from 11.0 on.
+/// The first CUDA release (11.0 or later) whose driver reads this version of PTX.
 pub fn first_driver_for(ptx: Version) -> (u32, u32) {
     match ptx {
         (..=6, _) => (11, 0),
-        // CUDA 12.6 brought none.
+        // CUDA 12.6 brought no new PTX version.
         (8, minor @ 6..) => (12, minor.saturating_add(1)),
         (major, minor) => (major.saturating_add(4), minor),
     }
@@ -51,12 +51,12 @@ pub(crate) fn first_version_for(arch: Arch) -> Option<Version> {
     })
 }
 
-/// The opcode, or `*`; the modifiers that it must have, with a dot between two that must be
-/// neighbours and a `!` before one that it must lack; the version; the compute capability.
+/// The fields are: the opcode, or `*`; the required modifiers (a dot joins two that must be adjacent, and
+/// `!` marks one that must be absent); the PTX version; the compute capability.
 type Introduction = (&'static str, &'static str, Version, (u32, u32));
 
-/// What is newer than PTX 6.3 or sm_50. Of the instructions for sm_100 and later, it has only when
-/// each first came, and not every later form.
+/// Instructions newer than PTX 6.3 or sm_50. For sm_100 and later, only each instruction's first appearance
+/// is listed, not every later form.
 #[rustfmt::skip]
 const INTRODUCTIONS: &[Introduction] = &[
     ("abs", "f16", (6, 5), (5, 3)),
@@ -270,8 +270,8 @@ const INTRODUCTIONS: &[Introduction] = &[
     ("*", "u16x2", (8, 0), (9, 0)),
 ];
 
-/// The oldest version of PTX and the oldest architecture that have an instruction. For one that
-/// PTX 6.3 has on sm_50, they are those of the first PTX.
+/// The oldest PTX version and the oldest architecture that have an instruction. If PTX 6.3 has the
+/// instruction on sm_50, returns the version and architecture of the first PTX.
 pub fn introduction(opcode: &str, modifiers: &[&str]) -> (Version, Arch) {
     let has = |wanted: &str| match wanted.split_once('.') {
         Some((first, second)) => modifiers.windows(2).any(|pair| pair == [first, second]),

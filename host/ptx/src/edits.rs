@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// A part of a text, in bytes.
+/// A byte range in a text.
 pub type Span = Range<usize>;
 
 /// Replacements, each given by its place in the original text.
@@ -25,7 +25,7 @@ impl Edits {
         self.0.is_empty()
     }
 
-    /// `text` with the changes. `None` if two of them overlap, or one is not a part of `text`.
+    /// Returns `text` with the edits applied, or `None` if two edits overlap or one lies outside `text`.
     pub fn apply(mut self, text: &str) -> Option<String> {
         self.0.sort_by_key(|(span, _)| (span.start, span.end));
         let (mut edited, mut done) = (String::with_capacity(text.len()), 0);

@@ -1,4 +1,4 @@
-//! Why a text is not read, and the limits on what is.
+//! Parse errors, and the parser's limits.
 
 /// How long a module's text may be.
 pub const MAX_BYTES: usize = 64 << 20;

@@ -24,7 +24,7 @@ pub enum Reason {
     NoRounding,
     /// Arithmetic or a comparison that keeps `f32` subnormals.
     NoFlush,
-    /// A conversion that keeps them.
+    /// A conversion that keeps `f32` subnormals.
     ConversionWithoutFlush,
     /// `fma` or `mad`.
     Fused,
@@ -64,13 +64,13 @@ pub struct Finding {
     pub reason: Reason,
 }
 
-/// The findings in some statements, in their order.
+/// Checks the statements in `text`, and returns the findings in order.
 pub fn check(text: &str) -> Result<Vec<Finding>, ParseError> {
     Ok(findings(&split(text)?))
 }
 
-/// As [`check`], for a text that may not be PTX at all, or may be cut short. It must have a `.version`,
-/// or else instructions that PTX has and no others.
+/// Like [`check`], for a text that may be truncated or not PTX at all. The text must either have a
+/// `.version`, or have instructions that are all known PTX opcodes.
 pub fn check_file(text: &str) -> Result<Vec<Finding>, ParseError> {
     let statements = split(text)?;
     let error = |line, message: &str| Err(ParseError { line, message: message.to_owned() });
@@ -82,7 +82,9 @@ pub fn check_file(text: &str) -> Result<Vec<Finding>, ParseError> {
         .iter()
         .find(|each| !opcode::is_opcode(each.opcode) && !may_be_new(each));
     match (statements.has_version, statements.unfinished, unknown) {
-        (_, Some(line), _) => error(line, "the text ends before this does"),
+        (_, Some(line), _) => {
+            error(line, "the text ends before this declaration or block is complete")
+        }
         (.., Some(unknown)) => {
             error(unknown.line, &format!("`{}` is not an instruction", unknown.opcode))
         }

@@ -7,8 +7,8 @@ use crate::listing::Listing;
 use crate::syntax::Location;
 
 impl Listing<'_> {
-    /// For each `.loc`, its line in the text and its place. One that was inlined from a file that `is_library`
-    /// has the place of the call, or of the call of that, up to the first in another file.
+    /// Returns each `.loc`'s line in the text and its source location. Code inlined from a file for which
+    /// `is_library` holds gets the location of the innermost enclosing call that is outside such files.
     pub fn places_outside(&self, is_library: impl Fn(u32) -> bool) -> Vec<(u32, Location)> {
         let key = |Location { file, line, column }| [file, line, column];
         // A call has a `.loc` of its own before those that refer to it.

@@ -44,14 +44,14 @@ impl Lexeme<'_> {
     }
 }
 
-/// All that the lexer makes of a text.
+/// The lexer's output for a text.
 #[derive(Default)]
 pub(crate) struct Lexed<'a> {
     /// The last is [`Token::End`].
     pub(crate) lexemes: Vec<Lexeme<'a>>,
     /// The comments that start with `//`.
     pub(crate) line_comments: Vec<Span>,
-    /// The first thing that is wrong. The tokens go on after it.
+    /// The first error. Lexing continues after it.
     pub(crate) problem: Option<ParseError>,
 }
 
@@ -122,7 +122,7 @@ fn word_len(text: &str) -> usize {
     text.find(|c| !is_word_char(c)).unwrap_or(text.len())
 }
 
-/// Takes in qualifiers, as in `L2::evict_last`.
+/// Includes qualifiers, as in `L2::evict_last`.
 fn dotted_len(text: &str) -> usize {
     let mut len = word_len(text);
     while text[len..].starts_with("::") {
@@ -143,7 +143,7 @@ fn number_len(text: &str) -> usize {
     len
 }
 
-/// A string ends on its own line.
+/// A string must end on the line where it starts.
 fn text_len(text: &str) -> Option<usize> {
     let mut escaped = false;
     text.bytes().take_while(|&byte| byte != b'\n').position(|byte| {

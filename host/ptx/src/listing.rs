@@ -10,12 +10,12 @@ use crate::syntax::{Function, Linkage, Location, Module, Variable};
 /// The comment that LLVM and nvcc write before inline PTX.
 pub const INLINE_START: &str = "// begin inline asm";
 
-/// The comment that they write after it.
+/// The comment that LLVM and nvcc write after inline PTX.
 pub const INLINE_END: &str = "// end inline asm";
 
-/// A text with the places of its parts, from which [`Edits`](crate::Edits) can be made.
+/// A PTX text with the positions of its parts, from which [`Edits`](crate::Edits) can be made.
 ///
-/// Any text has a listing, so that an error can be traced to its source.
+/// Even invalid text has a listing, so that an error can be traced to its source.
 ///
 /// ```
 /// use zigkernel_ptx::{Edits, Listing};
@@ -38,7 +38,7 @@ pub struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    /// Reads as much as makes sense.
+    /// Lists as much of `text` as can be understood.
     pub fn read(text: &'a str) -> Self {
         let lexed = tokenize(text);
         let mut parser = Parser::new(&lexed.lexemes);
@@ -52,12 +52,12 @@ impl<'a> Listing<'a> {
         Self { text, statements: split(&lexed), lexed, outline, function_spans, inline_marks }
     }
 
-    /// What was read.
+    /// The original text.
     pub fn text(&self) -> &'a str {
         self.text
     }
 
-    /// What [`parse_outline`](crate::parse_outline) gives.
+    /// The result of [`parse_outline`](crate::parse_outline) for this text.
     pub fn outline(&self) -> Result<&Module<'a>, &ParseError> {
         self.outline.as_ref()
     }
@@ -96,7 +96,7 @@ impl<'a> Listing<'a> {
         })
     }
 
-    /// Each name within `span`, of whatever kind, with its own place.
+    /// Every name within `span`, of any kind, with the name's own span.
     pub fn names_in(&self, span: &Span) -> impl Iterator<Item = (&'a str, Span)> + use<'_, 'a> {
         self.lexed.lexemes[self.positions(span)].iter().filter_map(|each| match each.token {
             Token::Name(name) => Some((name, each.span())),
@@ -128,7 +128,7 @@ impl<'a> Listing<'a> {
         directives[first..end].iter().filter_map(declared).flatten()
     }
 
-    /// Those of all functions, in their order.
+    /// The instructions of all functions, in order.
     pub fn instructions(&self) -> &[ListedInstruction<'a>] {
         &self.statements.instructions
     }
@@ -146,7 +146,7 @@ impl<'a> Listing<'a> {
             .is_some_and(|mark| self.text[mark.clone()].starts_with(INLINE_START))
     }
 
-    /// Where a new modifier goes if it is to have `index` others before it.
+    /// The byte offset at which to insert a modifier so that `index` others come before it.
     pub fn modifier_offset(&self, instruction: &ListedInstruction<'_>, index: usize) -> usize {
         let before = index.min(instruction.modifiers.len());
         self.lexed.lexemes[instruction.position + before].span().end
@@ -170,7 +170,7 @@ impl<'a> Listing<'a> {
         spans.map(|span| &self.text[span]).collect()
     }
 
-    /// The file and the place that a line of the text was compiled from, by the last `.loc` before it.
+    /// The source file and location that a line of the PTX was compiled from, according to the last `.loc` before it.
     pub fn source_of(&self, line: u32) -> Option<(String, Location)> {
         let end = self.lexed.lexemes.partition_point(|each| each.line <= line);
         let location = (0..end)
@@ -179,7 +179,7 @@ impl<'a> Listing<'a> {
             .filter(|&at| self.token(at) == Token::Dotted("loc"))
             .filter_map(|at| self.parser_at(at).location().ok())
             .find(|location| location.line > 0)?;
-        // Compilers write these last.
+        // Compilers write the `.file` directives last.
         let (_, path) = (0..self.lexed.lexemes.len())
             .rev()
             .filter(|&at| self.token(at) == Token::Dotted("file"))

@@ -1,4 +1,4 @@
-//! Finds the kernels whose stack has no size that ptxas can work out.
+//! Finds recursive kernels, whose stack size ptxas cannot work out.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -11,7 +11,7 @@ use crate::syntax::{Operand, Variable};
 pub struct Recursion<'a> {
     /// The kernel's symbol.
     pub kernel: &'a str,
-    /// The line of the text that closes the circle.
+    /// The line of the PTX that closes the call cycle.
     pub line: u32,
 }
 
@@ -32,8 +32,8 @@ struct Call<'a> {
 type Graph<'a> = HashMap<&'a str, References<'a>>;
 
 impl<'a> Listing<'a> {
-    /// One for each such kernel. A call through a pointer may reach any function whose address the kernel
-    /// can get.
+    /// Returns one entry for each kernel that may recurse. A call through a pointer may reach any function
+    /// whose address the kernel can get.
     pub fn recursions(&self) -> Vec<Recursion<'a>> {
         let graph = self.graph();
         let kernels =
@@ -80,7 +80,7 @@ fn held_by<'a>(variable: &Variable<'a>) -> Vec<&'a str> {
     names
 }
 
-/// All that a pointer in `kernel` may lead to.
+/// Every function that a pointer in `kernel` may lead to.
 fn pointer_targets<'a>(kernel: &'a str, graph: &Graph<'a>) -> BTreeSet<&'a str> {
     let (mut targets, mut seen, mut pending) = (BTreeSet::new(), BTreeSet::new(), vec![kernel]);
     while let Some(name) = pending.pop() {
@@ -92,7 +92,7 @@ fn pointer_targets<'a>(kernel: &'a str, graph: &Graph<'a>) -> BTreeSet<&'a str> 
     targets
 }
 
-/// A search in depth, with a stack of its own, since a chain of calls can be long.
+/// A depth-first search with an explicit stack, since a chain of calls can be long.
 fn closing_line<'a>(kernel: &'a str, graph: &Graph<'a>) -> Option<u32> {
     let targets = pointer_targets(kernel, graph);
     let callees_of = |name: &str| {

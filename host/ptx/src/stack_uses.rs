@@ -1,4 +1,4 @@
-//! Finds the source lines for which a kernel has a stack.
+//! Finds the source lines that make a kernel use the stack.
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -14,11 +14,11 @@ pub struct ListedInstruction<'a> {
     pub line: u32,
     /// From its opcode to its `;`.
     pub span: Span,
-    /// Whether a predicate such as `@%p1` comes before that.
+    /// Whether a predicate such as `@%p1` comes before the opcode.
     pub is_guarded: bool,
-    /// `ld`
+    /// The opcode: `ld` in `ld.global.u32`.
     pub opcode: &'a str,
-    /// `global` and `u32`
+    /// The modifiers: `global` and `u32` in `ld.global.u32`.
     pub modifiers: Vec<&'a str>,
     /// The index of its opcode among the tokens.
     pub(crate) position: usize,
@@ -38,9 +38,9 @@ pub(crate) struct Statements<'a> {
     /// The index of each directive or declaration among the tokens.
     pub(crate) directives: Vec<usize>,
     pub(crate) has_version: bool,
-    /// The line of a declaration or a brace that the text ends within.
+    /// The line of a declaration or a brace that is still open when the text ends.
     pub(crate) unfinished: Option<u32>,
-    /// The first thing that is wrong. The statements go on after it.
+    /// The first error. Scanning continues after it.
     pub(crate) problem: Option<ParseError>,
 }
 
@@ -101,7 +101,7 @@ impl<'a> Statements<'a> {
         self.problem.get_or_insert_with(|| ParseError { line, message: message.to_string() });
     }
 
-    /// Gives the number of its tokens.
+    /// Returns the instruction's number of tokens.
     fn add_instruction(
         &mut self,
         opcode: &'a str,
@@ -138,7 +138,7 @@ fn position(tokens: Tokens<'_, '_>, wanted: char) -> Option<usize> {
     tokens.iter().position(|each| each.token == Token::Punct(wanted))
 }
 
-/// They end at a `;`, or before what can only be the next statement, which would else go unseen.
+/// Operands end at a `;`, or before what can only be the next statement, which would otherwise be missed.
 fn operands_len<'a>(tokens: Tokens<'_, 'a>) -> usize {
     use Token::{Dotted, End, Name, Number, Punct};
     let mut previous = Punct(',');

@@ -84,11 +84,11 @@ pub struct Variable<'a> {
     pub space: Space,
     /// The type of one element.
     pub ty: Type,
-    /// The 4 of `.v4`, and otherwise 1.
+    /// The vector length: 4 for `.v4`, and 1 for a scalar.
     pub vector_len: u32,
     /// The `.align` of the variable itself, not of what it points to.
     pub align: Option<u32>,
-    /// The 5 of `%r<5>`, which declares `%r0` to `%r4`.
+    /// The register count: the 5 in `%r<5>`, which declares `%r0` to `%r4`.
     pub count: Option<u32>,
     /// Array lengths, outermost first; `None` stands for `[]`.
     pub dimensions: Vec<Option<u64>>,
@@ -144,9 +144,9 @@ pub struct Instruction<'a> {
     pub line: u32,
     /// Its predicate: an [`Operand::Name`] or an [`Operand::Not`].
     pub guard: Option<Operand<'a>>,
-    /// `ld`
+    /// The opcode: `ld` in `ld.global.u32`.
     pub opcode: &'a str,
-    /// `global` and `u32`
+    /// The modifiers: `global` and `u32` in `ld.global.u32`.
     pub modifiers: Vec<&'a str>,
     /// Destinations, then sources.
     pub operands: Vec<Operand<'a>>,
@@ -179,7 +179,7 @@ pub enum Operand<'a> {
     F64(u64),
     /// `base+4`
     Offset(Box<Operand<'a>>, u64),
-    /// `[address]`. Textures take several parts, and `array[index]` has those two.
+    /// `[address]`. A texture operand has several parts, and `array[index]` has two: the array and the index.
     Address(Vec<Operand<'a>>),
     /// `{a, b}`
     Vector(Vec<Operand<'a>>),
@@ -192,7 +192,7 @@ pub enum Operand<'a> {
 }
 
 impl Operand<'_> {
-    /// The `a` of `-a`, which only `vmad` takes. That is a list of the name `-` and `a`.
+    /// Returns `a` if this operand is `-a`, which only `vmad` takes. `-a` is stored as a list of the name `-` and `a`.
     pub fn negated(&self) -> Option<&Self> {
         match self {
             Self::List(parts) if let [Self::Name("-"), inner] = &parts[..] => Some(inner),

@@ -5,11 +5,11 @@ const PREFIX: &str = "// zigkernel: ";
 /// The most that a kernel may do with the variables that outlast a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum VariableUse {
-    /// It reaches none.
+    /// The kernel accesses no variable.
     Nothing,
-    /// It changes none.
+    /// The kernel may read variables, but changes none.
     Reads,
-    /// It may change one.
+    /// The kernel may change a variable.
     Writes,
 }
 
@@ -22,12 +22,12 @@ impl VariableUse {
         }
     }
 
-    /// The line that says this of `kernel`. It belongs before the first kernel.
+    /// The comment line that records this use for `kernel`. It belongs before the first kernel.
     pub fn comment(self, kernel: &str) -> String {
         format!("{PREFIX}{kernel} {}", self.words())
     }
 
-    /// Each kernel that has such a line in `ptx`.
+    /// Returns each kernel that has such a comment in `ptx`, with its use.
     pub fn in_comments(ptx: &str) -> impl Iterator<Item = (&str, Self)> {
         let head = ptx.lines().take_while(|line| !line.starts_with(".visible .entry"));
         head.filter_map(|line| {

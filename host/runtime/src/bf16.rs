@@ -5,7 +5,8 @@ use cudarc::driver::DeviceRepr;
 /// Marks the generated struct.
 pub trait GeneratedBf16: DeviceRepr {}
 
-/// A type with the bits of the generated `Bf16`, or of an array `G` of those: that type itself, or [`half::bf16`].
+/// A type with the same bits as `G`, where `G` is the generated `Bf16` or an array of them. The element may
+/// be the generated type itself or [`half::bf16`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot stand for `{G}`",
     note = "use `half::bf16`"
@@ -22,8 +23,8 @@ impl<G, E: sealed::SameBits<G> + DeviceRepr> StandsFor<G> for E {}
 pub(crate) mod sealed {
     pub trait SameBits<G> {}
 
-    /// `dyn Takes<G>: Takes<E>` holds if `E` stands for `G`, or is `G`. Two impls for those would overlap, but a
-    /// trait object has its own trait without one.
+    /// `dyn Takes<G>: Takes<E>` holds if `E` stands for `G`, or is `G`. Two impls for these cases would
+    /// overlap, but a trait object implements its own trait without an impl.
     pub trait Takes<E> {}
 
     pub trait AlsoTakes<E> {}

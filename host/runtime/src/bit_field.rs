@@ -4,20 +4,20 @@ use half::f16;
 
 use crate::Error;
 
-/// What a packed struct can hold.
+/// A type that can be a field of a packed struct.
 pub trait BitField: Copy {
-    /// From the low `width` bits of `bits`; the others are zero.
+    /// Builds a value from the low `width` bits of `bits`; the other bits are zero.
     fn unpack(bits: u128, width: u32) -> Self;
 
-    /// Its bits. A negative number has all the high ones set.
+    /// Returns the value's bits. A negative number is sign-extended.
     fn pack(self) -> u128;
 
-    /// Whether Zig's type has this value.
+    /// Whether this value is valid for the Zig type.
     fn is_valid(self) -> bool {
         true
     }
 
-    /// Itself, if it is valid.
+    /// Returns `self` if it is valid.
     fn checked(self) -> Option<Self> {
         self.is_valid().then_some(self)
     }
@@ -54,7 +54,7 @@ pub fn extract<T: BitField>(raw: impl BitField, offset: u32, width: u32) -> T {
     T::unpack(raw.pack() >> offset & mask(width), width)
 }
 
-/// `raw` with that field replaced.
+/// Returns `raw` with the field of `width` bits at `offset` replaced by `value`.
 pub fn insert<Raw: BitField>(raw: Raw, offset: u32, width: u32, value: impl BitField) -> Raw {
     Raw::unpack(raw.pack() & !(mask(width) << offset) | (value.pack() & mask(width)) << offset, 128)
 }
@@ -64,7 +64,7 @@ pub fn fits<T: BitField>(value: T, width: u32) -> bool {
     extract::<T>(value, 0, width).pack() == value.pack()
 }
 
-/// [`fits`], as an error that names the field.
+/// Like [`fits`], but returns an error that names the field.
 pub fn require_fit<T: BitField + ToString>(
     field: &'static str,
     value: T,

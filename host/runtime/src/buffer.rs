@@ -1,4 +1,4 @@
-//! What can stand for a kernel's pointer or slice.
+//! The types that can be passed for a kernel's pointer or slice.
 
 use cudarc::driver::sys::CUdeviceptr;
 use cudarc::driver::{
@@ -12,14 +12,14 @@ use crate::guard::{Guard, Memory};
 /// Device memory that holds `T`s: a `CudaSlice`, a `UnifiedSlice`, a view of either, or a
 /// [`RawBuffer`](crate::RawBuffer).
 ///
-/// The trait is sealed. cudarc's `DevicePtr` is not, so anyone could make it give any address.
+/// The trait is sealed. cudarc's `DevicePtr` is not, so anyone could implement that to return any address.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a device buffer of `{T}`",
     label = "the kernel takes a buffer of `{T}` here",
     note = "pass a `CudaSlice<{T}>` or a view of one; `stream.clone_htod` makes one from host data"
 )]
 pub trait Buffer<T>: sealed::Of<T> + BufferFor<T> {
-    /// Its length, for generic code.
+    /// The number of elements, for generic code.
     fn element_count(&self) -> usize {
         self.extent().len
     }
@@ -36,7 +36,7 @@ pub trait BufferMut<T>: Buffer<T> + BufferMutFor<T> {}
 /// A [`Buffer`] of `G`, or of a type that [stands for](crate::StandsFor) it.
 pub trait BufferFor<G>: sealed::Holds<G> + sealed::Read {}
 
-/// The same for a [`BufferMut`].
+/// A [`BufferMut`] of `G`, or of a type that [stands for](crate::StandsFor) it.
 pub trait BufferMutFor<G>: BufferFor<G> + sealed::Write {}
 
 impl<G, B: sealed::Holds<G> + sealed::Read> BufferFor<G> for B {}
@@ -49,7 +49,7 @@ pub(crate) mod sealed {
 
     pub struct Extent<'a> {
         pub(crate) len: usize,
-        /// The one that it belongs to, if that is known.
+        /// The context that the buffer belongs to, if known.
         pub(crate) context: Option<&'a Arc<CudaContext>>,
     }
 

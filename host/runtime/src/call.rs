@@ -1,6 +1,6 @@
-//! One launch, from its checks to the driver. A generated launcher calls these in order.
+//! One launch, from its checks to the driver call. A generated launcher calls these methods in order.
 //!
-//! They are always inlined into it: moving their results through memory cost more than the checks.
+//! They are always inlined into the launcher: moving their results through memory cost more than the checks.
 
 use std::ffi::c_void;
 
@@ -16,7 +16,7 @@ use crate::kernel::{Kernel, Shape};
 use crate::reload::{self, Pass};
 use crate::turns::Turns;
 
-/// A launch whose shape the device can run. Until it has one, its grid is empty.
+/// A launch whose shape the device can run. The grid is empty until the shape is set.
 pub struct Call<'a> {
     pub(crate) kernel: &'a Kernel,
     pub(crate) stream: &'a CudaStream,
@@ -39,7 +39,7 @@ impl Lease<'_> {
     /// A null pointer or slice.
     pub const NULL: Self = Self { slice: [0, 0], _guard: None };
 
-    /// Whether it stands for `None`.
+    /// Whether the lease stands for `None`.
     #[inline(always)]
     pub fn is_null(&self) -> bool {
         self.slice[0] == 0
@@ -51,14 +51,14 @@ impl Lease<'_> {
         self.slice[1]
     }
 
-    /// Where the driver reads the pointer or the slice.
+    /// The address from which the driver reads the pointer or the slice argument.
     #[inline(always)]
     pub fn argument(&self) -> *mut c_void {
         by_value(&self.slice)
     }
 }
 
-/// Where the driver reads `value`.
+/// The address from which the driver reads the argument `value`.
 pub fn by_value<T: DeviceRepr>(value: &T) -> *mut c_void {
     std::ptr::from_ref(value).cast_mut().cast()
 }
@@ -108,7 +108,7 @@ impl<'a> Call<'a> {
         self.lease(buffer.address_mut(self.stream), len, parameter, align)
     }
 
-    /// This comes before cudarc is asked for the address, which fails late for another context's.
+    /// Checks the buffer before cudarc is asked for its address, since cudarc fails late for another context's buffer.
     #[inline(always)]
     fn admit(
         &self,
@@ -166,8 +166,8 @@ impl<'a> Call<'a> {
         })
     }
 
-    /// Checks what `@safe` implies: a thread's index along each axis fits a `u32`, and along an
-    /// axis that the kernel has no use for there is only one. Its use of variables can be put in order.
+    /// Checks what `@safe` implies: a thread's index along each axis fits a `u32`, an axis that the kernel
+    /// does not use has only one thread, and the kernel's use of variables can be ordered.
     #[inline(always)]
     pub fn require_safe_shape(&self, uses_axis: [bool; 3]) -> Result<(), Error> {
         if self.kernel.variable_use != VariableUse::Nothing {
@@ -218,8 +218,8 @@ impl<'a> Call<'a> {
     }
 }
 
-/// Replaying a graph is safe code, yet it waits for no other use of the variables. By turning cudarc's tracking
-/// off, which is `unsafe`, a program takes the order of its work upon itself.
+/// Replaying a graph is safe code, yet does not wait for other uses of the variables. A program that turns
+/// cudarc's tracking off, which is `unsafe`, becomes responsible for ordering its work.
 fn refuse_capture(kernel: &'static str, stream: &CudaStream) -> Result<(), Error> {
     if stream.context().is_event_tracking() && is_captured(stream).map_err(failure)? {
         return Err(Error::CapturedVariables { kernel });

@@ -1,4 +1,4 @@
-//! Keeping out of the way of stream captures.
+//! Helpers that avoid disturbing stream captures.
 
 use cudarc::driver::sys::{self, CUresult, CUstreamCaptureMode, CUstreamCaptureStatus};
 use cudarc::driver::{CudaStream, DriverError};
@@ -15,8 +15,8 @@ pub(crate) fn has_spoilt_capture(error: DriverError) -> bool {
     )
 }
 
-/// Otherwise a capture on any thread would forbid `calls` to wait or to ask for an event, and be spoilt by
-/// the attempt.
+/// Runs `calls` in a mode that ignores captures. Otherwise a capture on any thread would forbid `calls` to
+/// wait or to query an event, and the attempt would invalidate the capture.
 pub(crate) fn ignoring_captures<R>(calls: impl FnOnce() -> R) -> Result<R, DriverError> {
     let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
     // SAFETY: it only exchanges the thread's mode.

@@ -6,12 +6,12 @@ use cudarc::driver::CudaContext;
 
 use crate::{Error, driver};
 
-/// The primary context of device `ordinal`. Unlike `CudaContext::new`, it never panics, and
-/// every call gives the same object.
+/// Returns the primary context of device `ordinal`. Unlike `CudaContext::new`, this never panics, and every
+/// call returns the same object.
 ///
-/// `ZIGKERNEL_DEVICE` chooses the driver: `gpu`, `emulator`, or `auto`. The last is the default,
-/// and takes the emulator only where no NVIDIA driver is installed and the `emulator` feature is
-/// on. The emulator can stand in only if this call comes before any other use of cudarc.
+/// The environment variable `ZIGKERNEL_DEVICE` chooses the driver: `gpu`, `emulator`, or `auto`. The
+/// default, `auto`, uses the emulator only if no NVIDIA driver is installed and the `emulator` feature is
+/// on. To use the emulator, call this before any other use of cudarc.
 pub fn context(ordinal: usize) -> Result<Arc<CudaContext>, Error> {
     static CHOSEN: Mutex<bool> = Mutex::new(false);
     let mut chosen = CHOSEN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -28,7 +28,7 @@ pub fn context(ordinal: usize) -> Result<Arc<CudaContext>, Error> {
     if ordinal >= count {
         return Err(Error::NoDevice { ordinal, count });
     }
-    // Two of cudarc's objects for one context would each track only their own streams.
+    // Two `CudaContext` objects for one context would each track only their own streams.
     static SHARED: Mutex<Vec<Weak<CudaContext>>> = Mutex::new(Vec::new());
     let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
     shared.resize(count, Weak::new());
@@ -81,13 +81,13 @@ fn use_emulator() -> Result<(), Error> {
     if CudaContext::new(0).is_ok_and(|context| is_emulated(&context)) {
         return Ok(());
     }
-    let reason = "cudarc already has another driver; call `zigkernel::context` before any other use \
+    let reason = "cudarc has already loaded another driver; call `zigkernel::context` before any other use \
                   of cudarc, and build without cudarc's `dynamic-linking` feature";
     Err(Error::EmulatorUnavailable { reason: reason.to_owned() })
 }
 
 #[cfg(not(feature = "emulator"))]
 fn use_emulator() -> Result<(), Error> {
-    let reason = "it is not in this program; turn on zigkernel's `emulator` feature";
+    let reason = "it is not compiled into this program; turn on zigkernel's `emulator` feature";
     Err(Error::EmulatorUnavailable { reason: reason.to_owned() })
 }

@@ -69,7 +69,7 @@ operators! {
     Rem rem checked_rem,
 }
 
-/// As in "x.len is 2 and n is 3". A number speaks for itself, and is left out.
+/// Describes the compared values, as in "x.len is 2 and n is 3". Literal numbers are left out.
 #[cold]
 pub(crate) fn describe(sides: &[(&str, Int)]) -> String {
     let mut facts = Vec::new();

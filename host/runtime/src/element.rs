@@ -1,4 +1,4 @@
-//! What generic code can count on.
+//! The bounds that generic code can rely on for a kernel's element types.
 
 use std::fmt::Debug;
 

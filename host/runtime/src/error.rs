@@ -5,7 +5,7 @@ use std::fmt;
 use cudarc::driver::DriverError;
 use cudarc::driver::sys::CUresult;
 
-/// Why a context, a module or a launch failed. Its `Debug` is its message, since `main` prints that.
+/// Why a context, a module or a launch failed. `Debug` prints the message too, since `main` reports errors with it.
 #[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -24,9 +24,9 @@ pub enum Error {
     #[error("the NVIDIA driver does not work: {problem}\n  help: {fix}, or {}", EMULATOR_HINT)]
     #[non_exhaustive]
     BrokenDriver {
-        /// What it did.
+        /// How the driver failed.
         problem: String,
-        /// What usually mends that.
+        /// The usual fix.
         fix: &'static str,
     },
 
@@ -44,24 +44,24 @@ pub enum Error {
     #[error("ZIGKERNEL_DEVICE is `{value}`; set it to `gpu`, `emulator` or `auto`")]
     #[non_exhaustive]
     UnknownDeviceKind {
-        /// That value.
+        /// The variable's value.
         value: String,
     },
 
-    /// The emulator was needed, but cannot be the driver.
+    /// The emulator was needed, but cannot be installed as the driver.
     #[error("the emulator cannot start: {reason}")]
     #[non_exhaustive]
     EmulatorUnavailable {
-        /// Why not, and what to do.
+        /// The cause and the fix.
         reason: String,
     },
 
-    /// A function around a kernel, such as one of `zigkernel-algorithms`, cannot work with its arguments.
+    /// A function that wraps a kernel, such as one in `zigkernel-algorithms`, rejected its arguments.
     #[error("cannot run `{function}`: {problem}\n  help: {fix}")]
     InvalidArgument {
-        /// Its name.
+        /// The function's name.
         function: &'static str,
-        /// What is wrong with them.
+        /// What is wrong with the arguments.
         problem: String,
         /// What to do.
         fix: &'static str,
@@ -81,15 +81,15 @@ pub enum Error {
 
     /// The device runs none of the architectures that the kernels were built for.
     #[error(
-        "{file} is built for {built}, but this device is {device}\n  help: add \"{device}\" to `arch` under [package.metadata.zigkernel], or to the file's own if it has one"
+        "{file} is built for {built}, but this device is {device}\n  help: add \"{device}\" to `arch` under [package.metadata.zigkernel], or to the file's own `arch` if it has one"
     )]
     #[non_exhaustive]
     NoMatchingArch {
         /// The kernel file.
         file: &'static str,
-        /// Its architectures.
+        /// The architectures that the file was built for.
         built: String,
-        /// The device's.
+        /// The device's architecture.
         device: String,
     },
 
@@ -101,7 +101,7 @@ pub enum Error {
     DriverTooOld {
         /// The kernel file.
         file: &'static str,
-        /// The architecture whose PTX asks the least.
+        /// The architecture whose PTX has the lowest requirements.
         arch: &'static str,
         /// The version of that PTX.
         ptx: String,
@@ -119,9 +119,9 @@ pub enum Error {
         file: &'static str,
         /// The architecture of the PTX.
         arch: &'static str,
-        /// The driver's code.
+        /// The driver's error code.
         cause: DriverError,
-        /// What its JIT compiler wrote.
+        /// The log of the driver's JIT compiler.
         log: String,
     },
 
@@ -133,11 +133,11 @@ pub enum Error {
         kernel: &'static str,
         /// What is too large, such as `block.z`.
         quantity: &'static str,
-        /// Its value.
+        /// The requested value.
         requested: u64,
-        /// Whose limit it breaks.
+        /// Which limit is exceeded.
         limit: &'static str,
-        /// The most that it may be.
+        /// The largest allowed value.
         maximum: u64,
     },
 
@@ -167,7 +167,7 @@ pub enum Error {
     ForeignBuffer {
         /// The kernel's name.
         kernel: &'static str,
-        /// The parameter's.
+        /// The parameter's name.
         parameter: &'static str,
     },
 
@@ -177,11 +177,11 @@ pub enum Error {
     EmptyBuffer {
         /// The kernel's name.
         kernel: &'static str,
-        /// The parameter's.
+        /// The parameter's name.
         parameter: &'static str,
     },
 
-    /// A buffer is not aligned as the kernel's pointer says.
+    /// A buffer lacks the alignment that the kernel's pointer type requires.
     #[error(
         "cannot launch `{kernel}`: `{parameter}` must be aligned to {align} bytes, but its buffer starts at {address:#x}; start the view at a multiple of {align} bytes"
     )]
@@ -189,11 +189,11 @@ pub enum Error {
     Misaligned {
         /// The kernel's name.
         kernel: &'static str,
-        /// The parameter's.
+        /// The parameter's name.
         parameter: &'static str,
         /// Where the buffer starts.
         address: u64,
-        /// What that must be a multiple of.
+        /// The required alignment, in bytes.
         align: u64,
     },
 
@@ -203,7 +203,7 @@ pub enum Error {
     BrokenContract {
         /// The kernel's name.
         kernel: &'static str,
-        /// The part of its contract, as it is written.
+        /// The condition that failed, as written in the contract.
         condition: &'static str,
         /// What was compared, as in "x.len is 2 and n is 3".
         values: String,
@@ -219,9 +219,9 @@ pub enum Error {
         problem: String,
     },
 
-    /// A generic kernel has the types, and has the variant, but not both together.
+    /// A generic kernel is instantiated for these types and for this variant, but not for their combination.
     #[error(
-        "`{kernel}` is not instantiated for {arguments}\n  help: add that to the list of `cuda.instantiate`"
+        "`{kernel}` is not instantiated for {arguments}\n  help: add this combination to the list of `cuda.instantiate`"
     )]
     #[non_exhaustive]
     NoInstance {
@@ -235,7 +235,7 @@ pub enum Error {
     #[error("cannot make the view: {problem}")]
     #[non_exhaustive]
     BadView {
-        /// What is wrong with its shape or its strides.
+        /// What is wrong with the view's shape or strides.
         problem: String,
     },
 
@@ -243,17 +243,17 @@ pub enum Error {
     #[error("cannot make the tensor map: {problem}")]
     #[non_exhaustive]
     BadTensorMap {
-        /// What is wrong with its strides or its start, and what to do.
+        /// What is wrong with the view's strides or start, and the fix.
         problem: String,
     },
 
-    /// A [`Tuner`](crate::Tuner) cannot do its work.
+    /// A [`Tuner`](crate::Tuner) failed.
     #[error("cannot tune with {}: {problem}", path.display())]
     #[non_exhaustive]
     Tuning {
-        /// Its file.
+        /// The tuner's file.
         path: std::path::PathBuf,
-        /// Why not, and what to do.
+        /// The cause and the fix.
         problem: String,
     },
 
@@ -267,13 +267,13 @@ pub enum Error {
         kernel: &'static str,
         /// `y` or `z`.
         axis: char,
-        /// The size of the grid times that of a block.
+        /// The grid size times the block size along that axis.
         threads: u64,
     },
 
     /// A `@safe` kernel that uses its module's variables was launched in a capture, with cudarc's event tracking on.
     #[error(
-        "cannot capture `{kernel}`: it uses the module's variables, and a replay would not wait for their other uses\n  help: call `ctx.disable_event_tracking()` before capturing, order the replays yourself, and keep the module alive"
+        "cannot capture `{kernel}`: it uses the module's variables, and a graph replay would not wait for other work that uses them\n  help: call `ctx.disable_event_tracking()` before capturing, order the replays yourself, and keep the module alive"
     )]
     #[non_exhaustive]
     CapturedVariables {
@@ -285,9 +285,9 @@ pub enum Error {
     #[error("cannot reach the global `{global}`: {problem}")]
     #[non_exhaustive]
     GlobalUnreachable {
-        /// Its name.
+        /// The global's name.
         global: &'static str,
-        /// Why not, and what to do.
+        /// The cause and the fix.
         problem: &'static str,
     },
 
@@ -307,7 +307,7 @@ pub enum Error {
     #[error("{report}")]
     #[non_exhaustive]
     Fault {
-        /// What it did, where in the source, and in which thread.
+        /// What the kernel did, where in the source, and in which thread.
         report: String,
     },
 
@@ -324,13 +324,13 @@ impl Error {
     }
 }
 
-/// For generated code.
+/// Builds [`Error::NoInstance`] for generated code.
 #[cold]
 pub fn no_instance(kernel: &'static str, arguments: &'static str) -> Error {
     Error::NoInstance { kernel, arguments }
 }
 
-/// The codes after which `cuda.h` asks for a new process.
+/// Whether this is a sticky error, after which `cuda.h` says that the process must be restarted.
 fn is_fault(error: DriverError) -> bool {
     matches!(error.0 as u32, 226 | 700 | 702 | 710 | 714..=719 | 721)
 }
@@ -369,7 +369,9 @@ fn rejection_fix(cause: DriverError) -> &'static str {
             "reinstall the driver; its libnvidia-ptxjitcompiler is missing"
         }
         CUDA_ERROR_JIT_COMPILATION_DISABLED => "unset CUDA_DISABLE_PTX_JIT",
-        _ => "`cargo zigkernel setup --nvidia`, then `cargo zigkernel check`, finds the Zig line",
+        _ => {
+            "to find the Zig line, run `cargo zigkernel setup --nvidia`, then `cargo zigkernel check`"
+        }
     }
 }
 
@@ -379,7 +381,7 @@ fn describe(error: DriverError) -> String {
             "\n  help: cudarc waits for each buffer's earlier uses; call `ctx.disable_event_tracking()` before capturing"
         }
         CUresult::CUDA_ERROR_STREAM_CAPTURE_INVALIDATED => {
-            "\n  help: an earlier call spoilt the capture; launches need `ctx.disable_event_tracking()` before it"
+            "\n  help: an earlier call invalidated the capture; to capture launches, first call `ctx.disable_event_tracking()`"
         }
         _ if is_fault(error) => {
             "\n  note: on a GPU this may come from an earlier launch, and the context fails from now on\

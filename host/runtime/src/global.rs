@@ -1,4 +1,4 @@
-//! A kernel file's variables, from the host.
+//! Host access to a kernel file's variables.
 
 use std::borrow::Borrow;
 use std::fmt;
@@ -14,10 +14,10 @@ use crate::module::Loaded;
 use crate::reload::Pass;
 use crate::turns::Source;
 
-/// An `export var` or a variable in constant memory, as `module.globals().name()` gives it.
+/// An `export var` or a variable in constant memory, as returned by `module.globals().name()`.
 ///
-/// Both methods take their turn on the stream that they are given, and come after the earlier launches
-/// on any stream that use the module's variables.
+/// `get` and `set` are ordered on the stream that they are given. They also wait for earlier launches, on
+/// any stream, that use the module's variables.
 pub struct Global<'a, T> {
     pub(crate) module: &'a Loaded,
     pub(crate) index: usize,
@@ -25,7 +25,7 @@ pub struct Global<'a, T> {
 }
 
 impl<T: DeviceRepr + Copy> Global<'_, T> {
-    /// Waits for the work that is queued on `stream`, and gives the value after it.
+    /// Waits for the work queued on `stream`, then returns the variable's value.
     ///
     /// # Errors
     ///
@@ -67,12 +67,14 @@ impl<T: DeviceRepr + Copy> Global<'_, T> {
     fn address<'a>(&'a self, stream: &'a CudaStream) -> Result<(u64, Pass<'a>), Error> {
         let refuse = |problem| Err(Error::GlobalUnreachable { global: self.name(), problem });
         if stream.context() != self.module.context() {
-            return refuse("the stream is of another context; use one of the module's");
+            return refuse(
+                "the stream is of another context; use a stream of the module's context",
+            );
         }
         // A graph would keep the host's address, and copy from or to it at each replay.
         if is_captured(stream)? {
             return refuse(
-                "the stream is being captured; do it before the capture, or between replays",
+                "the stream is being captured; access the global before the capture, or between replays",
             );
         }
         let (instance, pass) = self.module.enter(stream);

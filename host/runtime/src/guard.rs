@@ -7,14 +7,14 @@ use cudarc::driver::{CudaEvent, CudaStream, DriverError, SyncOnDrop};
 
 use crate::capture::has_spoilt_capture;
 
-/// Each event has one of these, so threads that launch on different buffers seldom wait for each other.
+/// Each event maps to one of these locks, so threads that launch on different buffers seldom contend.
 static LOCKS: [Lock; 61] = [const { Lock(Mutex::new(())) }; _];
 
-/// It has a cache line to itself.
+/// Each lock has a cache line to itself.
 #[repr(align(64))]
 struct Lock(Mutex<()>);
 
-/// When it is dropped, it records the event for which later uses of the buffer wait.
+/// On drop, records the event that later uses of the buffer wait for.
 pub struct Guard<'a> {
     event: &'a CudaEvent,
     stream: &'a CudaStream,
@@ -24,7 +24,7 @@ pub struct Guard<'a> {
 #[derive(Clone, Copy)]
 pub(crate) enum Memory {
     Device,
-    /// The host waits for the event too, so it is needed even with one stream.
+    /// The host waits for the event too, so the event is needed even with one stream.
     Unified,
 }
 
@@ -32,7 +32,7 @@ impl<'a> Guard<'a> {
     /// Takes over from cudarc's guard, which would skip unified memory while there is one stream.
     #[inline(always)]
     pub(crate) fn new(cudarcs: SyncOnDrop<'a>, memory: Memory) -> Option<Self> {
-        // Keeping it in memory for its `drop` would be a good part of a launch's cost.
+        // Keeping cudarc's guard in memory for its `drop` would be a good part of a launch's cost.
         let (event, stream) = match *ManuallyDrop::new(cudarcs) {
             SyncOnDrop::Record(target) => target?,
             SyncOnDrop::Sync(stream) => {
@@ -56,7 +56,7 @@ impl<'a> Guard<'a> {
 
 impl Drop for Guard<'_> {
     fn drop(&mut self) {
-        // `end_capture` reports a spoilt capture. With an error pending, cudarc would not let it end the capture.
+        // `end_capture` reports an invalidated capture. With an error pending, cudarc would refuse to end the capture.
         match self.record() {
             Err(error) if has_spoilt_capture(error) => {}
             outcome => self.stream.context().record_err(outcome),

@@ -13,16 +13,16 @@ use crate::Error;
 /// PTX for one architecture.
 #[derive(Clone, Copy)]
 pub struct Image<'a> {
-    /// Such as `sm_80`.
+    /// The architecture, such as `sm_80`.
     pub arch: &'static str,
-    /// The text.
+    /// The PTX text.
     pub ptx: &'a str,
 }
 
 /// A major and a minor number.
 type Version = (u32, u32);
 
-/// The newest of those that the device runs and its driver reads.
+/// Picks the newest image that the device can run and its driver can read.
 pub fn best<'a>(
     context: &CudaContext,
     file: &'static str,
@@ -72,7 +72,7 @@ pub(crate) fn driver_version() -> Result<Version, Error> {
 }
 
 impl Image<'_> {
-    /// If it has none, the driver is left to say so.
+    /// If the PTX has no version, the driver reports the error.
     fn version(&self) -> Version {
         let read = |line: &str| {
             let (major, minor) = line.strip_prefix(".version ")?.trim().split_once('.')?;
@@ -81,7 +81,7 @@ impl Image<'_> {
         self.ptx.lines().find_map(read).unwrap_or_default()
     }
 
-    /// Has the driver compile it.
+    /// Has the driver JIT-compile this image.
     pub fn compile(
         &self,
         context: &Arc<CudaContext>,
@@ -104,7 +104,8 @@ fn terminated(ptx: &str) -> Vec<u8> {
     [ptx.as_bytes(), b"\0"].concat()
 }
 
-/// Why this thread's context has rejected the PTX. It is loaded again, since cudarc does not ask.
+/// The JIT log that says why this thread's context rejected the PTX. Loads the PTX again, since cudarc does
+/// not ask for the log.
 pub fn jit_log(ptx: &str) -> String {
     let (image, mut log) = (terminated(ptx), vec![0u8; 1 << 16]);
     let mut options =

@@ -1,4 +1,5 @@
-//! A loaded kernel, and the shapes that it and its device allow. A driver would only say "invalid".
+//! A loaded kernel, and checks of the launch shapes that it and its device allow. The driver's own error
+//! would only say "invalid".
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
@@ -10,17 +11,18 @@ use zigkernel_ptx::{Arch, VariableUse};
 use crate::launch::{Block, Grid};
 use crate::{Error, Launch};
 
-/// Fills a multiprocessor of every architecture.
+/// This block size can fill a multiprocessor of every architecture.
 const DEFAULT_BLOCK: u32 = 256;
 
 pub(crate) struct Kernel {
     pub(crate) symbol: &'static str,
     pub(crate) function: CudaFunction,
     pub(crate) variable_use: VariableUse,
-    /// That of its image, and whether that has clusters and tensor maps.
+    /// The architecture of the kernel's image, and whether it has clusters and tensor maps.
     pub(crate) arch: &'static str,
     pub(crate) is_for_hopper: bool,
-    /// The last count of its resident blocks, below the shared bytes and the threads that it is for.
+    /// Caches the last count of resident blocks in the low bits, and the shared bytes and threads that it is
+    /// for above them.
     pub(crate) residency: AtomicU64,
     grid: [u32; 3],
     block: [u32; 3],
@@ -29,7 +31,7 @@ pub(crate) struct Kernel {
     /// The most dynamic shared memory, before and after opting in to more.
     shared: (u32, u32),
     has_opted_in: AtomicBool,
-    /// The last answer of the occupancy API: the shared bytes above, and the block size below.
+    /// Caches the last answer of the occupancy API: shared bytes in the high bits, block size in the low bits.
     occupancy: AtomicU64,
 }
 
@@ -48,7 +50,7 @@ impl Shape {
 }
 
 impl Kernel {
-    /// `bound` is that of `@launch_bounds`.
+    /// `bound` is the thread limit from `@launch_bounds`.
     pub(crate) fn new(
         context: &CudaContext,
         function: CudaFunction,
@@ -66,7 +68,7 @@ impl Kernel {
             (bound, "the kernel's `@launch_bounds`"),
             (
                 function.max_threads_per_block()?.unsigned_abs(),
-                "what the kernel's registers allow on this device",
+                "the most that the kernel's registers allow on this device",
             ),
         ];
         Ok(Self {
@@ -98,7 +100,7 @@ impl Kernel {
     #[inline(always)]
     pub(crate) fn fit(&self, context: &CudaContext, launch: Launch) -> Result<Shape, Error> {
         let shared_bytes = launch.shared_bytes;
-        // The two usual forms, well within the limits, need no division and no error prepared.
+        // Fast path: the two usual forms, when well within the limits, need no division and no error set-up.
         let usual = match (launch.grid, launch.block) {
             (Grid::Blocks(grid), Block::Exactly(block)) => Some((grid.axes(), block.axes())),
             (Grid::Covering { elements: [count, ..], axes: 1 }, Block::Default) => {
@@ -155,7 +157,7 @@ impl Kernel {
             self.at_most(
                 "the number of elements",
                 elements as u64,
-                "what a 32-bit thread index reaches",
+                "the most that a 32-bit thread index reaches",
                 indexable,
             )?;
         }
@@ -210,9 +212,9 @@ impl Kernel {
         if bytes > self.shared.0 { self.opt_in(context, bytes) } else { Ok(()) }
     }
 
-    /// Asks for all that the device has, so that two threads cannot undo each other's request.
+    /// Opts in to the device's maximum, so that two threads cannot undo each other's request.
     fn opt_in(&self, context: &CudaContext, shared_bytes: u32) -> Result<(), Error> {
-        let limit = "what this device leaves beside the kernel's own shared memory";
+        let limit = "this device's limit minus the kernel's own shared memory";
         self.at_most(
             "the dynamic shared memory in bytes",
             shared_bytes.into(),

@@ -2,7 +2,7 @@
 
 use cudarc::driver::LaunchConfig;
 
-/// Sizes along x, y and z. A `u32` or a tuple of two or three converts into one; the rest are 1.
+/// Sizes along x, y and z. Converts from a `u32` or a tuple of two or three; missing sizes are 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Dim3 {
     /// The size along x.
@@ -109,14 +109,14 @@ impl Launch {
         Self { block: Block::Exactly(block.into()), ..self }
     }
 
-    /// Uses the block size with which the driver's occupancy API says that the most threads of the
-    /// kernel are resident, given its registers, its launch bounds and the shared memory.
+    /// Uses the block size that keeps the most threads resident, according to the driver's occupancy API.
+    /// The choice accounts for the kernel's registers, its launch bounds and the shared memory.
     #[inline]
     pub fn block_by_occupancy(self) -> Self {
         Self { block: Block::ByOccupancy, ..self }
     }
 
-    /// Gives each block this much dynamic shared memory, up to all that the device has.
+    /// Gives each block this much dynamic shared memory, up to the device's maximum.
     #[inline]
     pub fn shared_bytes(self, shared_bytes: u32) -> Self {
         Self { shared_bytes, ..self }

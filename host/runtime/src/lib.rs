@@ -65,8 +65,9 @@ macro_rules! include_kernels {
     };
 }
 
-/// `unsafe` for generated code, whose reasons are the generator's. Written here, it does not count
-/// against a program's `#![forbid(unsafe_code)]`. So it takes only the forms that the generator writes.
+/// Wraps `unsafe` for generated code, whose soundness the generator ensures. Written here, it does not count
+/// against a program's `#![forbid(unsafe_code)]`, so the macro accepts only the forms that the generator
+/// writes.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __trusted {
@@ -87,7 +88,8 @@ macro_rules! __trusted {
     }};
 }
 
-/// What generated code calls, and programs should not. Vendored launchers call it too, so it may only grow.
+/// Internals for generated code; programs should not use them. Vendored launchers call them too, so items
+/// may only be added.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::bf16::GeneratedBf16;

@@ -1,4 +1,4 @@
-//! A kernel file in a context.
+//! A kernel file loaded into a context.
 
 use std::collections::HashMap;
 use std::marker::PhantomData;
@@ -17,21 +17,21 @@ use crate::reload::{self, Pass, Reloader};
 use crate::turns::Turns;
 use crate::{Error, Global, Launch};
 
-/// What the build made of one kernel file.
+/// The build's output for one kernel file.
 pub struct Code {
     /// The Zig file, for messages.
     pub file: &'static str,
-    /// Stands for the file and its interface, for reloading.
+    /// Identifies the file and its interface, for reloading.
     pub id: &'static str,
-    /// Each symbol with its most threads in a block, in the order that `Loaded::call` counts them.
+    /// Each kernel's symbol and maximum threads per block, in the order that `Loaded::call` indexes them.
     pub kernels: &'static [(&'static str, u32)],
-    /// The symbols, in the order that `Loaded::global` counts them.
+    /// The globals' symbols, in the order that `Loaded::global` indexes them.
     pub globals: &'static [&'static str],
-    /// One for each architecture.
+    /// One PTX image for each architecture.
     pub images: &'static [Image<'static>],
 }
 
-/// A [`Code`] in a context.
+/// A [`Code`] loaded into a context.
 #[derive(Clone)]
 pub struct Loaded(Arc<Shared>);
 
@@ -47,7 +47,8 @@ pub(crate) struct Shared {
 
 impl Shared {
     /// cudarc orders the uses of a buffer only while it counts a second stream. It does not count the
-    /// per-thread stream, nor one that was dropped with work on it. A spare one keeps it counting.
+    /// per-thread stream, nor a stream that was dropped with work pending. A spare stream keeps the tracking
+    /// on.
     fn keep_tracking(&self, stream: &CudaStream) -> Result<(), DriverError> {
         let context = stream.context();
         if context.is_event_tracking() && !is_captured(stream)? {
@@ -58,8 +59,8 @@ impl Shared {
 }
 
 impl Drop for Shared {
-    /// Queued work may still use the code, the variables, or the source of a copy to one. If there is no
-    /// telling when it has ended, they all stay.
+    /// Queued work may still use the code, the variables, or the source of a copy to a variable. If the end
+    /// of that work cannot be determined, they are all leaked.
     fn drop(&mut self) {
         // cudarc's own method may return an older error without waiting.
         let older = self.context.check_err();
@@ -76,7 +77,7 @@ impl Drop for Shared {
 pub(crate) struct Instance {
     arch: &'static str,
     kernels: Box<[Kernel]>,
-    /// The address and the size of each.
+    /// The address and the size of each global.
     pub(crate) globals: Box<[(u64, usize)]>,
 }
 
@@ -151,7 +152,7 @@ impl Loaded {
         Ok(call)
     }
 
-    /// The same, for a kernel that has a say in its shape.
+    /// Like `call`, for a kernel that declares some of its launch shape.
     #[inline(always)]
     pub fn begin<'a>(&'a self, index: usize, stream: &'a CudaStream) -> Result<Call<'a>, Error> {
         if stream.context() != self.context() {

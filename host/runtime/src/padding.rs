@@ -4,15 +4,15 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::mem::MaybeUninit;
 
-/// `N` bytes that mean nothing, before a field that Zig aligns more than its type asks.
+/// `N` bytes of padding, before a field that Zig aligns more strictly than its type requires.
 ///
-/// Any two are equal. A struct that has some also has a `new`, which fills them in.
+/// All `Padding` values compare equal. A generated struct with padding has a `new` that fills it in.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Padding<const N: usize>([MaybeUninit<u8>; N]);
 
 impl<const N: usize> Padding<N> {
-    /// Zeros.
+    /// Zeroed padding.
     pub const fn new() -> Self {
         Self([MaybeUninit::new(0); N])
     }

@@ -5,7 +5,7 @@ use zigkernel_profile::Profile;
 
 use crate::Error;
 
-/// Counts what the kernels do that `launches` starts on this thread, and waits for them.
+/// Profiles the kernels that `launches` starts on this thread, and waits for them to finish.
 ///
 /// ```no_run
 /// # fn main() -> Result<(), zigkernel::Error> {
@@ -32,7 +32,7 @@ pub fn profile<T, E: From<Error>>(
             Ok::<(), E>(context.synchronize().map_err(Error::from)?)
         });
         outcome?;
-        // Or an assertion that some count is 0 would hold for nothing.
+        // Otherwise an assertion that some count is 0 would pass vacuously.
         if profile.kernels.is_empty() {
             return Err(Error::NothingProfiled.into());
         }

@@ -1,4 +1,4 @@
-//! Device addresses that nothing keeps alive or in order.
+//! Raw device addresses, without lifetime tracking or stream ordering.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -12,15 +12,15 @@ use crate::buffer::sealed::{Extent, Holds, Of, Read, Write};
 use crate::guard::Guard;
 use crate::{Buffer, BufferMut};
 
-/// A Zig pointer inside a struct, an array or a global; null if Zig's is optional.
+/// A Zig pointer inside a struct, an array or a global. It may be null if the Zig type is optional.
 ///
-/// No launch can check one, so a kernel that is given one is never `@safe`.
+/// A launch cannot check a raw pointer, so a kernel that takes one is never `@safe`.
 #[repr(transparent)]
 pub struct RawPointer<T>(CUdeviceptr, PhantomData<fn() -> T>);
 
-/// A Zig slice inside a struct, an array or a global; null if Zig's is optional.
+/// A Zig slice inside a struct, an array or a global. It may be null if the Zig type is optional.
 ///
-/// No launch can check one, so a kernel that is given one is never `@safe`.
+/// A launch cannot check a raw slice, so a kernel that takes one is never `@safe`.
 #[repr(C)]
 pub struct RawSlice<T> {
     /// The first element.
@@ -75,7 +75,7 @@ impl<T> RawBuffer<T> {
         Self(RawSlice { ptr: RawPointer::new(address), len })
     }
 
-    /// The memory of `buffer`, for launches on `stream`, which first waits for earlier uses of it.
+    /// Aliases the memory of `buffer`, for launches on `stream`. The stream first waits for earlier uses of the buffer.
     ///
     /// # Safety
     ///
@@ -129,7 +129,7 @@ impl<T> Write for RawBuffer<T> {
     }
 }
 
-/// A derive would ask the same of `T`, which may be the struct that holds the pointer.
+/// A derive would put the same bounds on `T`, which may be the struct that holds the pointer.
 macro_rules! plain_data {
     ($($Raw:ident |$raw:ident| $key:expr,)*) => {$(
         impl<T> Copy for $Raw<T> {}

@@ -13,7 +13,8 @@ use crate::{Buffer, BufferMut};
 
 /// The bytes of a borrowed buffer as `U`s, for a kernel that only moves them or compares their bits.
 ///
-/// Unlike a [`RawBuffer`](crate::RawBuffer), it keeps its place in cudarc's ordering of streams. A launch checks its alignment.
+/// Unlike a [`RawBuffer`](crate::RawBuffer), it is still ordered across streams by cudarc. A launch checks
+/// its alignment.
 pub struct Reinterpreted<B, U> {
     buffer: B,
     len: usize,
@@ -21,7 +22,8 @@ pub struct Reinterpreted<B, U> {
 }
 
 impl<B: Deref, U> Reinterpreted<B, U> {
-    /// `buffer` is a `&` or a `&mut` of a buffer. Bytes that make no whole `U` are left out.
+    /// Reinterprets `buffer`, which is a `&` or `&mut` reference to a buffer. Trailing bytes that do not
+    /// fill a `U` are left out.
     ///
     /// # Safety
     ///

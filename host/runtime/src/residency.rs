@@ -11,12 +11,12 @@ use crate::contract::Int;
 use crate::driver::hopper::{ACTIVE_CLUSTERS, ClusterAttribute, LaunchConfig, SET_ATTRIBUTE};
 use crate::kernel::Shape;
 
-/// A kernel has to opt in to more blocks in a cluster, by this attribute.
+/// Larger clusters need the kernel to opt in, with the attribute below.
 const PORTABLE_CLUSTER: u32 = 8;
 const NON_PORTABLE_CLUSTER_SIZE_ALLOWED: u32 = 14;
 
 impl Call<'_> {
-    /// For `@cluster`.
+    /// Sets the cluster size from `@cluster`.
     pub fn set_cluster<const N: usize>(
         &mut self,
         text: &'static str,
@@ -26,16 +26,19 @@ impl Call<'_> {
         Ok(())
     }
 
-    /// Once the shape is known.
+    /// Checks that the grid is made of whole clusters and that a cluster fits the device. Call it once the
+    /// shape is known.
     pub fn require_whole_clusters(&self) -> Result<(), Error> {
         let (grid, cluster) = (self.shape.grid, self.cluster);
         let problem = if self.shape.is_empty() {
             return Ok(());
         } else if (0..3).any(|axis| !grid[axis].is_multiple_of(cluster[axis])) {
-            format!("its grid of {grid:?} blocks is not whole clusters of {cluster:?}; round it up")
+            format!(
+                "its grid of {grid:?} blocks is not whole clusters of {cluster:?}; round the grid up to a multiple of the cluster size"
+            )
         } else if self.resident_blocks()? == 0 {
             format!(
-                "this device has no room for a cluster of {cluster:?} such blocks; make it or the blocks smaller"
+                "this device has no room for a cluster of {cluster:?} such blocks; make the cluster or the blocks smaller"
             )
         } else {
             return Ok(());
@@ -43,7 +46,7 @@ impl Call<'_> {
         Err(Error::BadShape { kernel: self.kernel.symbol, problem })
     }
 
-    /// For `@cooperative`, once the shape is known.
+    /// Makes the launch `@cooperative`, and checks that all blocks can be resident. Call it once the shape is known.
     pub fn cooperate(&mut self) -> Result<(), Error> {
         self.is_cooperative = true;
         let blocks = self.shape.grid.into_iter().map(u64::from).fold(1, u64::saturating_mul);
@@ -55,7 +58,7 @@ impl Call<'_> {
             kernel: self.kernel.symbol,
             quantity: "the number of blocks in its `@cooperative` grid",
             requested: blocks,
-            limit: "what this device holds at once (`resident_blocks` in a `@grid`)",
+            limit: "the most that this device holds at once (`resident_blocks` in a `@grid`)",
             maximum,
         })
     }

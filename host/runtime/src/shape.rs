@@ -1,4 +1,4 @@
-//! The shape of a launch whose kernel declares some of it. A generated launcher calls these in order.
+//! The launch shape of a kernel that declares part or all of it. A generated launcher calls these methods in order.
 
 use crate::call::Call;
 use crate::contract::Int;
@@ -8,7 +8,7 @@ use crate::{Error, Launch};
 const MOST: i128 = u32::MAX as i128;
 
 impl Call<'_> {
-    /// For `@block`, which is followed by `text`.
+    /// Sets the block size from `@block`. `text` is the directive's argument text.
     #[inline(always)]
     pub fn set_block<const N: usize>(
         &mut self,
@@ -23,7 +23,7 @@ impl Call<'_> {
         }
     }
 
-    /// For `@grid`.
+    /// Sets the grid size from `@grid`.
     #[inline(always)]
     pub fn set_grid<const N: usize>(
         &mut self,
@@ -37,7 +37,7 @@ impl Call<'_> {
         self.kernel.check(self.shape)
     }
 
-    /// In place of `set_grid`, takes the caller's launch. It gets the block that has been set, if any has.
+    /// Uses the caller's launch instead of `set_grid`. A block size that has already been set applies to that launch.
     #[inline(always)]
     pub fn fit(&mut self, mut launch: Launch) -> Result<(), Error> {
         let declared = self.shape.block;
@@ -54,7 +54,7 @@ impl Call<'_> {
         Ok(())
     }
 
-    /// For `@shared_bytes`. The caller's launch may have asked for more.
+    /// Applies `@shared_bytes`, unless the caller's launch asked for more.
     #[inline(always)]
     pub fn set_shared_bytes(&mut self, text: &'static str, bytes: [Int; 1]) -> Result<(), Error> {
         self.shape.shared_bytes =
@@ -62,7 +62,7 @@ impl Call<'_> {
         self.kernel.allow_shared(self.stream.context(), self.shape.shared_bytes)
     }
 
-    /// A constant that differs between the architectures of the kernel's file.
+    /// Picks this kernel's value of a constant that differs between architectures.
     pub fn for_arch(&self, values: &[(&str, i128)]) -> Int {
         Int(values.iter().find(|(arch, _)| *arch == self.kernel.arch).map(|&(_, value)| value))
     }
@@ -74,7 +74,7 @@ impl Call<'_> {
         text: &'static str,
         sizes: [Int; N],
     ) -> Result<[u32; 3], Error> {
-        // A loop would keep them in memory, which costs more than all the checks.
+        // A loop would keep the sizes in memory, which costs more than all the checks.
         let size = |axis: usize| if axis < N { sizes[axis].0 } else { Some(1) };
         match (size(0), size(1), size(2)) {
             (Some(x @ 0..=MOST), Some(y @ 0..=MOST), Some(z @ 0..=MOST)) => {

@@ -9,13 +9,13 @@ use zigkernel_ptx::VariableUse;
 
 use crate::capture::{ignoring_captures, is_captured};
 
-/// Streams that share one of these wait a little for each other.
+/// The number of slots for read events. Streams that share a slot wait a little for each other.
 const READERS: usize = 13;
 
-/// So many sources are kept before any is asked whether its copy has ended.
+/// This many sources are kept before any is checked for a finished copy.
 const SOURCES: usize = 16;
 
-/// What a copy to a variable reads.
+/// The host bytes that a copy to a variable reads.
 pub(crate) type Source = Box<[MaybeUninit<u8>]>;
 
 #[derive(Default)]
@@ -24,14 +24,14 @@ pub(crate) struct Turns(Mutex<State>);
 #[derive(Default)]
 struct State {
     last_write: Option<CudaEvent>,
-    /// Since then, by stream.
+    /// The reads since the last write, by stream.
     reads: [Option<CudaEvent>; READERS],
-    /// Each with an event that comes after its copy.
+    /// The sources of copies, each with an event recorded after its copy.
     sources: VecDeque<(CudaEvent, Source)>,
 }
 
 impl Turns {
-    /// `queue` puts work on `stream`, which then comes after each earlier use that it could race with.
+    /// Runs `queue`, which puts work on `stream`. That work is ordered after every earlier use that it could race with.
     pub(crate) fn take<E: From<DriverError>>(
         &self,
         usage: VariableUse,
@@ -60,7 +60,7 @@ impl Turns {
         Ok(record(read, stream)?)
     }
 
-    /// Keeps `source` until the work that is now on `stream` has ended. If that is unknown, it leaks.
+    /// Keeps `source` alive until the work now on `stream` has ended. Leaks `source` if that cannot be determined.
     pub(crate) fn keep(&self, source: Source, stream: &CudaStream) -> Result<(), DriverError> {
         let sources = &mut self.state().sources;
         match stream.record_event(None) {

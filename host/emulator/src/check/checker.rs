@@ -1,4 +1,4 @@
-//! The one observer of a launch, which hands what it hears to the checks that are on.
+//! The single observer of a launch, which forwards each event to the enabled checks.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! Numbers a function's registers anew, so that those which live within one block share a few places.
+//! Renumbers a function's registers, so that those which live within one basic block share a few slots.
 //!
 //! PTX gives nearly every value a register of its own. With fewer, a warp's registers stay in the host's cache.
 //! A block also runs without a break, so nothing reads the idle lanes of such a register, and an op need not

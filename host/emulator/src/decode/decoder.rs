@@ -1,4 +1,4 @@
-//! Hands one instruction to `isa`, and collects what `isa` makes of it.
+//! Passes one instruction to `isa`, and collects the result.
 //!
 //! Whatever `isa` leaves unread makes the instruction unsupported, so nothing is ever ignored.
 

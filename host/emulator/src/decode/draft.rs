@@ -1,4 +1,4 @@
-//! A function in the making.
+//! A function that is still being decoded.
 
 use std::collections::HashMap;
 

@@ -6,7 +6,7 @@ use zigkernel_ptx::{ParseError, Version};
 pub(crate) enum LoadError {
     #[error("line {line}: {message}")]
     Invalid { line: u32, message: String },
-    #[error(".version {}.{} is newer than a driver for CUDA {}.{} reads", .ptx.0, .ptx.1, .driver.0, .driver.1)]
+    #[error(".version {}.{} is newer than a driver for CUDA {}.{} can read", .ptx.0, .ptx.1, .driver.0, .driver.1)]
     TooNew { ptx: Version, driver: (u32, u32) },
     #[error("there is no room for the module's variables")]
     OutOfMemory,

@@ -1,4 +1,4 @@
-//! Cuts a function's statements into blocks.
+//! Splits a function's statements into basic blocks.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! Makes one op of the two with which compilers turn an index into an address: `mul.wide`, and then `add`.
+//! Fuses the `mul.wide` and `add` with which compilers turn an index into an address into one op.
 
 use crate::program::{Action, Compute, Function, Op, Operation, Register, Use, Wide};
 

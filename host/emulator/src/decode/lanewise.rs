@@ -1,7 +1,8 @@
 //! Instructions in which each lane's result depends on its own operands alone.
 //!
-//! One is either an [`Operation`] for which the machine has vector code, or a function of one lane. That may be
-//! called for any operands, also those of lanes that never reach the instruction, so it must not panic.
+//! Such an instruction is either an [`Operation`] for which the machine has vector code, or a function of
+//! one lane. The function may be called with any operands, even those of lanes that never reach the
+//! instruction, so it must not panic.
 
 use zigkernel_ptx::Type;
 

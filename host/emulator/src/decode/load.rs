@@ -1,4 +1,4 @@
-//! A whole module.
+//! Decodes a whole module.
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -1,4 +1,4 @@
-//! What the emulator lacks of a module, found without a launch.
+//! Finds a module's instructions that the emulator does not implement, without a launch.
 
 use zigkernel_ptx::ParseError;
 

@@ -1,4 +1,4 @@
-//! A program in the making, with what its functions need to know of the module.
+//! A program that is still being decoded, with what its functions need to know of the module.
 
 use std::collections::HashMap;
 use std::sync::Arc;

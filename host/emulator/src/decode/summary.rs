@@ -1,4 +1,4 @@
-//! What can be said of a block once all its instructions are known.
+//! Summarises a basic block once all its instructions are known.
 
 use std::collections::BTreeSet;
 

@@ -29,7 +29,7 @@ impl ModuleScope<'_> {
         if program.shared.len().max(program.constants.len()) == MAX_REGIONS
             && variable.space != Space::Global
         {
-            return Err(invalid("is one variable too many for the emulator"));
+            return Err(invalid("exceeds the emulator's limit on the number of variables"));
         }
         match variable.space {
             Space::Shared if is_extern && size == 0 => {

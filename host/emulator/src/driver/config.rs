@@ -1,4 +1,4 @@
-//! How a launch is to be made, and whether its kernel can be launched so.
+//! A launch's configuration, and the checks that its kernel allows it.
 
 use std::mem::MaybeUninit;
 
@@ -101,7 +101,7 @@ impl Kernel {
     fn cluster_problem(&self, shape: &Shape) -> Option<String> {
         let Function { required_cluster, needs_cluster, largest_cluster, .. } = *self.function();
         let Some(cluster) = shape.cluster else {
-            return needs_cluster.then(|| "needs the size of its clusters".to_owned());
+            return needs_cluster.then(|| "must be launched with a cluster size".to_owned());
         };
         let on_device = match self.context.device.capability() {
             (..9, _) => 1,
@@ -127,7 +127,7 @@ impl Kernel {
             }
             _ if blocks > 1 && self.program.shared.len() > REGIONS_IN_CLUSTER => {
                 format!(
-                    "has clusters, so its module can have at most {REGIONS_IN_CLUSTER} shared variables here"
+                    "has clusters, so its module can have at most {REGIONS_IN_CLUSTER} shared variables on the emulator"
                 )
             }
             _ => return None,

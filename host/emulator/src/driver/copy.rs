@@ -1,7 +1,7 @@
 //! Copies and fills.
 //!
-//! Nothing is checked of an empty one, whose pointers may be anything. The others check their memory when they
-//! are queued, and again when they run.
+//! An empty copy or fill is not checked, so its pointers may be anything. The others check their memory when
+//! they are queued, and again when they run.
 
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 use std::sync::Arc;

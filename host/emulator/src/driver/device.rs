@@ -1,4 +1,4 @@
-//! Questions about the device.
+//! Device queries.
 
 use zigkernel_profile::Multiprocessor;
 

@@ -1,6 +1,6 @@
 //! A kernel's attributes and occupancy.
 //!
-//! How many registers it takes only NVIDIA's assembler knows, so they never limit it here.
+//! Only ptxas knows how many registers a kernel takes, so registers never limit a kernel here.
 
 use zigkernel_profile::Multiprocessor;
 

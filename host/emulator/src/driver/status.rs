@@ -33,7 +33,7 @@ statuses! {
     UnsupportedPtxVersion = 222, c"CUDA_ERROR_UNSUPPORTED_PTX_VERSION", c"the PTX is too new";
     FileNotFound = 301, c"CUDA_ERROR_FILE_NOT_FOUND", c"the file cannot be read";
     InvalidHandle = 400, c"CUDA_ERROR_INVALID_HANDLE", c"a handle is not valid";
-    IllegalState = 401, c"CUDA_ERROR_ILLEGAL_STATE", c"the stream is not in the state for this";
+    IllegalState = 401, c"CUDA_ERROR_ILLEGAL_STATE", c"the stream's state does not allow this operation";
     NotFound = 500, c"CUDA_ERROR_NOT_FOUND", c"the module has no such symbol";
     NotReady = 600, c"CUDA_ERROR_NOT_READY", c"the work has not ended yet";
     IllegalAddress = 700, c"CUDA_ERROR_ILLEGAL_ADDRESS", c"the kernel used an illegal address";
@@ -47,15 +47,15 @@ statuses! {
     NotPermitted = 800, c"CUDA_ERROR_NOT_PERMITTED", c"a host function on a stream cannot call the driver";
     NotSupported = 801, c"CUDA_ERROR_NOT_SUPPORTED", c"the zigkernel emulator does not support this";
     CaptureUnsupported = 900, c"CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED", c"this is not allowed during a capture";
-    CaptureInvalidated = 901, c"CUDA_ERROR_STREAM_CAPTURE_INVALIDATED", c"an earlier error has spoilt the capture";
-    CaptureMerge = 902, c"CUDA_ERROR_STREAM_CAPTURE_MERGE", c"this would join two captures";
+    CaptureInvalidated = 901, c"CUDA_ERROR_STREAM_CAPTURE_INVALIDATED", c"an earlier error has invalidated the capture";
+    CaptureMerge = 902, c"CUDA_ERROR_STREAM_CAPTURE_MERGE", c"this operation would merge two captures";
     CaptureUnmatched = 903, c"CUDA_ERROR_STREAM_CAPTURE_UNMATCHED", c"the capture began on another stream";
     CaptureUnjoined = 904, c"CUDA_ERROR_STREAM_CAPTURE_UNJOINED", c"a stream that the capture forked was not joined";
     CaptureIsolation = 905, c"CUDA_ERROR_STREAM_CAPTURE_ISOLATION", c"a capture cannot wait for work outside it";
     CaptureImplicit = 906, c"CUDA_ERROR_STREAM_CAPTURE_IMPLICIT", c"the default stream would have to wait for a capture";
     CapturedEvent = 907, c"CUDA_ERROR_CAPTURED_EVENT", c"the event was last recorded in a capture";
     CaptureWrongThread = 908, c"CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD", c"the capture began on another thread";
-    InvalidClusterSize = 912, c"CUDA_ERROR_INVALID_CLUSTER_SIZE", c"the clusters do not suit the kernel or the grid";
+    InvalidClusterSize = 912, c"CUDA_ERROR_INVALID_CLUSTER_SIZE", c"the cluster size is not valid for the kernel or the grid";
     Unknown = 999, c"CUDA_ERROR_UNKNOWN", c"a bug in the zigkernel emulator";
 }
 

@@ -1,4 +1,4 @@
-//! Bulk copies. One to shared memory lands when its `mbarrier` is tested, and one to global memory at once.
+//! Bulk copies. A copy to shared memory lands when its `mbarrier` is tested; a copy to global memory lands at once.
 
 use std::ops::Range;
 
@@ -136,7 +136,7 @@ impl<'a> Executor<'a, '_> {
     fn tensor_map(&self, space: Option<Space>, address: u64) -> Result<TensorMap, Cause> {
         require(
             !matches!(space.unwrap_or(space_of(address)), Space::Local | Space::Shared),
-            "a tensor map must be a grid constant, or in global or constant memory; this is a copy on the stack or in shared memory",
+            "a tensor map must be a grid constant, or in global or constant memory; this map is a copy on the stack or in shared memory",
         )?;
         let (access, mut bytes) =
             (Access::weak(Effect::Read, TensorMap::ALIGNMENT), [0; TensorMap::SIZE]);

@@ -1,4 +1,4 @@
-//! Tells a thread that has left early from one that has gone round a barrier.
+//! Distinguishes a thread that exited early from a thread that skipped a barrier.
 //!
 //! Both have exited when the barrier opens without them. But the second has done work that comes
 //! after the barrier, as in `if (x) __syncthreads(); out[i] = …`, which can hang a GPU.

@@ -1,5 +1,5 @@
-//! Blocks that start together and reach each other's shared memory. Without clusters, each block is one.
-//! Its storage is reused for the next.
+//! Clusters: blocks that start together and can access each other's shared memory. In a launch without
+//! clusters, each block is its own cluster. A cluster's storage is reused for the next cluster.
 
 use std::mem::{swap, take};
 

@@ -1,4 +1,4 @@
-//! What the warps of one cluster know of each other. Without clusters, each block is one.
+//! The state that the warps of one cluster share. In a launch without clusters, each block is its own cluster.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! Makes one register from others.
+//! Computes one register from others.
 
 use super::contents::Line;
 use super::position::Surroundings;

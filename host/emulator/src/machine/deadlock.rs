@@ -1,4 +1,4 @@
-//! Says who waits for what, in a cluster where nobody can go on.
+//! Reports which warps wait for what in a deadlocked cluster.
 
 use super::block::ThreadBlock;
 use super::commons::Commons;
@@ -72,7 +72,9 @@ fn awaited<'l>(warp: &Warp<'l>, path: &Path<'l>, commons: &mut Commons<'l>) -> S
         }
         Rendezvous::AwaitProducts(newest) => {
             let late = late_warp(standings, warp.position.warp, newest).unwrap_or_default();
-            format!("warp {late} to commit the same `wgmma`; all four warps of a warpgroup must")
+            format!(
+                "warp {late} to commit the same `wgmma`; all four warps of a warpgroup must commit it"
+            )
         }
         Rendezvous::Registers { count, .. } => {
             let granted = launch.kernel.granted_registers.unwrap_or(0);

@@ -1,4 +1,4 @@
-//! What observers hear of `mbarrier`s, clusters, bulk copies and `wgmma`.
+//! The events that observers receive about `mbarrier`s, clusters, bulk copies and `wgmma`.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! What a launch is given.
+//! The inputs of a launch.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;

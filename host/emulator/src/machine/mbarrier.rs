@@ -1,7 +1,7 @@
 //! The state of one `mbarrier`.
 //!
-//! A phase ends only when a thread tests it, and its copies land only then. That is as late as a card may be, so
-//! a missing wait shows.
+//! A phase ends only when a thread tests it, and its copies land only then. That is the latest that a GPU
+//! allows, so a missing wait is exposed.
 
 use crate::fault::{Cause, Place};
 use crate::lanes::Mask;
@@ -56,7 +56,7 @@ impl<'l> Mbarrier<'l> {
         let state = u64::from(self.missing_arrivals) << 32 | u64::from(self.phase);
         let Some(missing) = self.missing_arrivals.checked_sub(count) else {
             return Err(self.fault(format!(
-                "gets more than the {} of phase {} before any thread has waited for that; \
+                "gets more than the {} of phase {} before any thread has waited for that phase; \
                  its count is too low, or a wait has the wrong parity",
                 arrivals(self.arrivals),
                 self.phase

@@ -1,4 +1,4 @@
-//! What lanes that have met give each other.
+//! The values that lanes exchange in a collective instruction.
 
 use crate::lanes::{LANES, Mask, Words, first_lane, has_lane, lanes, mask_where, words};
 use crate::program::{Fold, Meeting, Shuffle, Vote};

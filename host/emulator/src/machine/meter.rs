@@ -1,5 +1,5 @@
-//! What the machine tells the profiler. Unlike an [`Observer`](super::Observer), a meter cannot stop a launch, and
-//! accesses keep their short way under it.
+//! What the machine tells the profiler. Unlike an [`Observer`](super::Observer), a meter cannot stop a
+//! launch, and memory accesses keep their fast path under a meter.
 
 use super::events::Volume;
 use super::observer::Site;

@@ -1,4 +1,4 @@
-//! What the machine tells those who watch a launch, such as the checks. An observer can stop it with a fault.
+//! The events that the machine sends to observers, such as the checks. An observer can stop the launch with a fault.
 
 use std::ops::Range;
 

@@ -188,7 +188,6 @@ fn place(part: &Part<'_>) -> Place {
 }
 
 fn uninitialised(place: Place) -> Cause {
-    let problem =
-        "has not been initialised; all who use it must first meet its initialiser at a barrier";
+    let problem = "has not been initialised; every thread that uses it must first meet the initialising thread at a barrier";
     Cause::Mbarrier { place, problem: problem.to_owned() }
 }

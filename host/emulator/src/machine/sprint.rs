@@ -1,4 +1,4 @@
-//! The short way through a kernel, for a warp whose 32 lanes are together and that nothing watches.
+//! The fast path through a kernel, for a warp whose 32 lanes are converged and that has no observer.
 
 use super::core::{Core, Turn};
 use super::observer::Attention;

@@ -1,8 +1,8 @@
 //! One host thread's share of a launch.
 //!
-//! It runs a block to its end if it can. One that waits for another block is suspended, and the next is started
-//! beside it, up to the number that a GPU would hold. So a whole grid can meet at a barrier. Where a launch has
-//! clusters, a whole one takes the place of a block in all of this.
+//! A worker runs a block to its end if it can. A block that waits for another block is suspended, and the
+//! next is started beside it, up to the number that a GPU would hold. So a whole grid can meet at a barrier.
+//! In a launch with clusters, all of this applies to whole clusters instead of blocks.
 
 use std::collections::VecDeque;
 use std::ops::Range;

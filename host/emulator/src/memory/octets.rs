@@ -1,4 +1,5 @@
-//! The commonest accesses, made with vector instructions: each eight lanes touch one element, or eight in a row.
+//! Vectorised code for the commonest accesses, in which each group of eight lanes touches one element or
+//! eight consecutive elements.
 
 use std::marker::PhantomData;
 

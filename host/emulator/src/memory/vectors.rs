@@ -1,7 +1,7 @@
-//! Eight elements in a row, in one instruction of the host.
+//! Accesses eight consecutive elements with one host instruction.
 //!
-//! Rust has no atomic vectors. These are in assembly so that a kernel's data race is still none in the host: to
-//! the compiler, each is a run of relaxed atomic accesses.
+//! Rust has no atomic vectors. These accesses are in assembly so that a kernel's data race is not a data
+//! race on the host: to the compiler, each is a run of relaxed atomic accesses.
 
 pub(super) use platform::{are_there, load, store};
 

@@ -1,4 +1,5 @@
-//! Remembers the cost of an instruction's requests. Most have the same distances between their lanes every time.
+//! Caches the cost of an instruction's requests. Most requests have the same distances between their lanes'
+//! addresses every time.
 
 use zigkernel_ptx::Space;
 

@@ -1,5 +1,5 @@
-//! Where a card would have the variables. The emulator keeps them apart and gives each its least alignment, so
-//! that bugs show. Counted as they are, they would cost sectors and conflicts that no card has.
+//! Where a GPU would place the variables. The emulator keeps variables apart and gives each only its minimum
+//! alignment, so that bugs show. Profiling that layout would count sectors and conflicts that no GPU has.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! The commonest ops and exits once more, in a form that the machine tells apart with one jump.
+//! A second encoding of the commonest ops and exits, which the machine dispatches with one jump.
 
 use super::access::Address;
 use super::compute::{Test, Wide};

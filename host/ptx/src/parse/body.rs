@@ -60,7 +60,7 @@ impl<'a> Parser<'_, 'a> {
             self.punct(';')?;
             return Ok(Statement::BranchTargets(label, targets));
         }
-        // These only help the assembler with an indirect call, whose callee has the same facts.
+        // These directives only help the assembler with an indirect call; the callee carries the same information.
         if let Token::Dotted("callprototype" | "calltargets") = self.peek() {
             self.skip_past(';')?;
         }

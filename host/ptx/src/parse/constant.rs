@@ -5,7 +5,7 @@ use super::parser::{Parser, Result};
 use crate::lex::Token;
 use crate::syntax::Operand;
 
-/// The loosest first.
+/// Binary operators by precedence, lowest first.
 const OPERATORS: [&[&str]; 10] = [
     &["||"],
     &["&&"],
@@ -58,7 +58,7 @@ impl Parser<'_, '_> {
         Ok(if matches!(condition, Integer { bits: 0, .. }) { if_false } else { if_true })
     }
 
-    /// Takes the operators from the level `loosest` on.
+    /// Parses the operators whose precedence level is `loosest` or higher.
     fn binary(&mut self, loosest: usize) -> Result<Constant> {
         let mut left = self.unary()?;
         while let Some((level, operator)) = self.operator().filter(|&(level, _)| level >= loosest) {

@@ -1,4 +1,4 @@
-//! The parser's place in the text, and the steps that all of the grammar takes.
+//! The parser's position in the text, and the basic steps that all grammar rules use.
 
 use super::literal;
 use crate::edits::Span;
@@ -14,9 +14,9 @@ pub(crate) struct Parser<'t, 'a> {
     pub(crate) skips_bodies: bool,
     /// Whether the text is of a later version, which may have other instructions.
     pub(super) is_newer: bool,
-    /// Whether it is among the operands of a call, where brackets make a list.
+    /// Whether the parser is among the operands of a call, where parentheses make a list.
     pub(super) is_call: bool,
-    /// Where each function that it has read is in the text.
+    /// The span of each function parsed so far.
     pub(crate) function_spans: Vec<Span>,
 }
 

@@ -46,12 +46,12 @@ pub(super) fn variable(variable: &Variable<'_>, level: Level, names: &Names<'_, 
             "is a predicate, which only a plain register can be"
         }
         _ if matches!(ty, Type::Bf16 | Type::Bf16x2 | Type::F32x2 | Type::U16x2 | Type::S16x2) => {
-            "has a type that only instructions have"
+            "has a type that is valid only in instructions"
         }
         _ if ty.bits() * variable.vector_len > 128 => "is a vector of more than 128 bits",
         (_, Space::Reg) if !dimensions.is_empty() => "is an array, which a register cannot be",
         _ if variable.count.is_some() && (!dimensions.is_empty() || initializer.is_some()) => {
-            "stands for several variables, and so must be plain"
+            "stands for several variables, so it cannot be an array or have an initial value"
         }
         _ if !may_be_open && dimensions.iter().any(|len| matches!(len, None | Some(0))) => {
             "has no size"

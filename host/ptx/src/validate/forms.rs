@@ -11,11 +11,11 @@ const MAY_REPEAT: [&str; 9] =
     ["approx", "cc", "NaN", "relu", "sat", "satfinite", "shiftamt", "sync", "uni"];
 
 pub(super) struct Form {
-    /// Those that are really part of its name.
+    /// The modifiers that are really part of the instruction's name.
     leading: Vec<Place>,
     places: Vec<Place>,
     takes_other_modifiers: bool,
-    /// `None` if they may be anything.
+    /// `None` if the operands may be anything.
     pub(super) operands: Option<Vec<Pattern>>,
 }
 
@@ -127,7 +127,7 @@ impl Form {
     }
 }
 
-/// Also those that no register has, such as `e4m3x2`.
+/// Includes types that no register has, such as `e4m3x2`.
 pub(super) fn is_type(modifier: &str) -> bool {
     let number =
         ["bf", "tf", "b", "u", "s", "f", "e"].iter().find_map(|kind| modifier.strip_prefix(kind));

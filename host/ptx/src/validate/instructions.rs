@@ -1,4 +1,4 @@
-//! One instruction: its form, and the rules that a form cannot say.
+//! Validates one instruction: its form, and the rules that a form cannot express.
 
 use std::collections::HashMap;
 
@@ -14,7 +14,7 @@ use crate::types::{Space, Type};
 pub(super) struct Instructions<'m, 'a> {
     version: Version,
     arch: Arch,
-    /// For the opcodes and modifiers so far. A module has few of them, many times.
+    /// Caches the forms for each opcode and modifiers. A module repeats a few combinations many times.
     forms: HashMap<(&'a str, &'m [&'a str]), Vec<&'static Form>>,
 }
 
@@ -118,10 +118,10 @@ impl<'m, 'a> Instructions<'m, 'a> {
             ("cvt", _)
                 if operands.has("sat") && !operands.has("pack") && cannot_overflow(operands) =>
             {
-                "every value fits, so it cannot have `.sat`"
+                "every value fits the destination type, so it cannot have `.sat`"
             }
             ("cvta", [_, Operand::Name(name)]) if in_other_space(name, space, operands) => {
-                "the variable is in another space"
+                "the variable is in another state space"
             }
             ("cp", [_, _, Operand::Int(size), ..])
                 if operands.has("cg") && *size != 16
@@ -139,10 +139,10 @@ impl<'m, 'a> Instructions<'m, 'a> {
                 "its size must be 128"
             }
             ("min" | "max", [_, _, _, _]) if self.arch.capability() < (10, 0) => {
-                "before sm_100 it takes two values"
+                "before sm_100 it takes two values, not three"
             }
             ("lop3", [_, _, _, _, table, ..]) if is_above(table, 255) => {
-                "its table has only 8 bits"
+                "its truth table has only 8 bits"
             }
             _ => return Ok(()),
         };
@@ -164,7 +164,7 @@ impl<'m, 'a> Instructions<'m, 'a> {
     }
 }
 
-/// Only an access of 32 bytes can have one.
+/// Only a 32-byte access can have an L2 priority.
 fn has_l2_priority(operands: Operands<'_, '_, '_>) -> bool {
     operands.instruction.modifiers.iter().any(|name| name.starts_with("L2::evict"))
 }

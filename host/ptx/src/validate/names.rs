@@ -38,7 +38,7 @@ impl<'m, 'a> Names<'m, 'a> {
         self.0.pop();
     }
 
-    /// Gives what had that name in the innermost scope.
+    /// Returns whatever already had that name in the innermost scope.
     pub(super) fn declare(
         &mut self,
         name: &'a str,

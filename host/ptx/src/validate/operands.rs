@@ -146,7 +146,7 @@ impl<'m, 'a> Operands<'_, 'm, 'a> {
         };
         let types = Vec::from_iter(kept.iter().filter_map(own_type));
         if kept.is_empty() {
-            return Err("must keep some of the result".to_owned());
+            return Err("must keep some of the result, so it cannot be all `_`".to_owned());
         }
         if types.iter().any(|each| each.bits() != types[0].bits()) {
             return Err("mixes registers of different sizes".to_owned());
@@ -158,7 +158,7 @@ impl<'m, 'a> Operands<'_, 'm, 'a> {
             Operand::Name(_) | Operand::Component(..) => {
                 self.scalar(part, as_bits.unwrap_or(ty), pattern)
             }
-            Operand::Offset(..) => Err("cannot have a sum in it".to_owned()),
+            Operand::Offset(..) => Err("cannot have an element with an offset".to_owned()),
             _ => self.scalar(part, ty, pattern),
         })
     }

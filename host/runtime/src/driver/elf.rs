@@ -18,7 +18,7 @@ impl Writer {
         }
     }
 
-    /// Gives its offset.
+    /// Appends a string and returns its offset.
     fn string(&mut self, text: &str) -> u64 {
         let offset = self.0.len() as u64;
         self.0.extend(text.bytes().chain([0]));
@@ -33,7 +33,7 @@ pub(super) fn library(name: &str, needs: &str, functions: &[(&str, *const ())]) 
     let [_, name, needs] = ["", name, needs].map(|text| strings.string(text));
     let count = functions.len() as u64 + 1;
 
-    // The first symbol is empty. One bucket has them all, and each leads to the one before it.
+    // The first symbol is empty. All symbols are in one hash bucket, each chained to the one before it.
     symbols.fields(&[(0, 8); 3]);
     hashes.fields(&[(1, 4), (count, 4), (count - 1, 4), (0, 4)]);
     for (before, &(symbol, address)) in (0..).zip(functions) {

@@ -1,4 +1,5 @@
-//! The driver's functions for clusters and tensor maps. cudarc has them only if it is built for a CUDA that does.
+//! The driver's functions for clusters and tensor maps. cudarc has them only if it is built for a CUDA
+//! version that has them.
 
 use std::ffi::{c_int, c_uint, c_void};
 use std::sync::LazyLock;
@@ -72,7 +73,7 @@ pub(crate) static SET_ATTRIBUTE: LazyLock<Result<SetAttribute, DriverError>> =
 ///
 /// `F` must be the type of the driver's function.
 unsafe fn find<F: Copy>(symbol: &str) -> Result<F, DriverError> {
-    // In cudarc's order, so this finds the driver that it has.
+    // Search in cudarc's order, so as to find the same driver as cudarc.
     let names = if cfg!(windows) { &["nvcuda.dll"][..] } else { &["libcuda.so", "libcuda.so.1"] };
     // SAFETY: it has been loaded already, and is never unloaded. The type is the caller's promise.
     let found = unsafe {

@@ -1,4 +1,4 @@
-//! Looks at NVIDIA's driver before cudarc does, which panics where the library or a symbol is missing.
+//! Probes NVIDIA's driver before cudarc does, since cudarc panics if the library or a symbol is missing.
 
 #[cfg(all(
     target_os = "linux",
@@ -21,7 +21,7 @@ use libloading::Library;
 
 use crate::Error;
 
-/// Never `libcuda.so`: the loader would remember that name, and the emulator could not take it.
+/// Never `libcuda.so`: the dynamic loader would remember that name, and the emulator could not take it over.
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
 /// CUDA 11.4, the oldest that cudarc supports.

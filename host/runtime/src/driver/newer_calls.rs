@@ -1,8 +1,8 @@
 //! Gives an older driver the newer calls that cudarc's safe interface makes.
 //!
-//! Without nvcc, cudarc is built for its newest CUDA. It then times events with a function from 12.8, for
-//! one, and panics if the driver lacks it. cudarc looks for `libcuda.so` first, so a library of that name can
-//! add the functions, and leave all others to the driver.
+//! Without nvcc, cudarc is built for its newest CUDA. For example, it then times events with a function from
+//! 12.8, and panics if the driver lacks it. cudarc looks for `libcuda.so` first, so a library of that name
+//! can add the functions, and leave all others to the driver.
 
 use std::error::Error;
 use std::ffi::{c_int, c_uint, c_void};
@@ -56,7 +56,7 @@ fn load(driver: &str, functions: &[(&str, *const ())]) -> Result<(), Box<dyn Err
 
     // SAFETY: the library has no code.
     let library = unsafe { Library::new(format!("/proc/self/fd/{}", file.as_raw_fd())) }?;
-    // Before 2.28, glibc moves even the symbols whose addresses are absolute.
+    // Before 2.28, glibc relocates even symbols with absolute addresses.
     if address(&library, first) == Some(its_address) {
         // The loader knows the library by its path, so the descriptor's number must not be reused.
         std::mem::forget((library, file));

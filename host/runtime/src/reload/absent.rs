@@ -1,4 +1,4 @@
-//! What stands in for reloading in a release build without the `reload` feature.
+//! Stubs that replace reloading in a release build without the `reload` feature.
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ pub(crate) struct Reloader;
 
 pub(crate) struct Pass<'a>(PhantomData<&'a ()>);
 
-/// So that callers can drop it early, as they do the real one.
+/// Lets callers drop the stub early, as they do the real `Pass`.
 impl Drop for Pass<'_> {
     #[inline(always)]
     fn drop(&mut self) {}

@@ -1,4 +1,4 @@
-//! Lets launches through, except while a swap has closed it.
+//! A gate that lets launches through, except while a code swap has closed it.
 //!
 //! A read-write lock would do, if a writer could stop waiting: a running kernel may itself wait for
 //! a launch that the gate holds up.
@@ -31,7 +31,7 @@ impl Gate {
         Inside(self)
     }
 
-    /// `None`, and open again, unless all who are inside leave within `patience`.
+    /// Closes the gate. Reopens it and returns `None` unless all launches inside leave within `patience`.
     pub(super) fn close(&self, patience: Duration) -> Option<Closed<'_>> {
         let closed = Closed(self);
         let mut state = self.state();

@@ -39,7 +39,7 @@ impl Mailbox {
         text.ok().and_then(|text| text.parse().ok()).unwrap_or(0)
     }
 
-    /// The `id` stands for the file's interface, so what is found under it suits the launchers.
+    /// `id` identifies the file's interface, so an update found under it matches the launchers.
     pub(super) fn update(&self, id: &str) -> Option<Update> {
         let text = fs::read_to_string(self.folder.join(id)).ok()?;
         let mut parts = text.split('\0');

@@ -33,7 +33,7 @@ struct File {
     modules: Vec<Weak<Shared>>,
     /// Where to try new PTX while there is no module.
     context: Arc<CudaContext>,
-    /// The last update that was answered, and the last that the driver took.
+    /// The last update that was answered, and the last that the driver accepted.
     answered: u64,
     accepted: Option<Update>,
 }
@@ -43,7 +43,7 @@ fn files() -> MutexGuard<'static, Vec<File>> {
     FILES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Brings a module that has just been loaded up to date, and keeps it so.
+/// Applies the latest update to a newly loaded module, and registers the module for later updates.
 pub(crate) fn follow(module: &Arc<Shared>) {
     let Some(mailbox) = &*MAILBOX else { return };
     let (mut files, code) = (files(), module.code);
@@ -69,7 +69,10 @@ pub(crate) fn follow(module: &Arc<Shared>) {
     match file.accepted.as_ref().map(|update| update.compile(&module.context, code)) {
         Some(Ok(instance)) => module.reloader.append(&module.first, instance),
         Some(Err(error)) => {
-            eprintln!("zigkernel: {} stays as it was built, because {error}", code.file)
+            eprintln!(
+                "zigkernel: {} was not reloaded and stays as it was built, because {error}",
+                code.file
+            )
         }
         None => {}
     }
@@ -92,7 +95,7 @@ fn listen() {
         if std::mem::replace(&mut seen, newest) == newest {
             continue;
         }
-        // The list only grows. It is not held during a swap, which may wait for a long kernel.
+        // The list only grows. Its lock is not held during a swap, which may wait for a long kernel.
         let count = files().len();
         for index in 0..count {
             let mut files = files();

@@ -1,9 +1,8 @@
 //! Replaces a module's code while other threads launch it.
 //!
-//! The old code stays loaded for as long as the module, since work in flight and captured graphs
-//! still run it. Its globals are copied once the work that may write them has ended, and launches
-//! wait meanwhile. It waits for events, since waiting for the context would spoil another thread's
-//! capture.
+//! The old code stays loaded for as long as the module, since work in flight and captured graphs still run
+//! it. Its globals are copied once the work that may write them has ended, and launches wait meanwhile. The
+//! swap waits for events, since synchronising the context would invalidate another thread's capture.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -18,7 +17,7 @@ use super::gate::{Gate, Inside};
 use crate::capture::is_captured;
 use crate::module::{Instance, Shared};
 
-/// `CU_STREAM_PER_THREAD`, the one handle that is another stream in each thread.
+/// `CU_STREAM_PER_THREAD`, the only handle that means a different stream in each thread.
 const PER_THREAD: usize = 2;
 
 /// The last use of the module on each stream.
@@ -42,8 +41,7 @@ struct Live {
 #[derive(Default)]
 struct Chain(OnceLock<Box<(Instance, Chain)>>);
 
-/// Holds a swap off while work is queued on a stream. It is boxed so that outside `watch` it is one
-/// null word.
+/// Blocks a swap while work is being queued on a stream. Boxed so that outside `watch` it is just a null pointer.
 pub(crate) type Pass<'a> = Option<Box<Held<'a>>>;
 
 pub(crate) struct Held<'a> {
@@ -121,7 +119,7 @@ impl Live {
         }
     }
 
-    /// Whether all that is in flight ends within `patience`.
+    /// Whether all work in flight ends within `patience`.
     fn drains(&self, patience: Duration) -> Result<bool, DriverError> {
         let (mut in_flight, start) = (self.in_flight(), Instant::now());
         for event in in_flight.values() {
@@ -146,7 +144,7 @@ impl Drop for Held<'_> {
 }
 
 impl Drop for Chain {
-    /// Link by link, since a long list would overflow the stack.
+    /// Drops iteratively, since recursion over a long list would overflow the stack.
     fn drop(&mut self) {
         let mut next = self.0.take();
         while let Some(mut link) = next {
@@ -184,7 +182,7 @@ pub(super) fn swap(module: &Shared, new: Instance) -> Result<(), DriverError> {
 }
 
 fn copy_globals(old: &Instance, new: &Instance) -> Result<(), DriverError> {
-    // One of cudarc's would switch the whole context to tracking buffers.
+    // A cudarc stream would switch the whole context to tracking buffers.
     let stream = result::stream::create(result::stream::StreamKind::NonBlocking)?;
     // SAFETY: both modules are loaded, each copy fits both its ends, and the stream is ours alone.
     unsafe {

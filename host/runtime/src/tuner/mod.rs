@@ -22,12 +22,12 @@ pub struct Tuner {
 }
 
 impl Tuner {
-    /// The file need not exist. It is read and written only on a GPU.
+    /// Creates a tuner that stores its results at `path`. The file need not exist, and is used only on a GPU.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { store: Store(path.into()), known: HashMap::new() }
     }
 
-    /// The one of `variants` with which `launch` takes the least time on `stream`.
+    /// Returns the variant with which `launch` takes the least time on `stream`.
     ///
     /// `key` names the kernel, and whatever else the choice depends on, such as the sizes and the element type. The
     /// first time for a key and a GPU model, `launch` runs several times with each variant. So it should not
@@ -84,7 +84,7 @@ fn stored_or_timed<V: Copy + Display>(
     Ok(best)
 }
 
-/// The fastest of those that are not refused, or if it `takes_first`, the first.
+/// The fastest variant that is not refused, or with `takes_first`, the first such variant.
 fn choose<V: Copy>(
     variants: &[V],
     takes_first: bool,
@@ -106,7 +106,7 @@ fn choose<V: Copy>(
     }
 }
 
-/// Whether nothing was launched, for a reason that another variant may not have.
+/// Whether the error means that nothing was launched, for a reason that may not apply to another variant.
 fn is_refusal(error: &Error) -> bool {
     match error {
         Error::Driver(error) => error.0 == CUresult::CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,

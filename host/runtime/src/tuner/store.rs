@@ -13,7 +13,7 @@ const HEADING: &str = "# zigkernel tuning, format 1";
 pub(super) struct Store(pub(super) PathBuf);
 
 impl Store {
-    /// A winner that is no longer among the variants does not count. Of several, the last does.
+    /// Ignores a stored winner that is no longer among the variants. If several are stored, the last one counts.
     pub(super) fn find<V: Copy + Display>(
         &self,
         gpu: &str,
@@ -38,7 +38,7 @@ impl Store {
             .map(|index| variants[index]))
     }
 
-    /// It only adds to the file, so programs that tune at the same time lose nothing.
+    /// Only appends to the file, so programs that tune at the same time lose nothing.
     pub(super) fn keep(&self, gpu: &str, key: &str, variant: &str) -> Result<(), Error> {
         let append = || -> io::Result<()> {
             if let Some(folder) = self.0.parent() {

@@ -7,7 +7,7 @@ use crate::Error;
 
 const ROUNDS: usize = 9;
 
-/// The median, after one launch that loads the code and fills the caches.
+/// The median time, after one warm-up launch that loads the code and fills the caches.
 pub(super) fn milliseconds(
     stream: &CudaStream,
     mut launch: impl FnMut() -> Result<(), Error>,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::Error;
 
-/// All in elements. Every element is within the buffer that it was made for.
+/// All fields are in elements. Every element lies within the buffer that the layout was made for.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Layout<const N: usize> {
     pub(super) offset: usize,
@@ -17,7 +17,7 @@ fn refuse<T>(problem: String) -> Result<T, Error> {
 }
 
 impl<const N: usize> Layout<N> {
-    /// Row by row: the last axis has a stride of 1.
+    /// Row-major: the last axis has a stride of 1.
     pub(super) fn contiguous(shape: [usize; N], len: usize) -> Result<Self, Error> {
         let (mut strides, mut next) = ([0; N], 1usize);
         for (stride, &size) in strides.iter_mut().zip(&shape).rev() {
@@ -44,7 +44,7 @@ impl<const N: usize> Layout<N> {
         }
         let mut layout = Self { offset: 0, shape: [0; N], strides: [0; N] };
         for axis in 0..N {
-            // Where no step is ever taken, any stride will do.
+            // If the stride is never used to reach an element, any value will do.
             let unused = (shape[axis] <= 1 || shape.contains(&0)).then_some(0);
             let (Ok(size), Some(stride)) =
                 (shape[axis].try_into(), strides[axis].try_into().ok().or(unused))
@@ -58,7 +58,7 @@ impl<const N: usize> Layout<N> {
         Ok(layout)
     }
 
-    /// Each axis must step over all that those with smaller strides reach.
+    /// Each axis's stride must exceed the largest offset that the axes with smaller strides reach.
     pub(super) fn without_overlap(self) -> Result<Self, Error> {
         let Self { shape, strides, .. } = self;
         let mut axes: [_; N] =
@@ -69,7 +69,7 @@ impl<const N: usize> Layout<N> {
         {
             if stride <= reach {
                 return refuse(format!(
-                    "with the shape {shape:?} and the strides {strides:?} its axes overlap or interleave, so only a `View` can have them"
+                    "with the shape {shape:?} and the strides {strides:?} its axes overlap or interleave, which only a read-only `View` allows"
                 ));
             }
             reach += stride * (size - 1);

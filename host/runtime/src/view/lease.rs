@@ -13,7 +13,7 @@ pub struct ViewLease<'a, const N: usize> {
     _buffer: Lease<'a>,
 }
 
-/// As the device library has it.
+/// A view in the device library's layout.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct Argument<const N: usize> {
@@ -35,19 +35,19 @@ impl<'a, const N: usize> ViewLease<'a, N> {
         self.argument.shape
     }
 
-    /// In elements.
+    /// The stride of each axis, in elements.
     #[inline(always)]
     pub fn strides(&self) -> [u32; N] {
         self.argument.strides
     }
 
-    /// The number in all.
+    /// The total number of elements.
     #[inline(always)]
     pub fn elements(&self) -> u128 {
         self.argument.shape.into_iter().map(u128::from).fold(1, u128::saturating_mul)
     }
 
-    /// Where the driver reads the view.
+    /// The address from which the driver reads the view argument.
     #[inline(always)]
     pub fn argument(&self) -> *mut c_void {
         std::ptr::from_ref(&self.argument).cast_mut().cast()

@@ -8,7 +8,7 @@ use super::layout::Layout;
 use super::windows::{View, ViewMut};
 use crate::Error;
 
-/// A tensor of `N` axes that owns its buffer, and holds its elements row by row.
+/// A row-major tensor of `N` axes that owns its buffer.
 ///
 /// ```no_run
 /// # fn main() -> Result<(), zigkernel::Error> {
@@ -29,7 +29,7 @@ impl<T, const N: usize> Tensor<T, N> {
     ///
     /// # Errors
     ///
-    /// Unless the buffer has exactly as many elements, and each size and stride is below 2³².
+    /// If the buffer's length differs from the shape's number of elements, or a size or a stride is 2³² or more.
     pub fn new(buffer: CudaSlice<T>, shape: [usize; N]) -> Result<Self, Error> {
         let (layout, len) = (Layout::contiguous(shape, buffer.len())?, buffer.len());
         if element_count(shape) != len {
@@ -67,7 +67,7 @@ impl<T, const N: usize> Tensor<T, N> {
     where
         T: DeviceRepr + ValidAsZeroBits,
     {
-        // So that a shape whose bytes no `usize` holds is refused, and not allocated short.
+        // Refuse a shape whose size in bytes overflows a `usize`, rather than allocate too little.
         let layout = Layout::contiguous(shape, isize::MAX.unsigned_abs() / size_of::<T>().max(1))?;
         Ok(Self { buffer: stream.alloc_zeros(element_count(shape))?, layout })
     }
@@ -77,22 +77,22 @@ impl<T, const N: usize> Tensor<T, N> {
         self.view().shape()
     }
 
-    /// All of it, for a kernel that reads it.
+    /// A view of the whole tensor, for a kernel that reads it.
     pub fn view(&self) -> View<'_, T, N> {
         View { buffer: &self.buffer, layout: self.layout }
     }
 
-    /// All of it, for a kernel that writes it.
+    /// A mutable view of the whole tensor, for a kernel that writes it.
     pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
         ViewMut { buffer: &mut self.buffer, layout: self.layout }
     }
 
-    /// Its elements, for a copy to the host or for a kernel that takes a slice.
+    /// The underlying buffer, for a copy to the host or for a kernel that takes a slice.
     pub fn buffer(&self) -> &CudaSlice<T> {
         &self.buffer
     }
 
-    /// Gives up the shape.
+    /// Returns the underlying buffer, discarding the shape.
     pub fn into_buffer(self) -> CudaSlice<T> {
         self.buffer
     }

@@ -6,7 +6,7 @@ use super::layout::Layout;
 use super::windows::{View, ViewMut};
 use crate::Error;
 
-/// A bulk copy moves so many bytes at a time.
+/// The number of bytes that a bulk copy moves at a time.
 pub(super) const CHUNK: usize = 16;
 
 /// A [`View`] for a kernel's `cuda.TensorMap`. The launcher adds the shape and the swizzle of the kernel's tile.
@@ -46,32 +46,32 @@ macro_rules! common {
 common!(TensorMap, TensorMapMut);
 
 impl<'a, T, const N: usize> TensorMap<'a, T, N> {
-    /// The same tensor.
+    /// Makes a tensor map of `view`.
     ///
     /// # Errors
     ///
-    /// Unless its last axis has a stride of 1, and its start and all other strides are multiples of 16 bytes.
+    /// If the last axis does not have a stride of 1, or the start or another stride is not a multiple of 16 bytes.
     pub fn new(view: View<'a, T, N>) -> Result<Self, Error> {
         check::<T, N>(view.layout, false).map(|()| Self(view))
     }
 }
 
 impl<'a, T, const N: usize> TensorMapMut<'a, T, N> {
-    /// The same tensor.
+    /// Makes a writable tensor map of `view`.
     ///
     /// # Errors
     ///
-    /// As for [`TensorMap::new`]. Each row must be a multiple of 16 bytes too, since a GPU stores no less.
+    /// As for [`TensorMap::new`]. Each row must also be a multiple of 16 bytes, since a GPU stores 16 bytes at a time.
     pub fn new(view: ViewMut<'a, T, N>) -> Result<Self, Error> {
         check::<T, N>(view.layout, true).map(|()| Self(view))
     }
 
-    /// The same map for one launch, after which this one can be used again.
+    /// Reborrows the map for one launch, so that `self` can be used again afterwards.
     pub fn reborrow(&mut self) -> TensorMapMut<'_, T, N> {
         TensorMapMut(self.0.reborrow())
     }
 
-    /// The same map, only to be read.
+    /// Borrows the map as read-only.
     pub fn as_map(&self) -> TensorMap<'_, T, N> {
         TensorMap(self.0.as_view())
     }
@@ -96,7 +96,7 @@ fn check<T, const N: usize>(
         return Ok(());
     } else if shape[N - 1] > 1 && strides[N - 1] != 1 {
         format!(
-            "its last axis must have a stride of 1, but the strides are {strides:?}; put the axis that lies together last"
+            "its last axis must have a stride of 1, but the strides are {strides:?}; put the contiguous axis last"
         )
     } else if let Some(axis) =
         (0..N - 1).find(|&axis| shape[axis] > 1 && !is_whole(strides[axis] as usize))

@@ -9,27 +9,27 @@ use crate::Error;
 use crate::call::Call;
 use crate::driver::hopper::ENCODE_TILED;
 
-/// What one of the kernel's copies moves.
+/// The tile that one of the kernel's copies moves.
 #[derive(Clone, Copy)]
 pub struct Tile {
-    /// In elements.
+    /// The height, in elements.
     pub rows: u32,
-    /// In elements.
+    /// The width, in elements.
     pub columns: u32,
-    /// In bytes, or 0 for none.
+    /// The swizzle width in bytes, or 0 for none.
     pub swizzle: u32,
-    /// That of its elements.
+    /// The kind of the tile's elements.
     pub kind: ElementKind,
 }
 
-/// How a copy that reduces takes the bits of an element.
+/// How a reducing copy interprets the bits of an element.
 #[derive(Clone, Copy)]
 pub enum ElementKind {
     /// As an unsigned integer.
     Bits,
-    /// As a signed one.
+    /// As a signed integer.
     Signed,
-    /// As one of IEEE's floats.
+    /// As an IEEE float.
     Float,
     /// As a `bf16`.
     Bf16,
@@ -41,7 +41,7 @@ pub struct TileLease<'a, const N: usize> {
     view: ViewLease<'a, N>,
 }
 
-/// As the kernel has it. The kernel works out its last field by itself.
+/// A tensor map in the kernel's layout. The kernel computes the last field itself.
 #[repr(C, align(64))]
 struct TileArgument<const N: usize> {
     map: [u64; 16],
@@ -50,7 +50,7 @@ struct TileArgument<const N: usize> {
 }
 
 impl<const N: usize> TileLease<'_, N> {
-    /// Where the driver reads it.
+    /// The address from which the driver reads the tensor map argument.
     #[inline(always)]
     pub fn argument(&self) -> *mut c_void {
         std::ptr::from_ref(&self.argument).cast_mut().cast()
@@ -88,7 +88,7 @@ impl<'a> Call<'a> {
         self.encode(ViewLease::new::<T>(buffer, map.0.layout), size_of::<T>(), tile)
     }
 
-    /// Once the launch's shape is known. The driver has no map for an empty tensor, so no kernel may get one.
+    /// Rejects an empty tensor, for which the driver cannot make a map. Call it once the launch's shape is known.
     pub fn require_elements<const N: usize>(
         &self,
         map: &TileLease<'_, N>,
@@ -99,7 +99,7 @@ impl<'a> Call<'a> {
             return Ok(());
         }
         let problem = format!(
-            "the tensor map `{parameter}` has the shape {shape:?}, but a GPU has none without elements; leave out the launch"
+            "the tensor map `{parameter}` has the shape {shape:?}, but a GPU does not support empty tensor maps; skip the launch"
         );
         Err(Error::BadShape { kernel: self.kernel.symbol, problem })
     }
@@ -114,7 +114,7 @@ impl<'a> Call<'a> {
         let Argument { address, shape, strides } = view.argument;
         let mut argument = TileArgument { map: [0; 16], view: view.argument, map_address: 0 };
         if self.kernel.is_for_hopper && !shape.contains(&0) {
-            // It starts with the innermost axis, and wants a valid stride even where no step is taken.
+            // The driver lists the innermost axis first, and wants a valid stride even where the stride is never used.
             let inner = |axis: usize| N - 1 - axis;
             let lens: [u64; N] = std::array::from_fn(|axis| shape[inner(axis)].into());
             let stride = |axis| {

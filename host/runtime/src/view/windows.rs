@@ -31,7 +31,7 @@ pub struct ViewMut<'a, T, const N: usize> {
 }
 
 impl<'a, T, const N: usize> View<'a, T, N> {
-    /// The start of `buffer`, row by row.
+    /// A row-major view of the start of `buffer`.
     ///
     /// # Errors
     ///
@@ -40,7 +40,7 @@ impl<'a, T, const N: usize> View<'a, T, N> {
         Ok(Self { layout: Layout::contiguous(shape, buffer.extent().len)?, buffer })
     }
 
-    /// With `strides` in elements. A stride of 0 repeats an element along that axis.
+    /// A view with explicit `strides`, in elements. A stride of 0 repeats an element along that axis.
     ///
     /// # Errors
     ///
@@ -55,7 +55,7 @@ impl<'a, T, const N: usize> View<'a, T, N> {
 }
 
 impl<'a, T, const N: usize> ViewMut<'a, T, N> {
-    /// The start of `buffer`, row by row.
+    /// A mutable row-major view of the start of `buffer`.
     ///
     /// # Errors
     ///
@@ -64,11 +64,12 @@ impl<'a, T, const N: usize> ViewMut<'a, T, N> {
         Ok(Self { layout: Layout::contiguous(shape, buffer.extent().len)?, buffer })
     }
 
-    /// With `strides` in elements.
+    /// A mutable view with explicit `strides`, in elements.
     ///
     /// # Errors
     ///
-    /// As for [`new`](Self::new), and unless each axis steps over all that those with smaller strides reach.
+    /// As for [`new`](Self::new), or if the axes overlap or interleave. Each stride must exceed the largest
+    /// offset that the axes with smaller strides reach.
     pub fn with_strides(
         buffer: &'a mut impl BufferMut<T>,
         shape: [usize; N],
@@ -80,12 +81,12 @@ impl<'a, T, const N: usize> ViewMut<'a, T, N> {
         })
     }
 
-    /// The same view for one launch, after which this one can be used again.
+    /// Reborrows the view for one launch, so that `self` can be used again afterwards.
     pub fn reborrow(&mut self) -> ViewMut<'_, T, N> {
         ViewMut { buffer: self.buffer, layout: self.layout }
     }
 
-    /// The same view, only to be read.
+    /// Borrows the view as read-only.
     pub fn as_view(&self) -> View<'_, T, N> {
         View { buffer: self.buffer, layout: self.layout }
     }
@@ -99,16 +100,16 @@ macro_rules! common {
                 Self { layout: self.layout.transposed(), ..self }
             }
 
-            /// Gives it its axes in this order.
+            /// Reorders the view's axes as `axes` lists them.
             ///
             /// # Errors
             ///
-            /// Unless `axes` names each once.
+            /// If `axes` does not name each axis exactly once.
             pub fn permuted(self, axes: [usize; N]) -> Result<Self, Error> {
                 Ok(Self { layout: self.layout.permuted(axes)?, ..self })
             }
 
-            /// The part of it that has these indices along each axis.
+            /// The sub-view that covers these index ranges, one for each axis.
             ///
             /// # Errors
             ///
@@ -122,7 +123,7 @@ macro_rules! common {
                 self.layout.shape.map(|size| size as usize)
             }
 
-            /// How many elements of the buffer lie between two neighbours along each axis.
+            /// The distance between neighbouring elements along each axis, in elements of the buffer.
             pub fn strides(&self) -> [usize; N] {
                 self.layout.strides.map(|stride| stride as usize)
             }

@@ -1,8 +1,9 @@
 //! Accesses by one block that have not been entered in the shadow of their region.
 //!
-//! Most memory is only read for a while, or only updated atomically. Such accesses cannot race with each other, so
-//! they wait here until another kind comes. As a rule none does. Then a barrier drops those to shared memory, and
-//! the end of the block leaves only one to remember for each element of a buffer.
+//! Most memory is only read for a while, or only updated atomically. Such accesses cannot race with each
+//! other, so they wait here until another kind of access comes, which is rare. If none comes, a barrier
+//! drops the shared-memory accesses, and the end of the block keeps only one access for each element of a
+//! buffer.
 
 use std::ops::Range;
 

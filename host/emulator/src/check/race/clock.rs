@@ -1,4 +1,4 @@
-//! What a thread knows to have happened.
+//! Clocks, which record the events that a thread knows to have happened.
 
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! Copies to a new log what cells still need of an old one.
+//! Garbage collection: copies the records that cells still need from an old log to a new one.
 
 use std::collections::BTreeSet;
 

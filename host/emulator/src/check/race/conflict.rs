@@ -1,4 +1,4 @@
-//! Holds one access of a warp against what the shadow of its region remembers, and adds it.
+//! Checks one access of a warp against its region's shadow memory, then records the access there.
 
 use super::kind::Kind;
 use super::layer::Run;

@@ -1,8 +1,9 @@
-//! The accesses for which the lists of a buffer have had no room.
+//! The accesses that did not fit in a buffer's lists.
 //!
-//! When very many blocks touch the same elements and then release, each element would have to list them all. So
-//! it gets a mark, and the buffer keeps the last such access of each warp. Whatever could race with a marked
-//! element must come after all of those. That asks too much of a few correct kernels, but lets no race pass.
+//! When very many blocks touch the same elements and then release, each element would have to list them all.
+//! Instead the element is marked, and the buffer keeps the last such access of each warp. Any access that
+//! could race with a marked element must come after all the kept accesses. This gives false positives for a
+//! few correct kernels, but misses no race.
 
 use std::collections::BTreeMap;
 

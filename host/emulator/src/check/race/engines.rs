@@ -1,7 +1,8 @@
-//! The engines of a block: what copies in bulk or multiplies for its threads, while they go on.
+//! A block's engines: the units that run bulk copies or matrix products asynchronously for its threads.
 //!
-//! One engine's accesses end in the order in which they were started. So it has a place in clocks as a warp
-//! does, and a wait for it learns of all that it was given before some time.
+//! One engine's accesses end in the order in which they were started. So an engine has an entry in the
+//! clocks, like a warp, and a wait for the engine is ordered after all the work that it was given before
+//! some time.
 
 use std::collections::{BTreeMap, VecDeque};
 

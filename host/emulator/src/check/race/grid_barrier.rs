@@ -1,7 +1,8 @@
-//! The word on which the blocks of a cooperative launch meet.
+//! The memory word that implements the grid barrier of a cooperative launch.
 //!
-//! A slow block may still poll it for one barrier when a fast one has arrived at the next. It would then learn of
-//! all that the fast one did in between, by luck alone. So arrivals are held back until all blocks have made theirs.
+//! A slow block may still poll the word for one barrier when a fast block has arrived at the next. By luck
+//! alone, the slow block would then be ordered after all that the fast block did in between. So arrivals are
+//! held back until all blocks have arrived.
 
 use super::clock::Clock;
 use super::releases::RegionKey;

@@ -1,4 +1,4 @@
-//! What the threads of a warp have learnt from others, and what they would pass on.
+//! The ordering that a warp's threads have acquired from other threads, and what they would pass on.
 
 use super::clock::Clock;
 use crate::lanes::{ALL, Mask};

@@ -1,4 +1,4 @@
-//! The accesses that memory remembers.
+//! The log of past accesses, to which shadow cells refer.
 //!
 //! There is one record for all lanes of an instruction, and for all rounds of a loop that nothing orders. A
 //! cell is four bytes: one lane of a record, or a list of them. Lists never change, so cells can share them.

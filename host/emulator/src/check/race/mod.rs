@@ -1,8 +1,9 @@
-//! Finds two accesses to one byte, one of them a write, that nothing puts in order.
+//! Finds data races: two unordered accesses to one byte, at least one of them a write.
 //!
-//! `order` knows what has happened before each thread, by PTX's memory model. A `shadow` has a cell for each
-//! element of memory, which names earlier accesses in the `log`. `conflict` holds a new access against those.
-//! So the verdict does not depend on the order in which the emulator happened to run the threads.
+//! `order` tracks the happens-before relation of PTX's memory model. A `shadow` has a cell for each element
+//! of memory, which names earlier accesses in the `log`. `conflict` checks a new access against those
+//! earlier ones. So the verdict does not depend on the order in which the emulator happened to run the
+//! threads.
 
 mod backlog;
 mod clock;

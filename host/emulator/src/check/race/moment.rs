@@ -1,4 +1,4 @@
-//! Who did something, and when.
+//! Identifies who made an access, and when.
 
 use super::trie::{Time, Trie, Who};
 use crate::lanes::{LANES, Mask};

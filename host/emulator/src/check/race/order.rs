@@ -1,4 +1,4 @@
-//! What happens before what, by PTX's memory model.
+//! The happens-before relation of PTX's memory model.
 //!
 //! Barriers order the threads that meet at them. Otherwise a thread must release, by a fence and then a strong
 //! write, and another acquire, by a strong read and then a fence. An access can be its own fence. Between two

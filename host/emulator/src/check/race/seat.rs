@@ -1,4 +1,4 @@
-//! What the threads of one running block know.
+//! The race check's ordering state for the threads of one running block.
 
 use super::clock::Clock;
 use super::engines::Engines;

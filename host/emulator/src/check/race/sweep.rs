@@ -1,6 +1,6 @@
-//! Holds the access of an engine against what the shadow of its region remembers, and adds it.
+//! Checks an engine's access against its region's shadow memory, then records the access there.
 //!
-//! It may happen as soon as it is started. So it must come after others as an access by its thread would.
+//! The access may happen as soon as it is started, so it needs the same ordering as an access by the issuing thread.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! Sees to it that a block's shared memory is there for as long as other blocks and engines use it.
+//! Checks that a block's shared memory exists for as long as other blocks and engines use it.
 
 use std::collections::BTreeMap;
 

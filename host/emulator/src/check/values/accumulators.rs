@@ -1,4 +1,4 @@
-//! The registers that a `wgmma` may still be writing. Compilers move them about, but nothing may look at them.
+//! The registers that a `wgmma` may still be writing. Compilers may move them, but nothing may use their values.
 
 use crate::fault::{Cause, Trap};
 use crate::lanes::first_lane;

@@ -1,5 +1,5 @@
-//! Undefined values in matrices. A tile may have rows or columns that were never written, so long as what comes
-//! of them is not stored.
+//! Undefined values in matrices. A tile may have rows or columns that were never written, so long as no
+//! result computed from them is stored.
 
 use std::collections::BTreeSet;
 

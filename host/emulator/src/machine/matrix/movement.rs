@@ -1,4 +1,4 @@
-//! Matrices between memory and registers. The lines of one go through a tile, a piece to each lane.
+//! Moves matrices between memory and registers. A matrix's lines go through a tile, from which each lane gets a piece.
 
 use crate::fault::Cause;
 use crate::lanes::{ALL, LANES, Mask, Row, first_lane, lanes, mask_where};

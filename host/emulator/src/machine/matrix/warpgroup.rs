@@ -1,4 +1,5 @@
-//! One warp's share of a `wgmma`. It is computed at once, and the checks see to it that nothing could tell.
+//! One warp's share of a `wgmma`. It is computed synchronously; the checks ensure that no kernel can observe
+//! the difference.
 
 use std::ops::Range;
 
