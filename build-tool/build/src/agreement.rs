@@ -20,7 +20,7 @@ pub(crate) fn check_names(modules: &[KernelModule]) -> Result<()> {
     Error::gather::<()>(collisions).map(drop)
 }
 
-/// The types of all the modules. One that several of them use must be the same in each.
+/// The types of all the modules. A type that several modules use must be the same in each.
 pub(crate) fn shared_types(modules: &[KernelModule]) -> Result<Types> {
     let mut seen = BTreeMap::new();
     let uses = modules
@@ -35,7 +35,8 @@ pub(crate) fn shared_types(modules: &[KernelModule]) -> Result<Types> {
             "`{}` would be two types in Rust: `{}` of {} bytes for {first_file}, and `{}` of {} bytes for {file}",
             path.as_str(), first.zig_name, first.size, definition.zig_name, definition.size
         );
-        let help = "if it is one Zig type, give both files the same `options`; otherwise rename one";
+        let help = "if both are the same Zig type, give both files the same `options`; otherwise \
+            rename one of the types";
         Err(Diagnostic::error(message).help(help).into())
     }))?;
     Ok(Types(
@@ -45,7 +46,8 @@ pub(crate) fn shared_types(modules: &[KernelModule]) -> Result<Types> {
     ))
 }
 
-/// The constants of all the modules. One that several of them reach must be the same in each.
+/// The constants of all the modules. A constant that several modules reach must be the same in
+/// each.
 pub(crate) fn shared_constants<'a>(
     modules: &'a [KernelModule],
     types: &Types,

@@ -11,7 +11,8 @@ use zigkernel_compiler::source::{Reader, SourceFile, Sources};
 
 use crate::config::Config;
 
-/// Whether a Zig file imports a name that only a dependency could offer. Finding those takes Cargo some time.
+/// Whether a Zig file imports a name that only a dependency could offer. Asking Cargo for the
+/// dependencies is slow.
 pub fn may_need_libraries(config: &Config) -> bool {
     let reader = Reader::default();
     let mut paths =
@@ -53,7 +54,7 @@ pub(crate) fn zig_paths(config: &Config) -> Result<Vec<Utf8PathBuf>> {
         walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(entry) && !leads_up(entry));
     let paths = Error::gather(wanted.map(|entry| match entry {
         Ok(entry) => zig_path(entry),
-        // A link that leads round in a circle or nowhere, or a file that has just gone.
+        // A symlink loop, a dangling symlink, or a file that was just deleted.
         Err(error)
             if error.loop_ancestor().is_some()
                 || error.path().is_some_and(|path| !path.exists()) =>
@@ -65,7 +66,7 @@ pub(crate) fn zig_paths(config: &Config) -> Result<Vec<Utf8PathBuf>> {
     Ok(paths.into_iter().flatten().collect())
 }
 
-/// What belongs to editors, and to Zig's own builds.
+/// Whether the entry was left by an editor or by Zig's own builds.
 fn is_litter(entry: &DirEntry) -> bool {
     matches!(entry.file_name().as_encoded_bytes(), [b'.', ..] | b"zig-cache" | b"zig-out")
 }

@@ -5,9 +5,9 @@ use zigkernel_compiler::Image;
 use zigkernel_compiler::Key;
 use zigkernel_compiler::interface::{Interface, Shape};
 
-/// The same for two builds of a file only if either's PTX can stand in for the other's.
+/// Two builds of a file get the same ID only if their PTX is interchangeable.
 pub(crate) fn of_interface(interface: &Interface, images: &[Image]) -> Key {
-    // A program that kept its globals would never show an edit to how they start.
+    // A reload keeps the globals' values, so an edit to an initial value would never take effect.
     let initial_values = |image: &Image| {
         let module =
             interface.globals.first().and_then(|_| zigkernel_ptx::parse_outline(&image.ptx).ok());

@@ -9,7 +9,7 @@ use crate::session::Session;
 /// A job holds nine pipes, and macOS lets a process open only 256 files.
 const MOST_JOBS: usize = 20;
 
-/// `work` on each item, with the results in the items' order.
+/// Runs `work` on each item, and returns the results in the items' order.
 pub(crate) fn map<T: Sync, R: Send + Sync>(
     session: &Session<'_>,
     items: &[T],
@@ -32,7 +32,8 @@ pub(crate) fn map<T: Sync, R: Send + Sync>(
             worker();
         }
         Some(jobserver) => {
-            // A token may never come, so no worker waits for one: each that arrives starts a worker.
+            // A jobserver token may never arrive, so no worker waits for one. Instead, each token
+            // that arrives starts a worker.
             let (sender, tokens) = mpsc::channel();
             let helper = jobserver.clone().into_helper_thread(move |token| _ = sender.send(token));
             (0..extra_workers)

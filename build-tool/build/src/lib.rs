@@ -40,7 +40,7 @@ pub fn build() {
     }
 }
 
-/// What `cargo zigkernel` is built from. It may change in any release.
+/// The internal API of `cargo zigkernel`. It may change in any release.
 #[doc(hidden)]
 pub mod tool {
     pub use zigkernel_compiler::diagnostic::{Diagnostic, Error, Location, Result, Severity};

@@ -21,25 +21,25 @@ use crate::module::Code;
 use zigkernel_compiler::diagnostic::Result;
 use zigkernel_compiler::files::write_atomically;
 
-/// The end at which `watch` is.
+/// The side of the mailbox that `watch` uses.
 pub struct Mailbox {
     folder: Utf8PathBuf,
     newest: u64,
 }
 
-/// What one process has said of one kernel file.
+/// One process's answer about one kernel file.
 pub struct Answer {
-    /// Whether it is about the last update.
+    /// Whether the answer is about the latest update.
     pub is_current: bool,
     /// Empty if the process has taken the update.
     pub problem: String,
 }
 
 impl Mailbox {
-    /// Gives a program the folder's absolute path.
+    /// The environment variable that gives a program the folder's absolute path.
     pub const VARIABLE: &str = "ZIGKERNEL_RELOAD";
 
-    /// One in a folder to which nothing has been posted yet.
+    /// A mailbox in `folder`, to which nothing has been posted yet.
     pub fn new(folder: &Utf8Path) -> Self {
         Self { folder: folder.to_owned(), newest: 0 }
     }
@@ -67,7 +67,7 @@ impl Mailbox {
         self.folder.join("faulted").exists()
     }
 
-    /// One from each living process that has loaded the file.
+    /// The answer of each running process that has loaded the file.
     pub fn answers(&self, id: &str) -> Vec<Answer> {
         let answer = |entry: camino::Utf8DirEntry| {
             let process: u32 =

@@ -23,7 +23,7 @@ pub struct KernelModule {
     pub package: String,
     /// Its PTX, oldest architecture first.
     pub images: Vec<Image>,
-    /// Whether Zig had to run, rather than the cache having it.
+    /// Whether Zig had to run, because the file was not in the cache.
     pub was_compiled: bool,
     /// Its path within the package.
     pub(crate) name: String,
@@ -45,23 +45,23 @@ pub(crate) struct Cubin {
     pub(crate) bytes: Vec<u8>,
 }
 
-/// What a running program has of one kernel file, and can be given anew.
+/// The code of one kernel file in a running program, which a reload can replace.
 #[derive(Clone)]
 pub struct Code {
-    /// Stands for the file with one interface. A program takes new PTX only under the same one.
+    /// Identifies the file and its interface. A program accepts new PTX only under the same ID.
     pub id: String,
     /// The name of its package.
     pub package: String,
-    /// Its PTX, oldest architecture first.
+    /// The file's PTX, oldest architecture first.
     pub images: Vec<String>,
 }
 
 /// What a kernel's directives say of its blocks, whatever the launch.
 #[derive(Clone, Copy, Default)]
 pub struct DeclaredBlock {
-    /// Their size, or else the most that they can have.
+    /// The block size, or else its upper bound.
     pub threads: Option<u32>,
-    /// Their dynamic shared memory.
+    /// The dynamic shared memory of each block.
     pub shared_bytes: Option<u32>,
 }
 
@@ -87,12 +87,12 @@ impl KernelModule {
         self.recursions.iter().any(|recursion| recursion.kernel == kernel)
     }
 
-    /// Those that only its compiled code shows.
+    /// The warnings that can be found only in the compiled code.
     pub(crate) fn warnings(&self, folders: &Folders) -> impl Iterator<Item = Diagnostic> {
         self.recursions.iter().filter_map(|each| each.warning(&self.interface, &self.name, folders))
     }
 
-    /// What a program that is built from it will hold.
+    /// The code that a program built from this module will contain.
     pub fn into_code(self) -> Code {
         let id = self.id();
         Code {

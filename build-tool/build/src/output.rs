@@ -14,7 +14,7 @@ use crate::module::{CUBIN_SUFFIX, Code, ID_SUFFIX, KernelModule};
 use zigkernel_compiler::diagnostic::{Diagnostic, Result};
 use zigkernel_compiler::files::write_if_changed;
 
-/// It includes the others, from its own folder.
+/// The main file of the bindings. It includes the other files from its own folder.
 pub(crate) const BINDINGS: &str = "kernels.rs";
 
 /// Each file's bytes, by its name. All but the cubins are text.
@@ -69,7 +69,7 @@ impl Output {
         }
     }
 
-    /// Finds each kernel file again, by the names that `KernelModule` gives its parts.
+    /// Recovers each kernel file's code from the file names that `KernelModule` gave its parts.
     pub(crate) fn code(&self, package: &str) -> Vec<Code> {
         let mut images: BTreeMap<&str, BTreeMap<Arch, String>> = BTreeMap::new();
         for (name, ptx) in &self.0 {
@@ -91,7 +91,7 @@ impl Output {
         images.into_iter().filter_map(code).collect()
     }
 
-    /// Leaves nothing else in `folder`.
+    /// Writes the files, and deletes everything else in `folder`.
     pub(crate) fn write(&self, folder: &Utf8Path) -> Result<()> {
         for entry in folder.read_dir_utf8().into_iter().flatten().flatten() {
             if !self.0.contains_key(entry.file_name()) {

@@ -17,26 +17,27 @@ use zigkernel_compiler::{Image, source_of};
 const INPUT: &str = "kernel.ptx";
 const OUTPUT: &str = "kernel.cubin";
 
-/// The oldest GPU that ptxas 13 assembles for. It takes older PTX all the same.
+/// The oldest GPU that ptxas 13 assembles for. It still accepts older PTX.
 const OLDEST: Arch = Arch::new(7, 5);
 
-/// What ptxas made of one image.
+/// The result of assembling one image with ptxas.
 #[derive(Clone, Debug)]
 pub struct Assembled {
     /// The Zig file.
     pub path: Utf8PathBuf,
     /// The image's architecture.
     pub arch: String,
-    /// What it warned of.
+    /// The warnings from ptxas.
     pub warnings: Vec<Diagnostic>,
-    /// What each kernel takes, by its symbol.
+    /// Each kernel's resource usage, by symbol.
     pub kernels: BTreeMap<String, Resources>,
 }
 
-/// What a kernel takes of a multiprocessor. All but the registers and the barriers are in bytes.
+/// A kernel's resource usage on a multiprocessor. All fields but the registers and the barriers are
+/// in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Resources {
-    /// For each thread.
+    /// Registers for each thread.
     pub registers: u64,
     /// How many of a block's named barriers it uses.
     pub barriers: u64,
@@ -44,9 +45,9 @@ pub struct Resources {
     pub shared: u64,
     /// Local memory, for each thread.
     pub stack: u64,
-    /// What is written to the stack for want of registers.
+    /// The bytes spilled to the stack for lack of registers.
     pub spill_stores: u64,
-    /// What is read back from there.
+    /// The bytes of spills read back from the stack.
     pub spill_loads: u64,
 }
 
@@ -92,7 +93,8 @@ pub(crate) fn machine_code(
     })?)
 }
 
-/// What the kernels of each PTX text take on the GPU beside it. One that ptxas refuses has none.
+/// The resource usage of the kernels in each PTX text, on the GPU paired with it. A text that ptxas
+/// rejects has no entries.
 pub fn resources_in(
     session: &Session<'_>,
     ptxas: &Utf8Path,
@@ -184,7 +186,7 @@ impl Resources {
 /// Reads `ptxas kernel.ptx, line 12; error   : message`, in which the place is optional.
 fn complaint(text: &str, heading: &str, ptx: &str, config: &Config) -> Option<Diagnostic> {
     let (prefix, message) = text.split_once(" : ")?;
-    // That it serialises `wgmma` or ignores `setmaxnreg` is mere information to ptxas.
+    // ptxas reports serialising `wgmma` or ignoring `setmaxnreg` only as information, but we warn.
     let is_warning = prefix.contains("warning") || message.contains("Potential Performance Loss");
     if !is_warning && (prefix.contains("info") || message.contains("assembly aborted")) {
         return None;

@@ -6,7 +6,7 @@ use zigkernel_compiler::interface::Interface;
 use zigkernel_compiler::{Folders, Image, location_in};
 use zigkernel_ptx::Listing;
 
-/// The line of a kernel's doc comment by which its author says that the limit is taken care of.
+/// The directive with which a kernel's author confirms that the stack limit is handled.
 const ACKNOWLEDGED: &str = "@recursive";
 
 /// A kernel that reaches a function which may call itself.
@@ -18,7 +18,7 @@ pub(crate) struct Recursion {
 }
 
 impl Recursion {
-    /// One for each such kernel, on any architecture.
+    /// Finds each kernel that may be recursive on any architecture.
     pub(crate) fn find(images: &[Image]) -> Vec<Self> {
         let mut found = Vec::<Self>::new();
         // Most files have nothing but kernels.
@@ -51,7 +51,8 @@ impl Recursion {
         });
         let within = if place.is_some() { String::new() } else { format!(" in {file}") };
         let message = format!(
-            "the kernel `{}`{within} may be recursive, so it faults if it needs more stack than the limit, which is 1 KiB at first",
+            "the kernel `{}`{within} may be recursive, so it faults if it needs more \
+                stack than the limit, which is 1 KiB by default",
             self.kernel
         );
         let warning = Diagnostic::new(Severity::Warning, message).help(format!(

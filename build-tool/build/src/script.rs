@@ -20,12 +20,13 @@ use zigkernel_compiler::source::Input;
 
 pub(crate) fn run() -> Result<()> {
     let out = cargo_path("OUT_DIR")?.join("zigkernel");
-    // What an earlier build left must not outlive a failure.
+    // After a failure, the output of an earlier build must not remain.
     build(&out).inspect_err(|_| _ = fs::remove_dir_all(&out))
 }
 
 fn build(out: &Utf8Path) -> Result<()> {
-    // A trigger that is newer than Cargo's start of this script would make it run again.
+    // If the trigger's mtime were later than the start of this script, Cargo would run the script
+    // again.
     let before_start = SystemTime::now() - Duration::from_secs(5);
     let manifest = cargo_path("CARGO_MANIFEST_DIR")?.join("Cargo.toml");
     let mut config = Config::read(&manifest)?;
@@ -35,7 +36,8 @@ fn build(out: &Utf8Path) -> Result<()> {
     let (output, inputs) = match Prebuilt::of(&config).with_types_of(&catalogs) {
         Prebuilt::Absent => compile(&config, &catalogs, cache()?)?,
         Prebuilt::Fresh(fresh) => (fresh.output, fresh.inputs),
-        // `cargo publish` builds the packed crate, and so stops here rather than for its users.
+        // `cargo publish` builds the packaged crate, so stale output fails for the author instead
+        // of for the users.
         Prebuilt::Stale(stale) if config.is_published => return Err(stale.into()),
         Prebuilt::Stale(stale) | Prebuilt::Overridden(stale) => {
             let stale = Diagnostic { severity: Severity::Warning, ..stale };

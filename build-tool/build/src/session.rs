@@ -12,11 +12,11 @@ use crate::cache::Cache;
 /// Whether a missing tool may be downloaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Installs {
-    /// It may.
+    /// Downloads are allowed.
     Allowed,
-    /// The user has not asked for it, as in a build script.
+    /// The user has not asked for downloads, as in a build script.
     NotAsked,
-    /// The user has ruled it out.
+    /// The user has forbidden downloads.
     Offline,
 }
 
@@ -35,7 +35,7 @@ pub enum Event<'a> {
     Planned(usize),
     /// This file is not in the cache.
     Compiling(&'a Utf8Path),
-    /// This file is done, for better or worse.
+    /// This file is done, whether it compiled or failed.
     Finished(&'a Utf8Path),
     /// This command is about to run.
     Running(&'a Command),
@@ -48,11 +48,11 @@ pub struct Zig {
     pub path: Utf8PathBuf,
     /// Such as `0.17.1`.
     pub version: String,
-    /// Whether it is the one that we install.
+    /// Whether it is the pinned Zig that zigkernel installs.
     pub is_own: bool,
 }
 
-/// The surroundings of one or more builds.
+/// The cache, tools and limits shared by one or more builds.
 pub struct Session<'a> {
     /// Where tools and results are kept.
     pub cache: Cache,
@@ -60,7 +60,7 @@ pub struct Session<'a> {
     pub installs: Installs,
     /// The most files to compile at once.
     pub jobs: usize,
-    /// Where each job beyond the first must get a token.
+    /// The jobserver from which each job beyond the first must get a token.
     pub jobserver: Option<jobserver::Client>,
     observer: &'a (dyn Fn(Event<'_>) + Sync),
     pub(crate) found_zig: OnceLock<Result<Zig>>,
@@ -95,7 +95,7 @@ impl<'a> Session<'a> {
         self.children.cancel();
     }
 
-    /// Runs a compiler to its end, or to the limit on its time. A failing status is the caller's to explain.
+    /// Runs a compiler until it exits or times out. The caller must report a failing exit status.
     pub(crate) fn run(&self, command: Command) -> Result<Output> {
         self.start(command)?.finish(&[])
     }

@@ -17,16 +17,16 @@ use zigkernel_compiler::settings::DeviceTests;
 use zigkernel_compiler::source::{Reader, SourceFile, Sources};
 use zigkernel_compiler::stage::{Probes, Stage};
 
-/// Which tests to take, and how far.
+/// Which tests to select, and whether to run them.
 #[derive(Clone, Copy, Debug)]
 pub struct TestOptions<'a> {
-    /// Only those whose names contain this.
+    /// Select only the tests whose names contain this text.
     pub filter: Option<&'a str>,
-    /// Compile them, and no more.
+    /// Compile the tests without running them.
     pub no_run: bool,
 }
 
-/// What came of one file's tests.
+/// The result of one file's tests.
 #[derive(Clone, Debug)]
 pub struct Tested {
     /// The file.
@@ -52,8 +52,8 @@ pub fn run_test_blocks(
     }))
 }
 
-/// Compiles each such file with the kernel `TEST_KERNEL`, which runs one of
-/// its tests. Gives each file's path with what came of it.
+/// Compiles each file that has `test` blocks, adding the kernel `TEST_KERNEL`, which runs one test.
+/// Returns each file's path and result.
 pub fn build_device_tests(
     session: &Session<'_>,
     config: &Config,
@@ -95,7 +95,7 @@ fn run_file(
     command.args(session.cache.zig_flags());
     command.args(options.filter.iter().flat_map(|filter| ["--test-filter", filter]));
     command.args(options.no_run.then_some("-fno-emit-bin"));
-    // How long the user's tests take is up to them.
+    // The user's tests have no timeout.
     let output = session.start(command)?.wait()?;
 
     let said = format!(
@@ -103,7 +103,7 @@ fn run_file(
         String::from_utf8_lossy(&output.stdout),
         String::from_utf8_lossy(&output.stderr)
     );
-    // What follows is a command line in a folder that has gone.
+    // The rest of the output is a command line that refers to a deleted folder.
     let said = said.split("error: the following test command").next().unwrap_or_default();
     let mut text = stage.unstaged(said).trim().to_owned();
     if !output.status.success()
@@ -111,8 +111,8 @@ fn run_file(
             || text.contains("for target")
             || text.contains("only available on"))
     {
-        text +=
-            "\nhelp: a `test` block runs on the host, so pass `--device` for one that needs a GPU";
+        text += "\nhelp: a `test` block runs on the host, so pass `--device` for a test that \
+                needs a GPU";
     }
     let place = "on the host".to_owned();
     Ok(Tested { path: file.path.clone(), place, passed: output.status.success(), output: text })

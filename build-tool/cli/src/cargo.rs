@@ -1,4 +1,4 @@
-//! The Cargo commands that we wrap, and their flags, which are passed on as they came.
+//! The Cargo commands that we wrap, and their flags, which are forwarded unchanged.
 
 use std::ffi::{OsStr, OsString};
 use std::process;
@@ -84,7 +84,7 @@ impl Verb {
                     .default_missing_value("all"),
                 ),
             Self::Check => {
-                command.about("Compile only the kernels, and have ptxas check them if it is there")
+                command.about("Compile only the kernels, and check them with ptxas if it is installed")
             }
         }
     }
@@ -98,14 +98,18 @@ impl Verb {
                 .hide_env(true)
                 .allow_negative_numbers(true)
                 .value_parser(parse_jobs),
-            list("message-format", "FORMAT", "human, short or json, with Cargo's variants"),
+            list(
+                "message-format",
+                "FORMAT",
+                "The message format: human, short or json, with Cargo's variants",
+            ),
             switch("release", "Build with the release profile").short('r'),
             option("profile", "NAME", "Build with this profile"),
             list("features", "FEATURES", "Features to turn on").short('F'),
             switch("all-features", "Turn on all features"),
             switch("no-default-features", "Leave the default features off"),
             list("target", "TRIPLE", "The host target to build for"),
-            option("target-dir", "FOLDER", "Where Cargo puts what it builds"),
+            option("target-dir", "FOLDER", "The folder for Cargo's build output"),
             list("bin", "NAME", "Only this binary"),
             list("example", "NAME", "Only this example"),
             switch("locked", "Leave Cargo.lock as it is"),
@@ -169,7 +173,8 @@ pub(crate) struct Invocation<'a> {
 }
 
 impl<'a> Invocation<'a> {
-    /// For a command that takes a verb, or else the flags of `default`. `words` are those that come before.
+    /// Parses a command that takes an optional verb; without one, the verb is `default`. `words`
+    /// are the command's words before the verb.
     pub(crate) fn with_default(
         default: Verb,
         matches: &'a ArgMatches,
@@ -177,7 +182,7 @@ impl<'a> Invocation<'a> {
     ) -> std::result::Result<Self, Diagnostic> {
         let outer = Self { verb: default, matches };
         let Some((name, inner)) = matches.subcommand() else { return Ok(outer) };
-        // Before a verb they would be lost.
+        // Flags given before a verb would be lost.
         let flags =
             outer.forward(default.flags().iter().map(|flag| flag.get_id().as_str())).join(" ");
         if !flags.is_empty() {
@@ -197,12 +202,12 @@ impl<'a> Invocation<'a> {
         matches!(self.matches.try_get_one(name), Ok(Some(true)))
     }
 
-    /// Whether Cargo has its turn after the kernels.
+    /// Whether Cargo runs after the kernels are compiled.
     pub(crate) fn runs_cargo(&self) -> bool {
         self.verb != Verb::Check && !self.has("device")
     }
 
-    /// Naming a Rust target leaves them out, as it does doctests.
+    /// Selecting a Rust target skips the `test` blocks, as it skips doctests.
     pub(crate) fn runs_test_blocks(&self) -> bool {
         self.verb == Verb::Test && self.forward(RUST_TARGETS).is_empty()
     }
@@ -237,12 +242,12 @@ impl<'a> Invocation<'a> {
         start.into_iter().chain(self.flags_except("message-format")).map(OsString::from).collect()
     }
 
-    /// Cargo, to do just what was asked.
+    /// The Cargo command that the user asked for.
     pub(crate) fn command(&self, installs: Installs) -> process::Command {
         self.command_without("", installs)
     }
 
-    /// The same without one flag.
+    /// Like `command`, but without `flag`.
     pub(crate) fn command_without(&self, flag: &str, installs: Installs) -> process::Command {
         let mut command = with_arguments(self.arguments_without(flag), installs);
         command.envs(self.values("check").into_iter().map(|checks| ("ZIGKERNEL_CHECK", checks)));
@@ -273,7 +278,7 @@ fn program() -> OsString {
     std::env::var_os("CARGO").unwrap_or("cargo".into())
 }
 
-/// A command that may run for long, and that its caller may have to cancel.
+/// A Cargo command that may run for a long time, so its caller may have to cancel it.
 pub(crate) fn with_arguments(
     arguments: impl IntoIterator<Item = OsString>,
     installs: Installs,
@@ -298,7 +303,7 @@ pub(crate) fn with_arguments(
     command
 }
 
-/// What Cargo prints for a short command, or else its error as one of ours.
+/// Runs a short Cargo command and returns its output, or its failure as a diagnostic.
 pub(crate) fn output(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
     let shell = Shell::new().map_err(cannot_run)?;
     let mut command = shell.cmd(program()).args(arguments).arg("--color=never");
@@ -323,7 +328,8 @@ pub(crate) fn metadata(own_flag: &str, flags: &[String]) -> Result<Metadata> {
     Ok(MetadataCommand::parse(json).map_err(unreadable)?)
 }
 
-/// The platform that Cargo runs on. Without it, `cargo metadata` downloads the packages of every other too.
+/// The host platform. Without it, `cargo metadata` also downloads the packages of every other
+/// platform.
 pub(crate) fn host() -> Result<String> {
     let version = output(["-vV"])?;
     let host = version.lines().find_map(|line| line.strip_prefix("host: "));

@@ -1,4 +1,4 @@
-//! Takes on what `.cargo/config.toml` says, so that we compile what the build script would.
+//! Applies `.cargo/config.toml`, so that we compile the same code as the build script would.
 
 use std::env;
 use std::ffi::OsString;
@@ -39,8 +39,8 @@ pub(crate) unsafe fn apply() {
 
 /// The variables that `apply` set, each with the value that it had before, if any.
 ///
-/// Cargo must get those, since it reads its configuration itself. Our copy would override a newer
-/// file, and `--config`.
+/// Cargo must get the original values, since it reads its configuration itself. Our copy would
+/// override a newer file, and `--config`.
 pub(crate) fn replaced() -> &'static [(String, Option<OsString>)] {
     REPLACED.get().map_or(&[], Vec::as_slice)
 }

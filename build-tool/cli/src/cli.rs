@@ -26,7 +26,10 @@ pub(crate) fn command() -> Command {
             scaffold("new", "Create a package with a kernel, a program and a test")
                 .mut_arg("path", |path| path.required(true)),
         )
-        .subcommand(scaffold("init", "Set an existing package up for kernels, overwriting nothing"))
+        .subcommand(scaffold(
+            "init",
+            "Set up an existing package for kernels, without overwriting anything",
+        ))
         .subcommand(one_file("ptx", "Print the PTX of one kernel file"))
         .subcommand(ir())
         .subcommand(one_file("bindings", "Print the Rust launchers of one kernel file"))
@@ -36,7 +39,8 @@ pub(crate) fn command() -> Command {
                 "Show each kernel's signatures, registers, shared memory and spills",
             )
             .mut_arg("file", |file| {
-                file.required(false).help("One kernel file; by default the package's")
+                file.required(false)
+                    .help("One kernel file; by default, all of the package's kernel files")
             })
             .mut_args(|flag| if flag.is_positional() { flag } else { flag.requires("file") })
             .args(cargo::selection_flags().map(|flag| flag.conflicts_with("file")))
@@ -46,7 +50,10 @@ pub(crate) fn command() -> Command {
         .subcommand(
             Command::new("vendor")
                 .about("Store the PTX and launchers in the package, so that its users need no Zig")
-                .arg(switch("check", "Write nothing, and fail unless they are up to date"))
+                .arg(switch(
+                    "check",
+                    "Write nothing, and fail unless the stored files are up to date",
+                ))
                 .args(cargo::selection_flags())
                 .arg(switch("workspace", "Every package in the workspace")),
         )
@@ -57,7 +64,7 @@ pub(crate) fn command() -> Command {
         )
         .subcommand(
             Command::new("doctor")
-                .about("Report what was found, and what to do about the rest")
+                .about("Report which tools were found, and what to do about any problems")
                 .args(cargo::selection_flags()),
         )
         .subcommand(
@@ -81,20 +88,20 @@ fn watch() -> Command {
         .command()
         .name("watch")
         .about("Build, check, test, run or profile again on every change; `build` by default")
-        .arg(
-            switch("poll", "Look for changes at intervals, for network and container mounts")
-                .global(true),
-        )
+        .arg(switch("poll", "Poll for changes, for network and container mounts").global(true))
         .subcommands(Verb::ALL.map(verb))
         .subcommand(
             profile()
-                .about("`cargo zigkernel profile` on every change, with what that has changed"),
+                .about("`cargo zigkernel profile` on every change, compared with the previous run"),
         )
 }
 
 fn profile() -> Command {
-    let html =
-        option("html", "FILE", "Also write the report as a page, with the source coloured by cost");
+    let html = option(
+        "html",
+        "FILE",
+        "Also write the report as an HTML page, with the source coloured by cost",
+    );
     Verb::Run
         .command()
         .name("profile")
@@ -113,8 +120,12 @@ fn ir() -> Command {
     one_file("ir", "Print the LLVM IR of one kernel file, as LLVM gets it or after any pass")
         .mut_arg("file", |file| file.required(false).required_unless_present("passes"))
         .arg(
-            option("after", "PASS", "Print the IR after this pass, or the PTX if it is a late one")
-                .value_parser(with_help(|name| passes::check_name(name).map(|()| name.to_owned()))),
+            option(
+                "after",
+                "PASS",
+                "Print the IR after this pass, or the PTX if the pass works on PTX",
+            )
+            .value_parser(with_help(|name| passes::check_name(name).map(|()| name.to_owned()))),
         )
         .arg(
             switch("passes", "List the passes in their order")
@@ -131,8 +142,12 @@ fn lint() -> Command {
             .default_value("-")
             .value_parser(value_parser!(Utf8PathBuf)),
         switch("all", "Show every finding, and not only a file's first five"),
-        option("message-format", "FORMAT", "With json, an object on a line for every finding")
-            .value_parser(["human", "json"]),
+        option(
+            "message-format",
+            "FORMAT",
+            "With json, print each finding as one JSON object on its own line",
+        )
+        .value_parser(["human", "json"]),
     ])
 }
 
@@ -145,7 +160,8 @@ fn scaffold(name: &'static str, about: &'static str) -> Command {
         option(
             "source",
             "PATH|URL",
-            "The zigkernel checkout or git URL to depend on; by default where this tool came from",
+            "The zigkernel checkout or git URL to depend on; by default, the source of \
+                this tool",
         ),
         option("name", "NAME", "The name of a new package; by default that of its folder"),
         option("vcs", "VCS", "The version control of a new package, as for `cargo new`"),
@@ -190,7 +206,7 @@ fn one_file(name: &'static str, about: &'static str) -> Command {
         )
 }
 
-/// clap names the flag and the value itself, so only the fix is left to say.
+/// clap's error already names the flag and the value, so this keeps only the help text.
 fn with_help<T>(
     parse: fn(&str) -> Result<T, Diagnostic>,
 ) -> impl Fn(&str) -> Result<T, String> + Clone {

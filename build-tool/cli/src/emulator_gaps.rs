@@ -4,7 +4,7 @@ use zigkernel_build::tool::{Diagnostic, Folders, KernelModule, Severity, source_
 use zigkernel_emulator::missing_instructions;
 use zigkernel_ptx::Listing;
 
-/// One for each instruction and line of Zig.
+/// One diagnostic for each unsupported instruction and line of Zig.
 pub(crate) fn of(module: &KernelModule, folders: &Folders) -> Vec<Diagnostic> {
     let mut gaps = Vec::<Diagnostic>::new();
     for image in &module.images {

@@ -34,7 +34,7 @@ pub(crate) fn print_build_finished(success: bool) {
 }
 
 fn print(value: &Value) {
-    // A reader that has gone wants no more.
+    // A write error means that the reader has closed the pipe, so it is ignored.
     _ = writeln!(std::io::stdout(), "{value}");
 }
 

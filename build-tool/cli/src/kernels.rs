@@ -1,8 +1,9 @@
 //! Compiles the kernels of the selected packages.
 //!
 //! That fills the cache, with progress and errors that Cargo would hide. A package's build script
-//! then takes its kernels from the cache if it is this same tool, and otherwise compiles them
-//! itself. So the CLI can never hand a package what its own `zigkernel-build` would not make.
+//! then takes its kernels from the cache if it uses the same build of zigkernel, and otherwise
+//! compiles them itself. So the CLI can never hand a package what its own `zigkernel-build` would
+//! not make.
 
 use std::time::{Instant, SystemTime};
 
@@ -67,7 +68,8 @@ pub(crate) fn compile<'w>(
         let is_certain = selected.iter().any(|certain| certain.id == package.id);
         if let Err(error) = compiled.add(package, is_certain, invocation, session) {
             compiled.has_failures = true;
-            // If Cargo does build one of the others, its build script will fail in the same way.
+            // If Cargo does build one of the other packages, its build script will report the same
+            // failure.
             if is_certain {
                 compiled.errors.push((package, error.0));
             }
@@ -88,7 +90,7 @@ impl<'w> Compiled<'w> {
             libraries::config_of(&package.manifest_path, &invocation.forward(libraries::FLAGS))?;
         let is_check = invocation.verb == Verb::Check;
         let built = match Prebuilt::of(&config) {
-            // The build script will take that, so there is no need for Zig.
+            // The build script will use the vendored output, so Zig is not needed.
             Prebuilt::Fresh(fresh) if !is_check => {
                 self.vendored.extend(fresh.code(&config));
                 Built { result: Ok(Vec::new()), warnings: Vec::new(), inputs: fresh.inputs }
@@ -97,7 +99,7 @@ impl<'w> Compiled<'w> {
         };
         self.folders.push(config.kernels.clone());
         self.inputs.extend_from_slice(&built.inputs);
-        // Where an error does not stop us, Cargo must not go on with the kernels from before it.
+        // If we continue after an error, Cargo must not reuse the kernels from before the error.
         if built.result.is_ok() || !is_certain {
             session.cache.update_trigger(&config.root, &built.inputs, SystemTime::now());
         }
@@ -191,7 +193,10 @@ impl<'w> Compiled<'w> {
             );
         }
         if is_check && self.ptxas.is_none() {
-            terminal.note("the PTX was not assembled; `cargo zigkernel setup --nvidia` installs ptxas for that");
+            terminal.note(
+                "the PTX was not assembled; `cargo zigkernel setup --nvidia` installs the \
+                assembler, ptxas",
+            );
         }
     }
 }

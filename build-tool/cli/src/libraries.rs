@@ -6,7 +6,7 @@ use zigkernel_build::tool::{Config, Library, Result, may_need_libraries};
 
 use crate::cargo;
 
-/// Those of a command that bear on how Cargo finds packages.
+/// The flags that affect how Cargo finds packages.
 pub(crate) const FLAGS: [&str; 5] = ["config", "unstable", "offline", "locked", "frozen"];
 
 /// A package's settings, with its libraries if its Zig files import any. `flags` are for Cargo.

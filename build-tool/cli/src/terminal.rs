@@ -1,4 +1,4 @@
-//! What the user sees: status lines, progress and errors, in Cargo's manner.
+//! What the user sees: status lines, progress and errors, in Cargo's style.
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
@@ -108,7 +108,7 @@ impl Terminal {
         }
     }
 
-    /// `origin` is the package that they are about, and the root of its workspace.
+    /// `origin` is the package that the diagnostics are about, and the root of its workspace.
     pub(crate) fn report(&self, diagnostics: &[Diagnostic], origin: Option<(&Package, &Utf8Path)>) {
         self.end_progress();
         for diagnostic in diagnostics {
@@ -125,7 +125,7 @@ impl Terminal {
         }
     }
 
-    /// Ends the stream of JSON where Cargo does not get to.
+    /// Ends the JSON stream in the cases where Cargo does not run to do so.
     pub(crate) fn build_finished(&self, success: bool) {
         if self.is_json() {
             json::print_build_finished(success);

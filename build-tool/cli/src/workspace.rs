@@ -10,8 +10,8 @@ use crate::cargo::{self, Invocation, Verb};
 
 pub(crate) struct Workspace {
     pub(crate) metadata: Metadata,
-    /// The workspaces of the path dependencies that are not members, by the manifest that led to
-    /// each. Cargo will say what is wrong with one that could not be read.
+    /// The workspaces of the path dependencies that are not members, keyed by the manifest that led
+    /// to each. Cargo will report any workspace that could not be read.
     outside: BTreeMap<Utf8PathBuf, Option<Workspace>>,
 }
 
@@ -43,7 +43,8 @@ impl Workspace {
             })
         });
         dependencies
-            // Ours have no kernels, and most packages can so do with one `cargo metadata`.
+            // zigkernel's own crates have no kernels. Skipping them lets most packages run `cargo
+            // metadata` only once.
             .filter(|dependency| !["zigkernel", "zigkernel-build"].contains(&&*dependency.name))
             .filter_map(|dependency| dependency.path.as_deref())
             .filter(|folder| !known.contains_key(folder))
@@ -68,7 +69,7 @@ impl Workspace {
         packages.filter_map(|package| Some((package.manifest_path.parent()?, package))).collect()
     }
 
-    /// Every root's and every member's, here and outside.
+    /// The manifests of all workspace roots and members, including those of outside workspaces.
     pub(crate) fn manifests(&self) -> impl Iterator<Item = Utf8PathBuf> {
         let read = self.with_outside().flat_map(|metadata| {
             let members = metadata.packages.iter().map(|package| package.manifest_path.clone());
@@ -117,9 +118,9 @@ impl Workspace {
         self.reach(invocation, Reach::Certain)
     }
 
-    /// Those, and the ones that a feature, a platform or a kind of target could add.
+    /// The selected packages, plus those that a feature, a platform or a kind of target could add.
     pub(crate) fn possible(&self, invocation: &Invocation<'_>) -> Vec<&Package> {
-        // `check` builds nothing that could bring them in.
+        // `check` builds nothing that could pull in the extra packages.
         let is_check = invocation.verb == Verb::Check;
         self.reach(invocation, if is_check { Reach::Certain } else { Reach::Possible })
     }
@@ -173,7 +174,7 @@ impl Workspace {
     }
 }
 
-/// A path from the command line, as the build takes them.
+/// Makes a path from the command line absolute, as the build expects.
 pub(crate) fn absolute(path: &Utf8Path) -> Result<Utf8PathBuf> {
     Ok(normalize(
         &camino::absolute_utf8(path).map_err(|error| Diagnostic::io("find", path, error))?,
@@ -187,7 +188,8 @@ pub(crate) fn has_kernels(package: &Package) -> bool {
     package.dependencies.iter().any(builds_them) || package.metadata.get("zigkernel").is_some()
 }
 
-/// A name, `name@version`, a whole package ID, or a pattern with `*` and `?`.
+/// Whether `spec` selects `package`. A spec is a name, `name@version`, a full package ID, or a glob
+/// with `*` and `?`.
 fn matches(spec: &str, package: &Package) -> bool {
     let name = spec.split_once('@').map_or(spec, |(name, _)| name);
     spec == package.id.repr || glob(name.as_bytes(), package.name.as_bytes())

@@ -25,7 +25,7 @@ pub struct Image {
     pub ptx: String,
 }
 
-/// Its methods add to the `sources` the embedded files whose paths only Zig could work out.
+/// Its methods add to `sources` any embedded files whose paths Zig computes at compile time.
 #[derive(Clone, Copy)]
 pub struct Compiler<'a> {
     pub environment: &'a dyn Environment,
@@ -50,7 +50,8 @@ impl Compiler<'_> {
                 let message = format!(
                     "{file} has other kernels, parameters or constants for {arch} than for {oldest}"
                 );
-                let help = "one launcher serves every architecture, so let only the bodies and the numbers in directives differ";
+                let help = "one launcher serves every architecture, so only the kernels' bodies and \
+                    the numbers in directives may differ";
                 return Err(Diagnostic::error(message).help(help).into());
             }
         }
@@ -96,8 +97,8 @@ impl Compiler<'_> {
         }
     }
 
-    /// A computed `@embedFile` path shows first as Zig's error that it was not staged.
-    /// Returns whether another try could go further.
+    /// A computed `@embedFile` path first appears in Zig's error that the file was not staged. Adds
+    /// such files, and returns whether a retry could get further.
     fn add_embedded_files(self, sources: &mut Sources, errors: &Error) -> Result<bool> {
         let before = (sources.files.len(), sources.top.clone());
         for (from, reference) in errors.0.iter().filter_map(wanted_file) {
@@ -127,7 +128,7 @@ impl Compiler<'_> {
             errors = errors.into_iter().map(|error| error.note(note)).collect();
         } else {
             errors.push(Diagnostic::bug(format_args!(
-                "cannot find out the signatures in {}",
+                "cannot determine the kernels' signatures in {}",
                 sources.main.path
             )));
         }

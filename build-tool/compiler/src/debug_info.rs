@@ -27,7 +27,7 @@ fn path(nodes: &Nodes, file: NodeId) -> Option<Utf8PathBuf> {
 pub(crate) struct UserFiles(HashMap<NodeId, String>);
 
 impl UserFiles {
-    /// `in_package` gives that path for a file of the user's.
+    /// `in_package` maps a user's file to its path in the package.
     pub(crate) fn find(nodes: &Nodes, in_package: impl Fn(Utf8PathBuf) -> Option<String>) -> Self {
         let files = nodes.of_kind("DIFile").into_iter();
         Self(files.filter_map(|file| Some((file, in_package(path(nodes, file)?)?))).collect())
@@ -37,17 +37,17 @@ impl UserFiles {
         self.0.get(&file).map(String::as_str)
     }
 
-    /// That of the file which holds a scope or a location.
+    /// The path of the user's file that contains a scope or a location.
     pub(crate) fn path_of(&self, nodes: &Nodes, node: NodeId) -> Option<&str> {
         self.path(file_of(nodes, node)?)
     }
 
-    /// Whether a scope or a location is in one of them.
+    /// Whether a scope or a location is in one of the user's files.
     pub(crate) fn contain(&self, nodes: &Nodes, node: NodeId) -> bool {
         file_of(nodes, node).is_some_and(|file| self.0.contains_key(&file))
     }
 
-    /// Whether the instruction with these attachments comes from one of them.
+    /// Whether the instruction with these attachments comes from one of the user's files.
     pub(crate) fn wrote(&self, nodes: &Nodes, attachments: &Attachments) -> bool {
         attachments.debug.is_some_and(|location| self.contain(nodes, location))
     }

@@ -17,10 +17,11 @@ pub trait Environment {
     /// Zig's flags for its own caches.
     fn zig_cache_flags(&self) -> [String; 4];
 
-    /// Deletes Zig's own cache as far as it can, and gives its folder.
+    /// Deletes Zig's own cache as far as it can, and returns its folder.
     fn drop_zig_cache(&self) -> Utf8PathBuf;
 
-    /// Zig's standard library with no need of an operating system to print, as a folder for `--zig-lib-dir`.
+    /// A copy of Zig's standard library that can print without an operating system, as a folder for
+    /// `--zig-lib-dir`.
     fn std_for_tests(&self) -> Result<Utf8PathBuf>;
 
     /// A part of Zig's standard library that is quicker to load, as a folder for `--zig-lib-dir`.
@@ -34,6 +35,7 @@ pub trait Environment {
 
     fn start(&self, command: Command) -> Result<Run<'_>>;
 
-    /// What `make` gives, or gave in an earlier build with the same tools and the same `key`.
+    /// The result of `make`, or its cached result from an earlier build with the same tools and the
+    /// same `key`.
     fn cached(&self, key: Key, make: &dyn Fn() -> Result<String>) -> Result<String>;
 }

@@ -1,4 +1,4 @@
-//! Paths, and writes that no reader can see half done.
+//! Path helpers and atomic file writes.
 
 use std::fs;
 use std::io::{self, Write};
@@ -20,7 +20,7 @@ pub fn normalize(path: &Utf8Path) -> Utf8PathBuf {
     normal
 }
 
-/// The way from `base` to `path`, both normal, with `/` on every platform.
+/// The relative path from `base` to `path`, both normalised, with `/` on every platform.
 pub fn relative(path: &Utf8Path, base: &Utf8Path) -> String {
     let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
     let up = base.components().skip(shared).map(|_| "..");
@@ -31,12 +31,12 @@ pub(crate) fn read(path: &Utf8Path) -> Result<Vec<u8>> {
     Ok(fs::read(path).map_err(|error| Diagnostic::io("read", path, error))?)
 }
 
-/// Creates the folder if need be, and replaces the file in one step.
+/// Creates the folder if necessary, and replaces the file atomically.
 pub fn write_atomically(path: &Utf8Path, contents: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
         let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
         fs::create_dir_all(folder)?;
-        // Made by `create_new`, it gets a usual file's permissions, not a temporary one's.
+        // With `create_new`, the file gets normal permissions instead of a temporary file's.
         let mut file =
             tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
         file.write_all(contents)?;
@@ -45,7 +45,7 @@ pub fn write_atomically(path: &Utf8Path, contents: &[u8]) -> Result<()> {
     Ok(write().map_err(|error| Diagnostic::io("write", path, error))?)
 }
 
-/// Leaves a file that already has these contents alone, so that its time stays as it is.
+/// Skips the write if the file already has these contents, so that its mtime is unchanged.
 pub fn write_if_changed(path: &Utf8Path, contents: &[u8]) -> Result<()> {
     if fs::read(path).is_ok_and(|old| old == contents) {
         Ok(())

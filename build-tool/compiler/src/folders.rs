@@ -12,7 +12,7 @@ use crate::files::{normalize, relative};
 #[derive(Clone, Debug, Default)]
 pub struct Folders {
     pub root: Utf8PathBuf,
-    /// By the name of each one's package.
+    /// Each library's folder, by package name.
     pub libraries: BTreeMap<String, Utf8PathBuf>,
 }
 
@@ -21,7 +21,8 @@ impl Folders {
         Self { root: root.to_owned(), libraries: BTreeMap::new() }
     }
 
-    /// The library that holds a file. One package can be inside another's folder, and the inner one counts.
+    /// The library that holds a file. One package can be inside another's folder, and then the
+    /// inner one wins.
     pub fn library_of(&self, path: &Utf8Path) -> Option<&str> {
         let libraries = self.libraries.iter().map(|(name, folder)| (Some(&**name), folder));
         let holders =
@@ -29,7 +30,7 @@ impl Folders {
         holders.max_by_key(|(_, folder)| folder.as_str().len())?.0
     }
 
-    /// Where a file counts as being.
+    /// The file's virtual path, with each library placed in the package's folder.
     pub(crate) fn placed(&self, path: &Utf8Path) -> Utf8PathBuf {
         match self.library_of(path) {
             Some(name) => normalize(
@@ -44,7 +45,7 @@ impl Folders {
         relative(&self.placed(path), &self.root)
     }
 
-    /// The file that has this name, or that counts as being at this path.
+    /// The real path of the file that has this name or virtual path.
     pub fn path_of(&self, name: impl AsRef<Utf8Path>) -> Utf8PathBuf {
         let placed = normalize(&self.root.join(name));
         let in_library = self.libraries.iter().find_map(|(name, folder)| {

@@ -6,12 +6,12 @@ use std::hash::Hash;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
-/// 128 bits, so two inputs never meet by chance.
+/// A 128-bit hash, so that two inputs never collide by chance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key(u128);
 
 impl Key {
-    /// `Hash` may change between versions of Rust, which costs only a miss.
+    /// `Hash` may change between versions of Rust, which costs only a cache miss.
     pub fn of(value: impl Hash) -> Self {
         let mut hasher = Xxh3Default::new();
         value.hash(&mut hasher);

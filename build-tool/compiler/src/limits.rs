@@ -1,4 +1,4 @@
-//! Bounds on what a build takes on, far above real use, so that a mistake ends soon and clearly.
+//! Limits on a build, set far above real use, so that a mistake fails early and clearly.
 
 use std::time::Duration;
 
@@ -51,7 +51,7 @@ pub(crate) fn time() -> Result<Duration> {
     })?)
 }
 
-/// `suspicion` is what may keep the program from ending.
+/// The error for a timeout. `suspicion` is the likely cause.
 pub(crate) fn out_of_time(program: &str, time: Duration, suspicion: Option<&str>) -> Diagnostic {
     let look = suspicion.map(|what| format!("look for {what}, or ")).unwrap_or_default();
     Diagnostic::error(format!("{program} was stopped after {} seconds", time.as_secs_f64()))

@@ -55,7 +55,7 @@ pub fn location_in(file: &Utf8Path, line: usize, column: usize) -> Option<Locati
 }
 
 pub(crate) struct Locator<'a> {
-    /// As Zig made it, with all of its debug information.
+    /// The module as Zig emitted it, with all of its debug information.
     pub(crate) module: &'a Module,
     pub(crate) stage: &'a Stage<'a>,
 }

@@ -1,4 +1,4 @@
-//! What LLVM's back end for PTX makes of address spaces, kernels and names.
+//! How LLVM's NVPTX back end treats address spaces, kernels and names.
 
 use zigkernel_llvm_ir::{AddressSpace, Function, Layout, Module, Part, Symbol, Type, Walk};
 use zigkernel_ptx::Arch;

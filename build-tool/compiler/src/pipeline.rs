@@ -37,7 +37,7 @@ enum Stop {
     /// `last_pass` has run, and left this.
     Asked(String),
     Failed(Error),
-    /// The errors of a pass, which are yet to get their places.
+    /// The errors of a pass, which do not have source locations yet.
     Refused(PassError),
 }
 
@@ -119,7 +119,7 @@ impl Pipeline<'_> {
         ir.or_else(|error| self.explain(&error, Job::Optimise, module))
     }
 
-    /// Always an error.
+    /// Turns LLVM's failure into a diagnostic. Always returns an error.
     fn explain(&self, error: &LlvmError, job: Job, input: &Module) -> Result<String, Error> {
         let locator = Locator { module: &llvm::parse(self.zigs_ir)?, stage: self.stage };
         Err(Failure { error, job, input, target: self.target }.explain(&locator)?.into())

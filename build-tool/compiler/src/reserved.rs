@@ -8,14 +8,14 @@ pub(crate) const PROBE_MODULE: &str = "zigkernel_probe";
 /// Our root file. Under `zig test`, `root` is the test runner instead.
 pub(crate) const ROOT_MODULE: &str = "zigkernel_root";
 
-/// The kernel of `test_runner.zig`, and its function that hears of each error that is returned.
+/// The kernel of `test_runner.zig`, and the function that it uses to record each returned error.
 pub const TEST_KERNEL: &str = "zigkernel_run_test";
 pub(crate) const TRACE_RETURN: &str = "zigkernel_trace_return";
 
 /// The constants that the passes add to a test.
 pub(crate) const FOR_TESTS: Namespace = Namespace("zigkernel.test.");
 
-/// The modules to which Zig or we give a meaning.
+/// The module names that Zig or zigkernel reserves.
 pub const MODULES: [&str; 7] =
     ["std", "builtin", "root", zigkernel_device::MODULE, OPTIONS_MODULE, PROBE_MODULE, ROOT_MODULE];
 
@@ -31,14 +31,14 @@ pub const COMMON_RUST_MODULES: [&str; 3] = [VECTORS, STD, zigkernel_device::MODU
 /// Dynamic shared memory, if PTX does not allow the user's name for it. No export can have a `$`.
 pub(crate) const DYNAMIC_SHARED: &str = "dynamic$shared";
 
-/// What takes address 0 of constant memory.
+/// The placeholder that occupies address 0 of constant memory.
 pub(crate) const FIRST_CONSTANT: &str = "first$constant";
 
 /// What our root file exports, so that an empty result can be told from a compile that did nothing.
 pub(crate) const ROOT_WAS_COMPILED: &str = "zigkernel.root";
 
-/// Symbols of ours with one purpose. None can be a user's: Zig puts the stage's folder before a
-/// private name, and an exported name may have no dot.
+/// A prefix for one kind of internal symbol. No user symbol can collide with it: Zig puts the
+/// stage's folder before a private name, and an exported name may have no dot.
 #[derive(Clone, Copy)]
 pub(crate) struct Namespace(&'static str);
 
@@ -69,7 +69,7 @@ impl Namespace {
         Symbol::new(&self.name(member))
     }
 
-    /// Its name within this one.
+    /// The symbol's name within this namespace.
     pub(crate) fn member(self, symbol: &Symbol) -> Option<String> {
         symbol.0.to_text().strip_prefix(self.0).map(String::from)
     }

@@ -68,7 +68,8 @@ fn compile(environment: &dyn Environment, root: &str) -> Result<String> {
     })?)
 }
 
-/// Gives it names that no kernel file has, and drops what is numbered for each module.
+/// Renames the module's symbols so that they collide with no kernel file's, and drops the items
+/// that are numbered per module.
 fn into_library(mut module: Module) -> Module {
     let mut functions = std::mem::take(&mut module.functions);
     for function in &mut functions {

@@ -1,4 +1,5 @@
-//! The Rust names for Zig's. An interface has those of its types, and launchers use the rest.
+//! Converts Zig names to Rust names. An interface holds the names of its types, and launchers use
+//! the rest.
 
 use camino::Utf8Path;
 use heck::{ToShoutySnakeCase, ToSnakeCase};
@@ -41,7 +42,7 @@ pub fn constant_case(name: &str) -> String {
     identifier(&name.to_shouty_snake_case())
 }
 
-/// For one at the top of a module.
+/// The Rust name for a constant at the top level of a module.
 pub fn constant_name(name: &str) -> String {
     let name = constant_case(name);
     if OWN_ITEMS.contains(&&*name) { name + "_" } else { name }
@@ -53,7 +54,7 @@ pub fn snake_case(name: &str) -> String {
     if is_snake { identifier(name) } else { identifier(&name.to_snake_case()) }
 }
 
-/// `name`, changed as little as it must be to stand in Rust. It may still need an `r#`.
+/// `name`, changed as little as it must be to be valid in Rust. It may still need an `r#`.
 pub fn identifier(name: &str) -> String {
     let name = name.replace(|c| !unicode_ident::is_xid_continue(c), "_");
     if name.chars().all(|c| c == '_') {

@@ -9,10 +9,10 @@ use zigkernel_ptx::Arch;
 use crate::diagnostic::{Diagnostic, suggest};
 use crate::folders::Folders;
 
-/// All but the architecture.
+/// All the settings except the architecture.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// They give the paths in the PTX.
+    /// The folders that determine the paths in the PTX.
     pub folders: Folders,
     /// The folder of kernel files.
     pub kernels: Utf8PathBuf,
@@ -23,9 +23,10 @@ pub struct Settings {
     pub options: BTreeMap<String, OptionValue>,
     /// The modules of the package's direct dependencies.
     pub offered: Vec<Offer>,
-    /// The settings by which each library's own files import, by the name of its package.
+    /// The settings that resolve each library's own imports, by package name.
     pub libraries: BTreeMap<String, Settings>,
-    /// Whether the file is the root of a module that the package offers. That gives its public types, and no kernels.
+    /// Whether the file is the root of a module that the package offers. Compiling such a file
+    /// gives its public types, and no kernels.
     pub is_offer: bool,
     /// For the tests that show what goes wrong without a pass.
     pub skipped_passes: Vec<String>,
@@ -43,12 +44,12 @@ pub struct Offer {
 /// Asks for the file's `test` blocks too, with a kernel that runs them.
 #[derive(Clone, Debug, Default, Hash)]
 pub struct DeviceTests {
-    /// Only those whose names contain this.
+    /// Select only the tests whose names contain this text.
     pub filter: Option<String>,
 }
 
 impl Settings {
-    /// Those of the package that holds `file`.
+    /// The settings of the package that contains `file`.
     pub(crate) fn of_file(&self, file: &Utf8Path) -> &Self {
         self.folders.library_of(file).and_then(|name| self.libraries.get(name)).unwrap_or(self)
     }

@@ -5,7 +5,7 @@ use crate::diagnostic::Diagnostic;
 /// The words of PTX that have no dot before them. `A7` is in no manual, but ptxas refuses it too.
 const KEYWORDS: [&str; 5] = ["_", "A7", "WARP_SZ", "function_name", "inlined_at"];
 
-/// LLVM's own names are one of these and a number.
+/// LLVM's generated names are one of these stems followed by a number.
 const LLVMS_STEMS: [&str; 3] = ["_param_", "func_retval", "__local_depot"];
 
 /// `what` is "kernel", "function" or "global".

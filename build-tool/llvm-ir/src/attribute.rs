@@ -31,7 +31,7 @@ impl Attribute {
         Self::Text(key.into(), Some(value.into()))
     }
 
-    /// The keyword with which it starts. A quoted key is none.
+    /// The keyword with which the attribute starts. `None` for a quoted key.
     pub fn name(&self) -> Option<&str> {
         match self {
             Self::Keyword(name) | Self::WithType(name, _) | Self::WithArguments(name, _) => {

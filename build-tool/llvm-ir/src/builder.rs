@@ -113,7 +113,7 @@ impl Builder {
         self.value(if_true.ty.clone(), Operation::Select { flags, condition, if_true, if_false })
     }
 
-    /// Adds what cuts an integer down to `bits`, or fills it up with zeros.
+    /// Adds a truncation or a zero extension of an integer to `bits`.
     pub fn resize(&mut self, value: Operand, bits: u32) -> Operand {
         let to = Type::Integer(bits);
         match value.ty.bits().cmp(&to.bits()) {
@@ -123,14 +123,14 @@ impl Builder {
         }
     }
 
-    /// Adds what takes one lane out of a vector.
+    /// Adds an `extractelement`, which takes one lane out of a vector.
     pub fn lane(&mut self, vector: &Operand, index: u32) -> Operand {
         let index = Operand::integer(&Type::Integer(32), index.into());
         let ty = vector.ty.lane().clone();
         self.value(ty, Operation::ExtractElement { vector: vector.clone(), index })
     }
 
-    /// Adds what makes a vector of the type `ty` from its lanes.
+    /// Adds the instructions that build a vector of the type `ty` from its lanes.
     pub fn vector(&mut self, ty: Type, lanes: Vec<Operand>) -> Operand {
         let mut vector = Operand::poison(ty.clone());
         for (index, value) in (0..).zip(lanes) {
@@ -140,12 +140,13 @@ impl Builder {
         vector
     }
 
-    /// Adds what takes a field or an element, of the type `ty`, out of a struct or an array.
+    /// Adds an `extractvalue`, which takes a field or an element, of the type `ty`, out of a struct
+    /// or an array.
     pub fn member(&mut self, aggregate: &Operand, index: u32, ty: Type) -> Operand {
         self.value(ty, Operation::ExtractValue { aggregate: aggregate.clone(), path: vec![index] })
     }
 
-    /// Adds what makes a struct or an array of the type `ty` from its members.
+    /// Adds the instructions that build a struct or an array of the type `ty` from its members.
     pub fn aggregate(&mut self, ty: Type, members: Vec<Operand>) -> Operand {
         let mut aggregate = Operand::poison(ty.clone());
         for (index, value) in (0..).zip(members) {
@@ -199,7 +200,7 @@ impl Builder {
         }
     }
 
-    /// Makes the instructions the only ones in `function`.
+    /// Replaces the body of `function` with the collected instructions.
     pub fn become_body_of(self, function: &mut Function) {
         function.blocks = vec![Block { label: None, instructions: self.written }];
     }

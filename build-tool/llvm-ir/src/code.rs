@@ -380,7 +380,7 @@ impl Call {
         }
     }
 
-    /// It may be `void`.
+    /// The type of the call's result, which may be `void`.
     pub fn result_type(&self) -> &Type {
         if let Type::Function { result, .. } = &self.ty { result } else { &self.ty }
     }

@@ -56,7 +56,7 @@ impl Module {
         });
     }
 
-    /// Adds the types, globals and functions of `other`, but for those whose names are taken here.
+    /// Adds the types, globals and functions of `other`, except those whose names are taken here.
     /// They must name no attribute group and no metadata, since those are numbered for each module.
     pub fn merge(&mut self, mut other: Self) {
         let globals = self.globals.iter().map(|global| &global.symbol);

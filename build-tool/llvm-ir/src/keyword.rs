@@ -103,7 +103,7 @@ impl Flags {
         self.0 &= !(1 << flag as u32);
     }
 
-    /// Removes all that loosen the rules of float arithmetic.
+    /// Removes the fast-math flags.
     pub fn remove_fast_math(&mut self) {
         self.0 &= u32::MAX << (Flag::Approximate as u32 + 1);
     }

@@ -8,9 +8,9 @@ use crate::types::Type;
 /// vectors are aligned to their size. Each method gives `None` for a type that has no size.
 #[derive(Clone, Copy)]
 pub struct Layout<'a> {
-    /// It defines the named types.
+    /// The module that defines the named types.
     pub module: &'a Module,
-    /// In bytes. A wider integer is aligned to no more than this.
+    /// The maximum alignment of an integer, in bytes.
     pub widest_integer: u64,
 }
 
@@ -31,7 +31,7 @@ impl Type {
 }
 
 impl Layout<'_> {
-    /// The bytes from one element of an array of `ty` to the next.
+    /// The size of `ty` in bytes, including padding: the stride of an array of it.
     pub fn size(self, ty: &Type) -> Option<u64> {
         let unpadded = match self.module.resolve(ty)? {
             Type::Array { len, element } => len * self.size(element)?,
@@ -44,7 +44,7 @@ impl Layout<'_> {
         Some(unpadded.next_multiple_of(self.align(ty)?))
     }
 
-    /// In bytes.
+    /// The alignment of `ty`, in bytes.
     pub fn align(self, ty: &Type) -> Option<u64> {
         let natural = |ty: &Type| Some(ty.bits()?.div_ceil(8).next_power_of_two());
         match self.module.resolve(ty)? {

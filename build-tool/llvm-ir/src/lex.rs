@@ -74,7 +74,7 @@ fn word_end(bytes: &[u8], start: usize) -> Option<usize> {
     if end > start { Some(end) } else { None }
 }
 
-/// A number is a word, but for the plus in `1.0e+00`.
+/// A number is lexed like a word, except for the plus in `1.0e+00`.
 fn number_end(bytes: &[u8], start: usize) -> usize {
     let end = word_end(bytes, start).unwrap_or(start);
     match bytes.get(end) {

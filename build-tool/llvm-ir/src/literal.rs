@@ -5,8 +5,8 @@ use crate::keyword::FloatType;
 use crate::types::Type;
 
 impl Value {
-    /// The bytes of a number of the type `ty`, lowest first. The last may have spare bits of the sign.
-    /// `None` if the value is no such number.
+    /// The little-endian bytes of a number of the type `ty`. The last byte may have spare sign
+    /// bits. `None` if the value is not such a number.
     pub fn to_le_bytes(&self, ty: &Type) -> Option<Vec<u8>> {
         let len = usize::try_from(ty.bits()?.div_ceil(8)).ok()?;
         match (self, ty) {

@@ -23,7 +23,7 @@ pub struct Module {
     pub comdats: Vec<Tokens>,
     /// Its variables and constants.
     pub globals: Vec<Global>,
-    /// Its second names for things.
+    /// Its aliases.
     pub aliases: Vec<Alias>,
     /// Its functions, declared or defined.
     pub functions: Vec<Function>,
@@ -88,9 +88,10 @@ pub struct Function {
     pub symbol: Symbol,
     /// Its parameters.
     pub params: Vec<Parameter>,
-    /// Whether they end with `...`.
+    /// Whether the parameters end with `...`.
     pub is_variadic: bool,
-    /// They start with `unnamed_addr` and the address space, if it has those.
+    /// The function's attributes, starting with `unnamed_addr` and the address space if it has
+    /// those.
     pub attributes: Attributes,
     /// What LLVM wants after the attributes, such as `section "name" align 4`.
     pub extras: Tokens,
@@ -114,12 +115,12 @@ pub struct Parameter {
     pub name: Option<Local>,
 }
 
-/// Instructions that run one after another.
+/// A basic block: instructions that run one after another.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
     /// The entry block needs none.
     pub label: Option<Local>,
-    /// The last of them leaves the block.
+    /// The block's instructions. The last is the terminator.
     pub instructions: Vec<Instruction>,
 }
 
@@ -162,12 +163,12 @@ impl Module {
         self.functions.iter_mut().filter(|function| function.is_definition())
     }
 
-    /// Those of all functions.
+    /// The instructions of all functions.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.functions.iter().flat_map(Function::instructions)
     }
 
-    /// Those of all functions.
+    /// The instructions of all functions.
     pub fn instructions_mut(&mut self) -> impl Iterator<Item = &mut Instruction> {
         self.functions.iter_mut().flat_map(Function::instructions_mut)
     }
@@ -232,19 +233,19 @@ impl Function {
         labels.zip(0..).filter_map(|(label, position)| Some((label?, position))).collect()
     }
 
-    /// Those of all blocks.
+    /// The instructions of all blocks.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.blocks.iter().flat_map(|block| &block.instructions)
     }
 
-    /// Those of all blocks.
+    /// The instructions of all blocks.
     pub fn instructions_mut(&mut self) -> impl Iterator<Item = &mut Instruction> {
         self.blocks.iter_mut().flat_map(|block| &mut block.instructions)
     }
 }
 
 impl Parameter {
-    /// One with no attributes.
+    /// A parameter with no attributes.
     pub fn new(ty: Type, name: Local) -> Self {
         Self { ty, attributes: Attributes::default(), name: Some(name) }
     }

@@ -39,8 +39,8 @@ impl Operation {
         })
     }
 
-    /// The values that it takes, each with the type that the text gives it. They leave out the
-    /// function that it calls, its metadata, and all of one of the [others](Self::Other).
+    /// The operands, each with the type that the text gives it. The callee and metadata are left
+    /// out, as are all operands of [other operations](Self::Other).
     pub fn operands_mut(&mut self) -> Vec<(Type, &mut Value)> {
         let typed: Vec<&mut Operand> = match self {
             Self::Binary { left, right, .. } | Self::Compare { left, right, .. } => {
@@ -78,7 +78,8 @@ impl Operation {
         typed.into_iter().map(|operand| (operand.ty.clone(), &mut operand.value)).collect()
     }
 
-    /// Gives `value` as it is. It takes the place of an instruction whose result others have worked out.
+    /// An operation that returns `value` unchanged. It replaces an instruction whose result is now
+    /// computed by other instructions.
     pub fn copy(value: Operand) -> Self {
         Self::Select {
             flags: Default::default(),

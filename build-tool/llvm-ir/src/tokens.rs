@@ -3,7 +3,7 @@
 use crate::name::{Local, NodeId, Symbol};
 use crate::types::AddressSpace;
 
-/// A run of tokens. The names in it are still typed, so an edit of a whole module reaches them.
+/// A run of tokens. The names in it are still typed, so module-wide edits apply to them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tokens(pub Vec<Piece>);
 

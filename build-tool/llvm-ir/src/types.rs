@@ -15,7 +15,7 @@ pub enum Type {
     Void,
     /// `iN`
     Integer(u32),
-    /// `float` and its kin.
+    /// `float` and the other floating-point types.
     Float(FloatType),
     /// `ptr addrspace(N)`
     Pointer(AddressSpace),

@@ -10,7 +10,7 @@ use crate::name::{Local, NodeId, Symbol, TypeName};
 use crate::tokens::{Piece, Tokens};
 use crate::types::{AddressSpace, Type};
 
-/// What a walk meets. A name is met both where it is defined and where it is used.
+/// What a walk visits. A name is visited both where it is defined and where it is used.
 #[expect(missing_docs, reason = "each variant is named for its type")]
 pub enum Part<'a> {
     Symbol(&'a mut Symbol),

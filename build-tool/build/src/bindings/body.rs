@@ -8,7 +8,7 @@ use super::contract;
 use super::signature::Locals;
 use super::spelling::{is_bf16, number};
 
-/// `index` is the kernel's among those of `module`.
+/// `index` is the kernel's position in `module`.
 pub(super) fn launch(
     kernel: &Kernel,
     index: usize,
@@ -79,7 +79,7 @@ fn lease(buffer: &Buffer, label: &str, name: &Ident, call: &Ident) -> TokenStrea
     }
 }
 
-/// It matters to a copy that reduces.
+/// The kind of element, which a reducing copy needs to know.
 fn element_kind(element: &Data) -> TokenStream {
     let kind = match element {
         Data::Float { .. } => quote!(Float),

@@ -1,4 +1,4 @@
-//! The constants that say `@host`.
+//! The constants marked `@host`.
 
 use proc_macro2::TokenStream;
 use quote::quote;

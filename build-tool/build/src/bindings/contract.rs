@@ -17,7 +17,8 @@ pub(super) struct Names<'a> {
     pub(super) types: &'a Types,
 }
 
-/// For a call that has begun with no shape. The caller's `launch` gives what the kernel does not.
+/// Sets the shape of a call that has none yet. The caller's `launch` supplies whatever the kernel's
+/// directives do not.
 pub(super) fn shape(contract: &Contract, names: &Names<'_>, launch: &Ident) -> TokenStream {
     let call = names.call;
     let set = |method: TokenStream, Sizes { text, terms }: &Sizes| {
@@ -59,7 +60,7 @@ pub(super) fn checks(contract: &Contract, names: &Names<'_>) -> TokenStream {
 }
 
 impl Names<'_> {
-    /// `next` counts the sides that the tests before this one have used.
+    /// `next` counts the comparison operands that earlier tests have used.
     fn test(&self, condition: &Condition, next: &mut u32) -> TokenStream {
         match &condition.test {
             Test::Compare { relation, .. } => {

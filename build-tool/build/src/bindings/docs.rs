@@ -1,4 +1,4 @@
-//! Doc comments from a kernel author's text, which must stay text.
+//! Turns a kernel author's text into doc comments, without letting it act as HTML or doctests.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -25,7 +25,7 @@ pub(super) fn attributes(paragraphs: &[&str]) -> TokenStream {
     }
 }
 
-/// Those of a launcher, whose parameters have `names`. `about` says which kernel it launches.
+/// The docs of a launcher whose parameters have `names`. `about` says which kernel it launches.
 pub(super) fn launcher(kernel: &Kernel, names: &[Ident], about: &str) -> TokenStream {
     let Kernel { doc, contract, .. } = kernel;
     let described = kernel.params.iter().zip(names).filter(|(param, _)| !param.doc.is_empty());
@@ -72,8 +72,8 @@ pub(super) fn or_else(doc: &str, fallback: &str) -> TokenStream {
     attributes(&[if doc.trim().is_empty() { fallback } else { doc }])
 }
 
-/// Keeps `text` from reaching beyond itself: by HTML, or by a code block that is left open and would
-/// swallow the sections that follow.
+/// Stops `text` from affecting the rest of the page, through HTML or an unclosed code block that
+/// would swallow the following sections.
 fn contained(text: &str) -> String {
     let (mut lines, mut open) = (Vec::new(), None::<&str>);
     for line in text.lines() {

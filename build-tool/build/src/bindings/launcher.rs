@@ -15,7 +15,7 @@ use crate::module::KernelModule;
 #[derive(Default)]
 pub(super) struct Launchers {
     pub(super) methods: TokenStream,
-    /// The traits and enums that they need.
+    /// The traits and enums that the methods need.
     pub(super) items: TokenStream,
 }
 
@@ -46,7 +46,8 @@ impl Launchers {
                     (generic.first(), generic.documentation(), generic.body())
                 }
             };
-            // Declaring one does nothing unsafe, and it is the call that a program should have to allow.
+            // Declaring an unsafe launcher is harmless, so a program should have to allow only the
+            // calls.
             let allow = (!kernel.contract.is_safe).then(|| quote!(#[allow(unsafe_code)]));
             all.methods.extend(quote!(#doc #allow pub #signature { #body }));
         }
@@ -92,7 +93,7 @@ impl<'a> Launcher<'a> {
             .iter()
             .map(|(_, kernel)| &*kernel.symbol)
             .chain(generics.iter().map(|generic| &*generic.name));
-        // A `Module` keeps `globals` for itself.
+        // `Module` reserves the name `globals`.
         let mut methods = Scope::without(&["globals"]).members(symbols, snake_case).into_iter();
         let mut all = Vec::from_iter(
             plain.into_iter().zip(&mut methods).map(|((index, kernel), method)| Self::Plain {
@@ -125,7 +126,7 @@ impl<'a> Launcher<'a> {
                 }
                 Passing::Value(_) if !is_bf16(data) => spelling.by_value(data),
                 _ if !is_bf16(data) => parameter_type(passing, &generated),
-                // These take both the generated type and `half::bf16`.
+                // These parameters accept both the generated type and `half::bf16`.
                 Passing::Value(_) => quote!(impl ::zigkernel::StandsFor<#generated>),
                 Passing::Buffer(buffer) => {
                     let bound =
@@ -170,7 +171,7 @@ impl KernelModule {
     }
 }
 
-/// For people: on one line, and without the paths of zigkernel's and Rust's own types.
+/// A signature for display: on one line, and without the paths of zigkernel's and Rust's own types.
 fn readable(signature: &TokenStream) -> String {
     let text = syn::parse2(quote!(#signature {}))
         .map(|file| prettyplease::unparse(&file))

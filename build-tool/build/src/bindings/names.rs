@@ -1,4 +1,4 @@
-//! The identifiers in generated code, of which no two in one scope are the same.
+//! The identifiers in generated code, kept unique within each scope.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,7 +7,7 @@ use proc_macro2::{Ident, Span};
 use zigkernel_compiler::interface::Param;
 use zigkernel_compiler::rust_names::{identifier, snake_case};
 
-/// Those of edition 2024, and reserved words.
+/// The keywords of edition 2024, and the reserved words.
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum \
     extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref \
     return static struct trait true try type typeof unsafe unsized use virtual where while yield";
@@ -31,7 +31,7 @@ impl Scope {
         Self(reserved.iter().map(|&name| name.to_owned()).collect())
     }
 
-    /// Names that `convert` would make the same keep Zig's spelling, so that which is which never
+    /// Names that would collide after `convert` keep Zig's spelling, so that the result never
     /// depends on their order.
     pub(super) fn members<'a>(
         &mut self,
@@ -64,7 +64,7 @@ impl Scope {
     }
 }
 
-/// rustc's warnings about other scripts can be turned off only for a whole crate.
+/// rustc's warnings about non-ASCII identifiers can be turned off only for a whole crate.
 fn ascii(name: Option<&str>, otherwise: &str, position: usize) -> String {
     name.filter(|name| name.is_ascii())
         .map_or_else(|| format!("{otherwise}{position}"), String::from)

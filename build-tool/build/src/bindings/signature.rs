@@ -7,7 +7,8 @@ use zigkernel_compiler::interface::{Buffer, Kernel, Passing};
 use super::names::Scope;
 use super::spelling::number;
 
-/// The names in one launcher. The kernel's own come first, so that ours are the ones that give way.
+/// The names in one launcher. The kernel's parameters are named first, so a collision renames our
+/// variables.
 pub(super) struct Locals {
     pub(super) params: Vec<Ident>,
     pub(super) stream: Ident,
@@ -29,7 +30,8 @@ impl Locals {
         Self { params, stream, launch, call, sides, arguments, variant, module }
     }
 
-    /// Each parameter after `self`, as its name and its type. `types` are those of the kernel's own.
+    /// Each parameter after `self`, as its name and its type. `types` are the types of the kernel's
+    /// parameters.
     pub(super) fn list(
         &self,
         kernel: &Kernel,
@@ -46,7 +48,7 @@ impl Locals {
     }
 }
 
-/// As they stand in a signature.
+/// The parameters as they are written in a signature.
 pub(super) fn declarations(list: &[(&Ident, TokenStream)]) -> TokenStream {
     let declared = list.iter().map(|(name, ty)| quote!(#name: #ty));
     quote!(#(#declared),*)

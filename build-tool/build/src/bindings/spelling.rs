@@ -17,12 +17,14 @@ pub(super) struct Spelling<'a> {
     pub(super) types: &'a Types,
     /// The library of each type that is not generated here.
     pub(super) lenders: &'a BTreeMap<TypePath, String>,
-    /// While the value of such a type is being written, its library. The types of its fields are that one's.
+    /// While a library type's value is being written, that library. The types of its fields come
+    /// from the same library.
     pub(super) lender: Option<&'a str>,
 }
 
 impl Spelling<'_> {
-    /// For what never comes back from the device as bytes, and so can be a Rust `bool`.
+    /// The type of data passed by value. It never comes back from the device as bytes, so it can be
+    /// a Rust `bool`.
     pub(super) fn by_value(self, data: &Data) -> TokenStream {
         match data {
             Data::Bool => quote!(bool),
@@ -72,12 +74,12 @@ impl Spelling<'_> {
         }
     }
 
-    /// For writing the type at `path`, and what it holds.
+    /// The spelling to use for the type at `path` and for its fields.
     pub(super) fn inside(self, path: &TypePath) -> Self {
         Self { lender: self.lender.or(self.lenders.get(path).map(String::as_str)), ..self }
     }
 
-    /// It is relative, since the user chooses the module that includes the bindings.
+    /// A relative path, since the user chooses the module that includes the bindings.
     pub(super) fn path(self, path: &TypePath) -> TokenStream {
         if let Some(library) = self.lender {
             let (up, package) = (self.module.iter().map(|_| quote!(super)), snake_case(library));

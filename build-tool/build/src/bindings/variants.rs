@@ -15,7 +15,8 @@ pub(super) struct Variants {
 
 impl Variants {
     pub(super) fn new(generic: &Generic, name: Ident) -> Self {
-        // A word speaks for itself, but a number or a truth needs the name of its setting.
+        // A word is a clear name by itself, but a number or a boolean needs the name of its
+        // setting.
         let words = |(setting, value): (&String, &String)| {
             let is_word = value.starts_with(char::is_alphabetic) && value.parse::<bool>().is_err();
             if is_word { value.clone() } else { format!("{setting} {value}") }
@@ -65,7 +66,7 @@ impl Variants {
         }
     }
 
-    /// For a setting whose values are all integers, or all truths.
+    /// For a setting whose values are all integers, or all booleans.
     fn getter(&self, generic: &Generic, index: usize, scope: &mut Scope) -> Option<TokenStream> {
         let values = || generic.variants.iter().map(|values| &values[index]);
         let ty = if values().all(|value| value.parse::<u64>().is_ok()) {

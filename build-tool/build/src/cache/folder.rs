@@ -23,9 +23,10 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// The one that `ZIGKERNEL_CACHE` names, or else `zigkernel` in the user's cache folder.
+    /// The cache folder that `ZIGKERNEL_CACHE` names, or else `zigkernel` in the user's cache
+    /// folder.
     pub fn of_user() -> Result<Self> {
-        let help = format!("set {VARIABLE} to the absolute path of a folder that can be written");
+        let help = format!("set {VARIABLE} to the absolute path of a writable folder");
         let root = match variable(VARIABLE) {
             Some(root) => Utf8PathBuf::from(root),
             None => {
@@ -35,7 +36,8 @@ impl Cache {
                 utf8(folders.cache_dir())?.join("zigkernel")
             }
         };
-        // Build scripts run in their packages' folders, where it would be part of the sources.
+        // Build scripts run in their package's folder, so a relative cache would end up among the
+        // sources.
         if root.is_relative() {
             return Err(Diagnostic::error(format!("the cache folder `{root}` is a relative path"))
                 .help(help)
@@ -47,8 +49,8 @@ impl Cache {
         })
     }
 
-    /// The user's cache, or else one in `fallback`: a sandboxed build can write nowhere else. Tools
-    /// that are in the user's are still found.
+    /// The user's cache, or else a cache in `fallback`, the only place where a sandboxed build can
+    /// write. Tools installed in the user's cache are still found.
     pub(crate) fn of_user_or(fallback: &Utf8Path) -> Result<Self> {
         match Self::of_user() {
             user if variable(VARIABLE).is_some() => user,
@@ -61,7 +63,7 @@ impl Cache {
     }
 
     fn at(root: &Utf8Path) -> Result<Self> {
-        // Zig reports real paths, and we must recognise ours among them.
+        // Zig reports paths with symlinks resolved, and we must recognise ours among them.
         let real = fs::create_dir_all(root).and_then(|()| root.canonicalize_utf8());
         let root = real.map_err(|error| Diagnostic::io("create the cache in", root, error))?;
         Ok(Self { tools: root.join("tools"), root })
@@ -76,8 +78,9 @@ impl Cache {
         self.tools.clone()
     }
 
-    /// Zig's flags for its caches. The global one keeps what it has parsed of its standard library. The
-    /// local one is in the scratch folder that it runs in, and so is new: on a hit, Zig writes no bitcode.
+    /// Zig's flags for its caches. The global cache keeps the parsed standard library. The local
+    /// cache is in the scratch folder and so starts empty, because Zig writes no bitcode on a cache
+    /// hit.
     pub fn zig_flags(&self) -> [String; 4] {
         ["--cache-dir", "zig-cache", "--global-cache-dir", self.of_zig().as_str()].map(String::from)
     }
@@ -95,13 +98,14 @@ impl Cache {
         self.root.join("scratch")
     }
 
-    /// A new folder, deleted with the guard or, after a kill, by a later `trim`.
+    /// A new temporary folder. It is deleted when the guard is dropped or, if the build is killed,
+    /// by a later `trim`.
     pub(crate) fn scratch(&self) -> Result<(TempDir, Utf8PathBuf)> {
         let root = self.scratch_root();
         let folder = fs::create_dir_all(&root).and_then(|()| TempDir::with_prefix_in("", &root));
         let folder = folder.map_err(|error| {
             Diagnostic::io("write in", &root, error)
-                .help(format!("set {VARIABLE} to a folder that can be written"))
+                .help(format!("set {VARIABLE} to a writable folder"))
         })?;
         let path = utf8(folder.path().to_owned())?;
         Ok((folder, path))
@@ -111,7 +115,7 @@ impl Cache {
         self.root.join("modules")
     }
 
-    /// Writes out Zig files of ours, or mends them, and gives their folder.
+    /// Writes or repairs Zig files that zigkernel ships, and returns their folder.
     pub(crate) fn zig_module(&self, files: &[(&str, &str)]) -> Result<Utf8PathBuf> {
         let folder = self.modules().join(Key::of(files).to_string());
         for (name, text) in files {

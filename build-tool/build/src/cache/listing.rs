@@ -5,8 +5,8 @@ use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-/// How exact an entry's time of last use is, and how old a scratch folder is when it counts as
-/// left behind.
+/// The resolution of an entry's last-use time, and the age at which a scratch folder counts as
+/// abandoned.
 pub(super) const HOUR: Duration = Duration::from_secs(3600);
 
 pub(super) fn mark_used(entry: &Utf8Path) {

@@ -1,7 +1,7 @@
 //! The user's cache folder, which the CLI, build scripts and all profiles share.
 //!
-//! Entries are addressed by a hash of everything that went into them. Each is written in one step
-//! and carries a checksum, so whatever happens to one, it is either right or counts as absent.
+//! Entries are addressed by a hash of everything that went into them. Each is written atomically
+//! and has a checksum, so a damaged entry counts as absent.
 
 mod folder;
 mod listing;

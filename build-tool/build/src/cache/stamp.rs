@@ -1,4 +1,4 @@
-//! Tells, without reading them, that files are as they were.
+//! Detects whether files are unchanged, without reading them.
 
 use std::hash::Hash;
 use std::time::SystemTime;
@@ -9,13 +9,13 @@ use super::folder::Cache;
 use super::tool::tool_key;
 use zigkernel_compiler::Key;
 
-/// What the file system says of a file, and changes whenever the file does.
+/// The metadata of a file, which changes whenever the file does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {
-    /// When it was last written, or so it claims.
+    /// The mtime, which programs can set to any value.
     pub modified: SystemTime,
     len: u64,
-    /// The inode and the time of its last change, which no program can set.
+    /// The inode and the ctime, which no program can set.
     identity: (u64, i64, i64),
 }
 

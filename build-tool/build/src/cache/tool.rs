@@ -1,4 +1,4 @@
-//! The part of every key that stands for zigkernel itself.
+//! The part of every cache key that identifies this build of zigkernel.
 
 use std::sync::LazyLock;
 

@@ -1,9 +1,9 @@
 //! Makes Cargo rerun a build script when sources changed but their times did not.
 //!
 //! Cargo goes by modification times, so it misses a file that was swapped for an older one, as by
-//! `mv util.zig.bak util.zig`. Each package therefore has a trigger: a file in the cache that holds a
-//! hash of its sources, and that its build script asks Cargo to watch. Whoever finds another hash
-//! rewrites it.
+//! `mv util.zig.bak util.zig`. Each package therefore has a trigger: a file in the cache that holds
+//! a hash of its sources, and that its build script asks Cargo to watch. Any build that computes a
+//! different hash rewrites the trigger.
 
 use std::fs::{self, File};
 use std::time::SystemTime;
@@ -18,7 +18,7 @@ use zigkernel_compiler::files::write_atomically;
 use zigkernel_compiler::source::Input;
 
 impl Cache {
-    /// Brings a package's trigger up to date, as of `time`, and gives its path if it can be written.
+    /// Updates a package's trigger, dated `time`, and returns its path if it is writable.
     pub fn update_trigger(
         &self,
         package: &Utf8Path,

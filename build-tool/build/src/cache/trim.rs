@@ -34,7 +34,7 @@ impl Cache {
             .sum()
     }
 
-    /// Drops the entries that have gone unused for longest, and what killed builds left.
+    /// Deletes the least recently used entries, and anything left by killed builds.
     pub(crate) fn trim(&self, limit: u64) {
         let entries = children(&self.entries()).filter_map(|path| {
             let metadata = path.metadata().ok()?;

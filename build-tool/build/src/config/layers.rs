@@ -1,4 +1,5 @@
-//! The settings of a package, of its single files and of the command line, each above the one before.
+//! The layers of settings: the package's, each file's and the command line's. Each overrides the
+//! one before.
 
 use std::collections::BTreeMap;
 
@@ -20,17 +21,17 @@ pub struct Config {
     pub root: Utf8PathBuf,
     /// The package's name; empty for files that belong to none.
     pub(crate) name: String,
-    /// Whether it is a crate that `cargo package` made, and so no one's to edit.
+    /// Whether `cargo package` made this crate, in which case its user cannot edit it.
     pub(crate) is_published: bool,
     /// The folder of kernel files.
     pub kernels: Utf8PathBuf,
-    /// What the environment or the command line puts above everything in the manifest.
+    /// Settings from the environment or the command line, which override the whole manifest.
     pub forced: Overrides,
-    /// The root file of each module that it lets its dependents import.
+    /// The root file of each module that the package offers to its dependents.
     pub offers: BTreeMap<String, Utf8PathBuf>,
-    /// The path from its crate's root to the module that holds `include_kernels!`.
+    /// The path from the crate root to the module that contains `include_kernels!`.
     pub(crate) rust_path: Vec<String>,
-    /// Its direct dependencies that offer modules. `read` leaves it empty.
+    /// The direct dependencies that offer modules. `read` leaves this empty.
     pub libraries: Vec<Library>,
     pub(super) package: Overrides,
     pub(super) files: BTreeMap<Utf8PathBuf, Overrides>,
@@ -45,7 +46,7 @@ pub struct Library {
     pub config: Config,
 }
 
-/// The settings that one source of them gives.
+/// The settings from one layer.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     /// `arch`
@@ -54,9 +55,10 @@ pub struct Overrides {
     pub optimize: Option<Optimize>,
     /// `float`
     pub float: Option<Float>,
-    /// No manifest can set this. It is for the tests that show what goes wrong without a pass.
+    /// The passes to skip, for tests that show what goes wrong without a pass. No manifest can set
+    /// this.
     pub skipped_passes: Vec<String>,
-    /// Nor this, which is for `test --device`.
+    /// Set by `test --device`. No manifest can set this.
     pub device_tests: Option<DeviceTests>,
     pub(super) cubin: Option<bool>,
     pub(super) modules: BTreeMap<String, Utf8PathBuf>,
@@ -86,7 +88,8 @@ impl Config {
         })
     }
 
-    /// Without what this machine's environment forces, as it is for the package's users.
+    /// The configuration without this machine's environment overrides, as the package's users get
+    /// it.
     pub fn as_declared(&self) -> Self {
         Self { forced: Overrides::default(), ..self.clone() }
     }
@@ -102,7 +105,7 @@ impl Config {
         self.layers(file).rev().find_map(|layer| layer.cubin).unwrap_or(false)
     }
 
-    /// Its libraries, theirs, and so on, by name.
+    /// All direct and transitive libraries, by name.
     pub fn all_libraries(&self) -> BTreeMap<&str, &Self> {
         let mut all = BTreeMap::new();
         for Library { config, .. } in &self.libraries {
@@ -112,7 +115,7 @@ impl Config {
         all
     }
 
-    /// Where it and all its libraries are.
+    /// The folders of the package and of all its libraries.
     pub fn folders(&self) -> Folders {
         let libraries = self
             .all_libraries()

@@ -77,7 +77,7 @@ fn parse_rust_path(text: &str) -> std::result::Result<Vec<String>, Diagnostic> {
         return Ok(names);
     }
     Err(Diagnostic::error(format!("`{text}` is not the path of a module"))
-        .help("name the one that holds `include_kernels!`, as in \"gpu::kernels\""))
+        .help("name the Rust module that contains `include_kernels!`, as in \"gpu::kernels\""))
 }
 
 struct Reader<'a> {
@@ -138,7 +138,8 @@ impl Reader<'_> {
         }
         if !has_links && !config.offers.is_empty() {
             let error = Diagnostic::error(
-                "a package that offers modules needs `links`, without which Cargo tells its dependents nothing",
+                "a package that offers modules needs `links`, since Cargo passes no \
+                    metadata to its dependents without that key",
             );
             self.report(
                 offers.span(),
@@ -147,7 +148,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Settings under a heading that is nearly ours would have no effect, and get no word from Cargo.
+    /// Reports settings under a heading that is close to ours. They would have no effect, and Cargo
+    /// would not warn.
     fn misplaced(&mut self, document: &DeTable<'_>) {
         for outer in ["package", "workspace"] {
             let metadata = document
@@ -172,7 +174,8 @@ impl Reader<'_> {
         let folder = self.path_in_package(value)?;
         if self.root.starts_with(&folder) {
             let error = Diagnostic::error(
-                "the kernels folder holds the package, so every build would change it",
+                "the kernels folder holds the package, so every build would change that \
+                    folder",
             );
             self.report(value.span(), error.help("move the kernels to a folder of their own"));
         }

@@ -45,7 +45,7 @@ fn find_gpus() -> std::result::Result<Vec<Arch>, String> {
     let library = unsafe { Library::new(LIBRARY) };
     let library = library
         .map_err(|_| format!("this machine has no NVIDIA driver ({LIBRARY} does not load)"))?;
-    // A driver that has started does not survive being unloaded.
+    // The driver cannot be unloaded once it is initialised.
     let capabilities = capabilities(Box::leak(Box::new(library)));
     let capabilities = match capabilities {
         Ok(found) if !found.is_empty() => found,

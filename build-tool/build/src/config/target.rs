@@ -10,7 +10,7 @@ use zigkernel_compiler::settings::known_architectures;
 pub enum Target {
     /// One architecture.
     Named(Arch),
-    /// Those of the GPUs in the machine that builds.
+    /// The architectures of the GPUs in the build machine.
     Native,
 }
 
@@ -32,7 +32,7 @@ pub fn parse_arch(text: &str) -> Result<Target, Diagnostic> {
     )
 }
 
-/// Reads one or more, with commas or semicolons between them.
+/// Parses a list of architectures, separated by commas or semicolons.
 pub(super) fn parse_arch_list(text: &str) -> Result<Vec<Target>, Diagnostic> {
     text.split([',', ';']).map(parse_arch).collect()
 }

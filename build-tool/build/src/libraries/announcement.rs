@@ -1,6 +1,7 @@
-//! How a library's build script tells those of its dependents where it is.
+//! How a library's build script tells its dependents' build scripts where the library is.
 //!
-//! Cargo passes the `cargo::metadata` of a package that has `links` on to them, as `DEP_<links>_<key>`.
+//! For a package that has `links`, Cargo passes its `cargo::metadata` to those scripts as
+//! `DEP_<links>_<key>` environment variables.
 
 use std::fs;
 
@@ -19,7 +20,7 @@ const KEY: &str = "ZIGKERNEL_LIBRARY";
 struct Announcement {
     manifest: String,
     catalog: Catalog,
-    /// The files of those that its own build script has received.
+    /// The announcement files that this library's own build script received.
     libraries: Vec<String>,
 }
 
@@ -49,7 +50,7 @@ pub(crate) fn announce(config: &Config, catalog: Catalog, file: &Utf8Path) -> Re
     Ok(format!("metadata={KEY}="))
 }
 
-/// Gives `config` its libraries.
+/// Adds the announced libraries to `config`.
 pub(crate) fn receive(config: &mut Config) -> Result<Catalogs> {
     let mut catalogs = Catalogs::new();
     link(config, received_files(), &mut catalogs)?;

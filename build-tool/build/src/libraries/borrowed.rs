@@ -12,7 +12,7 @@ use super::catalog::{Catalogs, layout_hash};
 use crate::config::{Config, Library};
 use crate::module::KernelModule;
 
-/// The module of a package's bindings that leads to those of each library that it imports.
+/// The module in a package's bindings that leads to the bindings of each imported library.
 pub(crate) const LIBRARIES: &str = "__libraries";
 
 #[derive(Default)]
@@ -48,11 +48,11 @@ impl Borrowed {
             };
             if *hash != layout_hash(path, types) {
                 let error = Diagnostic::error(format!(
-                    "`{}` has another layout in this package than in `{lender}`",
+                    "`{}` has a different layout in this package than in `{lender}`",
                     path.as_str()
                 ));
                 return Err(error
-                    .help("let it depend on neither `arch`, `optimize` nor `@import(\"root\")`")
+                    .help("make the type independent of `arch`, `optimize` and `@import(\"root\")`")
                     .into());
             }
             lenders.insert(path.clone(), lender.clone());
@@ -66,7 +66,7 @@ pub(crate) fn path_in<'a>(library: &str, path: &'a TypePath) -> &'a str {
     path.as_str().strip_prefix(&format!("{}::", snake_case(library))).unwrap_or(path.as_str())
 }
 
-/// A library that is no direct dependency is reached through the one that has led to it.
+/// An indirect dependency is reached through the library that depends on it.
 fn routes(config: &Config, imported: &BTreeSet<LibraryImport>) -> BTreeMap<String, Vec<String>> {
     let mut routes = BTreeMap::<_, Vec<_>>::new();
     for Library { crate_name, config } in &config.libraries {

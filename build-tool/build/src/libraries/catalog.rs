@@ -9,13 +9,13 @@ use zigkernel_compiler::interface::{
     Constant, ConstantValue, Data, Field, Shape, TypePath, Types, Value,
 };
 
-/// Its name among a package's output.
+/// The catalog's file name in a package's output.
 pub(crate) const CATALOG: &str = "types.json";
 
 /// The hash of each type's layout, and of each constant's value, by its path in the library's bindings.
 pub(crate) type Catalog = BTreeMap<String, String>;
 
-/// By the name of each one's package.
+/// The catalogs by package name.
 pub(crate) type Catalogs = BTreeMap<String, Catalog>;
 
 /// What comes before the path of a constant.
@@ -49,7 +49,7 @@ fn describe_value(value: &Value) -> String {
     }
 }
 
-/// It covers names and places within the type, but no path, since those differ between packages.
+/// Hashes the names and offsets within the type, but no path, since paths differ between packages.
 pub(crate) fn layout_hash(path: &TypePath, types: &Types) -> String {
     let definition = &types[path];
     let fields = |fields: &[Field]| {
@@ -86,7 +86,7 @@ fn describe(data: &Data, types: &Types) -> String {
         Data::Size { signed } => format!("size {signed}"),
         Data::Float { bits } => format!("float {bits}"),
         Data::Array { len, element } => format!("array {len} {}", describe(element, types)),
-        // What it points to can lead back here.
+        // The pointee is left out, since it can lead back to this type.
         Data::Pointer { is_slice, .. } => format!("pointer {is_slice}"),
         Data::Named(path) => layout_hash(path, types),
     }

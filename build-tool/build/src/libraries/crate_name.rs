@@ -1,4 +1,5 @@
-//! What one package's Rust code calls another. Cargo does not tell a build script that.
+//! The name by which one package's Rust code refers to another. Cargo does not tell a build script
+//! that.
 
 use camino::Utf8Path;
 use toml::de::{DeTable, DeValue};

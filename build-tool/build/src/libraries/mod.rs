@@ -1,4 +1,4 @@
-//! Zig modules that travel from one package to another by Cargo.
+//! Zig modules that one package shares with another through Cargo.
 
 mod announcement;
 mod borrowed;

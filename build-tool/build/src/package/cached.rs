@@ -33,7 +33,7 @@ struct Entry {
     recursions: Vec<Recursion>,
 }
 
-/// `None` for a file that only helps others.
+/// `None` for a helper file, which has no kernels.
 pub(crate) fn build(
     session: &Session<'_>,
     config: &Config,
@@ -71,7 +71,8 @@ pub(crate) fn build(
             let interface_key = identity::of_interface(&interface, &images);
             let recursions = Recursion::find(&images);
             let entry = Entry { discovered, interface, interface_key, images, recursions };
-            // Damage to Zig's own cache can make a file look empty, and must not outlive its repair.
+            // A damaged Zig cache can make a file look empty, and that result must not stay in our
+            // cache.
             if !entry.images.is_empty() || settings.is_offer {
                 session.cache.put(key, &entry);
             }
@@ -93,7 +94,8 @@ pub(crate) fn build(
     }))
 }
 
-/// Covers all that can change the output, and no absolute path, so a moved package still hits.
+/// The cache key. It covers everything that can change the output, but no absolute path, so a moved
+/// package still hits.
 fn key(zig_version: &str, settings: &Settings, archs: &[Arch], sources: &Sources) -> Key {
     let name = |path: &Utf8Path| settings.folders.name_of(path);
     let files: Vec<_> = sources.files.values().map(|file| (name(&file.path), file.key)).collect();

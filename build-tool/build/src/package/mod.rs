@@ -19,13 +19,13 @@ use crate::{agreement, jobs};
 
 const HOW_TO_DECLARE: &str = "declare one as `export fn name(…) callconv(.kernel) void`";
 
-/// What came of a build.
+/// The outcome of a build.
 pub struct Built<T> {
-    /// What it made.
+    /// The build's output, or its errors.
     pub result: Result<T>,
-    /// What looks like a mistake, even if it failed.
+    /// The warnings, even if the build failed.
     pub warnings: Vec<Diagnostic>,
-    /// Every file that it read or looked for, even if it failed.
+    /// Every file that the build read or looked for, even if it failed.
     pub inputs: Vec<Input>,
 }
 
@@ -84,7 +84,8 @@ pub fn build_file(session: &Session<'_>, config: &Config, path: &Utf8Path) -> Bu
     built
 }
 
-/// Compiles one file for its oldest architecture as far as `pass`, and gives the IR or the PTX there.
+/// Compiles one file for its oldest architecture as far as `pass`, and returns the IR or the PTX at
+/// that point.
 pub fn text_after(
     session: &Session<'_>,
     config: &Config,

@@ -24,7 +24,7 @@ impl Environment for Session<'_> {
 
     fn drop_zig_cache(&self) -> Utf8PathBuf {
         let folder = self.cache.of_zig();
-        // Other builds may be using the folders, and Zig makes a missing file again.
+        // Other builds may be using the folders, so delete only files, which Zig recreates.
         for entry in WalkDir::new(&folder).into_iter().flatten() {
             _ = std::fs::remove_file(entry.path());
         }

@@ -1,7 +1,8 @@
 //! Installs a bundle of wheels in the cache, with pip or uv.
 //!
-//! A bundle is unpacked beside its place and then renamed, so it is either whole or absent. A lock,
-//! which the system frees if its holder is killed, keeps two builds from both downloading it.
+//! A bundle is unpacked next to its destination and then renamed, so it is either whole or absent.
+//! A lock, which the system frees if its holder is killed, keeps two builds from both downloading
+//! it.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader};
@@ -21,7 +22,7 @@ const REQUIREMENTS: &str = "requirements.txt";
 const UNPACKED: &str = "unpacked";
 
 impl Bundle {
-    /// Where its program is once it has been installed.
+    /// The path of the bundle's program once it is installed.
     pub(super) fn program_in(&self, cache: &Cache) -> Utf8PathBuf {
         cache.tools().join(self.folder).join(executable(self.program))
     }
@@ -112,7 +113,8 @@ impl Bundle {
         if succeeded && partial.join(UNPACKED).join(executable(self.program)).is_file() {
             return Ok(());
         }
-        let help = "see that pip can reach its index; PIP_INDEX_URL, or UV_DEFAULT_INDEX for uv, chooses a mirror";
+        let help = "check that pip can reach its package index; to use a mirror, set PIP_INDEX_URL, \
+            or UV_DEFAULT_INDEX for uv";
         Err(failed().note(format!("the installer said:\n{log}")).help(help).into())
     }
 }

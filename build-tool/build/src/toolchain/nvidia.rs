@@ -19,7 +19,7 @@ pub struct Nvidia {
 }
 
 impl Nvidia {
-    /// Installs them, unless that has been done.
+    /// Installs the tools, unless they are already installed.
     pub fn install(session: &Session<'_>) -> Result<Self> {
         Ok(Self::beside(NVIDIA.install(session)?))
     }

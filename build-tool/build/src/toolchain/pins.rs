@@ -16,7 +16,8 @@ pub(super) struct Wheel {
     pub(super) sha256: &'static [&'static str],
 }
 
-/// The flags and the IR that the build relies on are not stable, so it takes one minor version.
+/// The Zig flags and IR that the build relies on are not stable, so only one minor version is
+/// accepted.
 pub(super) const ZIG_SERIES: &str = "0.17";
 pub(super) const ZIG_VERSION: &str = "0.17.1";
 
@@ -38,7 +39,7 @@ pub(super) const ZIG: Bundle = Bundle {
     }],
 };
 
-/// nvcc names its companions without versions, and the newest do not work with it.
+/// nvcc does not pin the wheels that it depends on, and their newest versions do not work with it.
 pub(super) const NVIDIA: Bundle = Bundle {
     title: "NVIDIA's ptxas and nvcc 13.0",
     folder: "nvidia-13.0.88",

@@ -1,9 +1,10 @@
-//! The part of Zig's standard library that most kernels need.
+//! The subset of Zig's standard library that most kernels need.
 //!
-//! Zig loads all 550 files of the library before it looks at any, which takes longer than compiling
-//! a kernel. So it first gets a copy of some 55, in which the import of any other leads to a file
-//! that does not compile. Zig analyses only what is used: if it succeeds, it has seen nothing that
-//! differs from the real library. If it fails, it runs again with that.
+//! Zig loads all 550 files of the library before it analyses any, which takes longer than compiling
+//! a kernel. So the first attempt uses a copy of about 55 files, in which importing any other file
+//! leads to a stub that does not compile. Zig analyses only what is used, so if the attempt
+//! succeeds, Zig saw nothing that differs from the real library. If it fails, Zig runs again with
+//! the real library.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -30,12 +31,12 @@ const FILES: [&str; 13] = [
     "std.zig",
 ];
 
-/// Without their subfolders.
+/// The folders to copy, without their subfolders.
 const FOLDERS: [&str; 2] = ["lang", "math"];
 
 const ABSENT: (&str, &str) = ("std/absent.zig", "comptime {\n    @compileError(\"absent\");\n}\n");
 
-/// A folder for `--zig-lib-dir`, unless there is no making one.
+/// A folder for `--zig-lib-dir`, or `None` if it cannot be created.
 pub(super) fn prepare(session: &Session<'_>) -> Option<Utf8PathBuf> {
     let real = session.zig().ok()?.std_folder(session)?;
     let mut kept = BTreeSet::from(FILES.map(str::to_owned));
@@ -53,7 +54,8 @@ pub(super) fn prepare(session: &Session<'_>) -> Option<Utf8PathBuf> {
     session.cache.zig_module(&Vec::from_iter(files)).ok()
 }
 
-/// `text`, from a file in `folder`, with no import of a file that is not `kept`. The paths start in `std`.
+/// Rewrites `text`, from a file in `folder`, so that it imports only `kept` files. Paths are
+/// relative to `std`.
 fn confined(text: &str, folder: &Utf8Path, kept: &BTreeSet<String>) -> String {
     const IMPORT: &str = "@import(\"";
     let absent = relative("absent.zig".into(), folder);

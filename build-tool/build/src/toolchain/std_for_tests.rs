@@ -30,7 +30,7 @@ const EDITS: [Edit; 3] = [
         after: "pub const allocator = if (builtin.is_test) ",
         new: "@import(\"root\").allocator else if (false) ",
     },
-    // Its own report of two slices needs a terminal.
+    // The standard library's own diff of two slices needs a terminal.
     Edit {
         file: "testing.zig",
         after: "    if (!backend_can_print) return error.TestExpectedEqual;",
@@ -59,8 +59,10 @@ fn edited(path: &Utf8Path, name: &str) -> Result<String> {
     let mut text = fs::read_to_string(path).map_err(|error| Diagnostic::io("read", path, error))?;
     for edit in EDITS.iter().filter(|edit| edit.file == name) {
         let start = text.find(edit.after).ok_or_else(|| {
-            Diagnostic::error(format!("{path} is not as `test --device` expects it"))
-                .help(USE_OUR_ZIG)
+            Diagnostic::error(format!(
+                "{path} does not have the contents that `test --device` expects"
+            ))
+            .help(USE_OUR_ZIG)
         })?;
         text.insert_str(start + edit.after.len(), edit.new);
     }

@@ -99,7 +99,7 @@ impl Zig {
     fn examine(session: &Session<'_>, path: &Utf8Path) -> std::result::Result<Self, String> {
         let version =
             version(session, path).ok_or_else(|| format!("`{path} version` gave no version"))?;
-        // The development builds of 0.17.0 came before it.
+        // Development builds of 0.17.0 are older than the release.
         let patch = version.strip_prefix(ZIG_SERIES).and_then(|rest| rest.strip_prefix('.'));
         if patch.is_none_or(|patch| patch.starts_with("0-")) {
             return Err(format!("{path} is Zig {version}, and only {ZIG_SERIES} is supported"));
@@ -108,7 +108,7 @@ impl Zig {
     }
 }
 
-/// Remembered for each executable, so that a build with nothing to do starts no Zig.
+/// Cached for each executable, so that a build with nothing to do does not start Zig.
 fn version(session: &Session<'_>, path: &Utf8Path) -> Option<String> {
     let key = Key::of(("zig version", path.canonicalize().ok()?, Stamp::of(path)?));
     session.cache.get(key).or_else(|| {

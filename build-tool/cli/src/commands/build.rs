@@ -17,8 +17,8 @@ pub(super) fn run(
     terminal: &Terminal,
 ) -> Result<ExitCode> {
     let is_check = invocation.verb == Verb::Check;
-    // With nothing to do, even `cargo metadata` would be a large part of the time. A wrong guess
-    // costs only the progress display, since the build script has the last word.
+    // When nothing has changed, even `cargo metadata` would take a large part of the time. A wrong
+    // guess loses only the progress display, since the build script checks again.
     let is_done =
         !is_check && !invocation.runs_test_blocks() && session.cache.is_done(request(invocation));
     let outcome =
@@ -43,7 +43,7 @@ enum Outcome {
     Errors,
 }
 
-/// What decides which kernels a command compiles, and how.
+/// The inputs that decide which kernels a command compiles, and how.
 fn request(invocation: &Invocation<'_>) -> impl Hash {
     let selection = ["manifest-path", "package", "exclude"].map(|flag| invocation.values(flag));
     let variables = ["ZIGKERNEL_ARCH", "ZIGKERNEL_ZIG"].map(std::env::var_os);
@@ -56,7 +56,7 @@ fn request(invocation: &Invocation<'_>) -> impl Hash {
     )
 }
 
-/// Reports the errors in the packages itself.
+/// Compiles the kernels, and reports any errors in the packages.
 fn compile_kernels(
     invocation: &Invocation<'_>,
     session: &Session<'_>,
@@ -92,7 +92,7 @@ fn compile_kernels(
 }
 
 fn hand_over(mut command: Command, verb: Verb) -> std::io::Result<ExitCode> {
-    // The program's signals and exit status are then its own.
+    // The program then receives signals directly, and its exit status is the command's.
     #[cfg(unix)]
     if verb == Verb::Run {
         return Err(std::os::unix::process::CommandExt::exec(&mut command));

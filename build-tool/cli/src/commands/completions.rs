@@ -6,7 +6,7 @@ use zigkernel_build::tool::Result;
 
 use crate::terminal::print;
 
-/// Cargo's own completion knows no subcommands but its own, so this stands in front of it.
+/// Cargo's completion knows only built-in subcommands, so this script wraps it.
 const BASH_GLUE: &str = r#"
 _cargo_with_zigkernel() {
     if [[ ${COMP_WORDS[1]} == zigkernel && $COMP_CWORD -gt 1 ]]; then
@@ -25,13 +25,13 @@ pub(super) fn run(matches: &ArgMatches) -> Result<()> {
     let ours = crate::cli::command();
     let (mut command, name, glue) = match shell {
         Shell::Bash => (ours.name("cargo_zigkernel"), "cargo_zigkernel", BASH_GLUE),
-        // fish adds up all that it is told about a command.
+        // fish merges all completions that are registered for a command.
         Shell::Fish => (
             Command::new("cargo").disable_help_flag(true).subcommand(ours.name("zigkernel")),
             "cargo",
             "",
         ),
-        // Cargo's completion for zsh calls that of `cargo-zigkernel`.
+        // Cargo's zsh completion delegates to the completion for `cargo-zigkernel`.
         _ => (ours, "cargo-zigkernel", ""),
     };
     let mut script = Vec::new();

@@ -152,7 +152,7 @@ impl Graph {
         };
         match self.stand_in_for(nvcc) {
             None => Ok((release_in(nvcc).unwrap_or(newest), "as the nvcc on PATH is".to_owned())),
-            Some(release) => Err(Diagnostic::error("it does not know the version of the nvcc on PATH, so plain `cargo build` will fail")
+            Some(release) => Err(Diagnostic::error("cudarc does not know the version of the nvcc on PATH, so plain `cargo build` will fail")
                 .note("`cargo zigkernel build` works round that")
                 .help(format!("set {VARIABLE}={release}"))
                 .into()),

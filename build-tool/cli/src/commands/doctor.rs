@@ -1,4 +1,5 @@
-//! `doctor`: what was found, and what to do about the rest. It installs and compiles nothing.
+//! `doctor`: reports which tools were found and how to fix problems. It installs and compiles
+//! nothing.
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -19,7 +20,7 @@ use crate::workspace::{Workspace, has_kernels};
 
 enum Finding {
     Good(String),
-    /// Builds work without it.
+    /// Missing, but builds do not need it.
     Absent(String),
     /// Builds work, but a program may fail.
     Risky(String),
@@ -73,7 +74,7 @@ fn gpu() -> Finding {
     ) {
         Some(Ok(gpus)) => Good(format!("by name, compute capability and driver:\n{gpus}")),
         Some(Err(said)) => Absent(format!(
-            "nvidia-smi says: {said}\nhelp: mend the driver, or set ZIGKERNEL_DEVICE=emulator"
+            "nvidia-smi says: {said}\nhelp: fix the driver, or set ZIGKERNEL_DEVICE=emulator"
         )),
         None => Absent(
             "there is no nvidia-smi; with the `emulator` feature, kernels run on the CPU"
@@ -112,7 +113,8 @@ fn language_server(session: &Session<'_>) -> Finding {
     match answer("zls", &["--version"]) {
         Some(Ok(version)) => Good(version + &hint),
         _ => Absent(format!(
-            "not on PATH; it gives completion in editors, and some bring their own{hint}"
+            "not on PATH; it provides completion in editors, and some editors bundle \
+                their own copy{hint}"
         )),
     }
 }

@@ -1,4 +1,4 @@
-//! `inspect`: each kernel's signatures, and what it takes of a multiprocessor.
+//! `inspect`: each kernel's signatures and resource usage.
 
 use std::fmt::Write;
 use std::process::ExitCode;
@@ -16,7 +16,7 @@ use crate::kernels;
 use crate::terminal::{Terminal, print};
 use crate::workspace::Workspace;
 
-/// That of `Launch::for_elements`.
+/// The block size that `Launch::for_elements` uses.
 const USUAL_BLOCK: u32 = 256;
 
 pub(super) fn run(
@@ -72,7 +72,7 @@ fn describe(module: &KernelModule, assembled: &[Assembled], terminal: &Terminal)
                 describe_occupancy(resources, arch, module.declared_block(&symbol))
             );
         }
-        // ptxas can find registers for what the PTX has on the stack.
+        // ptxas may keep in registers what the PTX puts on the stack.
         if !all.is_empty()
             && all.iter().all(|(_, resources)| resources.stack == 0)
             && !module.is_recursive(&symbol)
@@ -102,7 +102,8 @@ fn describe_resources(resources: &Resources, is_recursive: bool) -> String {
     format!("{registers} registers, {shared} bytes shared, {stack}, {spills}")
 }
 
-/// Only a launch knows what the directives leave open, so the text says what it assumes.
+/// Sizes that the directives leave open are known only at launch, so the text states its
+/// assumptions.
 fn describe_occupancy(resources: &Resources, arch: &str, block: DeclaredBlock) -> String {
     let threads = block.threads.unwrap_or(USUAL_BLOCK);
     let dynamic = block.shared_bytes.unwrap_or(0);

@@ -1,4 +1,4 @@
-//! `lint`: anyone's PTX against the deterministic float rules.
+//! `lint`: checks PTX from any compiler against the deterministic float rules.
 
 use std::io::Read;
 use std::process::ExitCode;
@@ -53,7 +53,7 @@ fn findings(path: &Utf8Path, name: &str) -> Result<Vec<Finding>> {
     let refusal =
         |cause: String, fix| Diagnostic::error(format!("{name} is not PTX: {cause}")).help(fix);
     let extract = "`nvcc -ptx` writes PTX, and `cuobjdump -ptx` extracts it from a program";
-    // NVRTC ends its PTX with a zero.
+    // NVRTC ends its PTX with a NUL byte.
     let text = String::from_utf8_lossy(bytes.strip_suffix(&[0]).unwrap_or(&bytes));
     Ok(match bytes[..] {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {

@@ -19,7 +19,7 @@ pub(super) fn compile(
     Ok((built.result?, config))
 }
 
-/// Its absolute path, and its settings with the flags above them.
+/// The file's absolute path, and its settings as overridden by the flags.
 pub(super) fn named_file(matches: &ArgMatches) -> Result<(Utf8PathBuf, Config)> {
     let given = matches.get_one::<Utf8PathBuf>("file").cloned().unwrap_or_default();
     let file = absolute(&given)?;

@@ -1,4 +1,4 @@
-//! `setup`: installs the pinned tools ahead of need.
+//! `setup`: installs the pinned tools in advance.
 
 use clap::ArgMatches;
 use zigkernel_build::tool::{Nvidia, Result, Session, Zig};

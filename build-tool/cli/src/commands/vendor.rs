@@ -61,7 +61,8 @@ fn check(
             if fresh.made_by != VERSION {
                 let made_by = fresh.made_by;
                 terminal.note(format_args!(
-                    "zigkernel {made_by} made it; `vendor` would use {VERSION}"
+                    "zigkernel {made_by} generated the stored files; `vendor` would use \
+                        {VERSION}"
                 ));
             }
             Ok(())
@@ -120,7 +121,8 @@ fn omissions(
     config: &Config,
     invocation: &Invocation<'_>,
 ) -> Option<String> {
-    // It fails for a package that cannot be published, which then has nothing to lose.
+    // `cargo package` fails for a package that cannot be published, and then omissions do not
+    // matter.
     let list = ask_cargo(&["package", "--list", "--allow-dirty"], package, invocation).ok()?;
     let list = list.replace('\\', "/");
     let names = fresh.files.iter().map(|path| relative(path, &config.root));

@@ -80,7 +80,7 @@ fn run_file(
     }
 }
 
-/// Gives its report, and what the tests have printed.
+/// Returns the worker's report, and the tests' output.
 fn run_worker(
     tests: &Tests,
     first: usize,
@@ -96,7 +96,7 @@ fn run_worker(
         return Err(format!("{}\n{}", said.trim(), output.status).trim().into());
     }
     let mut report: Report = serde_json::from_slice(&fs::read(report)?)?;
-    // The emulator says more of a fault than the driver's error does.
+    // The emulator describes a fault in more detail than the driver's error does.
     if let (Some(fault), Some((_, details))) =
         (&mut report.fault, said.split_once("zigkernel emulator: "))
     {

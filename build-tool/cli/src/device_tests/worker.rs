@@ -21,11 +21,11 @@ pub(crate) const COMMAND: &str = "__run-device-tests";
 /// A little less than a GPU's limit, which includes what the driver adds.
 const MOST_STACK_BYTES: usize = 511 << 10;
 
-/// For `std.testing.allocator`. It rounds sizes up and never joins freed blocks, so a list that
+/// For `std.testing.allocator`. It rounds sizes up and never coalesces freed blocks, so a list that
 /// grows can use up four times its final size.
 const HEAP_BYTES: usize = 256 << 20;
 
-/// What a block can have without asking for more.
+/// The shared memory that a block can use without opting in to more.
 const SHARED_BYTES: u32 = 48 << 10;
 
 #[derive(Serialize, Deserialize)]
@@ -46,12 +46,14 @@ pub(super) enum Outcome {
 pub(super) struct Report {
     pub(super) device: String,
     pub(super) outcomes: Vec<Outcome>,
-    /// Why the test after those did not end.
+    /// The fault that stopped the next test, if any.
     pub(super) fault: Option<String>,
 }
 
 pub(crate) fn run(arguments: &[OsString]) -> Result<(), Box<dyn Error>> {
-    let [first, path] = arguments else { return Err("only `test --device` can start this".into()) };
+    let [first, path] = arguments else {
+        return Err("this internal command can be started only by `test --device`".into());
+    };
     let tests: Tests = serde_json::from_reader(std::io::stdin().lock())?;
     let context = zigkernel::context(0)?;
     context.set_limit(CUlimit::CU_LIMIT_STACK_SIZE, stack_bytes(&context)?)?;
@@ -76,7 +78,8 @@ pub(crate) fn run(arguments: &[OsString]) -> Result<(), Box<dyn Error>> {
         stream.synchronize()?;
         Ok::<_, zigkernel::Error>(stream.clone_dtoh(&outcome)?[0])
     };
-    // There is no such test. If even that fails, so would every other, without end.
+    // This index matches no test. If even this launch fails, every test would, and workers would
+    // restart for ever.
     run_test(u32::MAX)?;
     for index in first.to_string_lossy().parse::<u32>()?.. {
         match run_test(index) {
@@ -94,8 +97,9 @@ pub(crate) fn run(arguments: &[OsString]) -> Result<(), Box<dyn Error>> {
     Ok(std::fs::write(path, serde_json::to_vec(&report)?)?)
 }
 
-/// The tests are called through pointers, so the driver cannot tell how much stack they need. It reserves
-/// the limit for every thread that the device can hold, and gets half of the free memory for that.
+/// The tests are called through pointers, so the driver cannot tell how much stack they need. The
+/// driver reserves the stack limit for every resident thread, so we allow half of the free memory
+/// for that.
 fn stack_bytes(context: &CudaContext) -> Result<usize, DriverError> {
     let threads = context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?
         * context.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?;
@@ -104,7 +108,7 @@ fn stack_bytes(context: &CudaContext) -> Result<usize, DriverError> {
 }
 
 fn load(context: &Arc<CudaContext>, tests: Tests) -> Result<CudaFunction, zigkernel::Error> {
-    // The runtime takes names that last as long as the process, and these do.
+    // The runtime needs `'static` names, so these are leaked.
     let images = tests.images.leak().iter().map(|Image { arch, ptx }| RuntimeImage { arch, ptx });
     let file = tests.file.leak();
     let module = best_image(context, file, &Vec::from_iter(images))?.compile(context, file)?;

@@ -1,4 +1,4 @@
-//! What a save has changed, for `watch profile`.
+//! How the profile changed since the previous run, for `watch profile`.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -30,7 +30,7 @@ pub(super) fn between(earlier: &Profile, now: &Profile) -> String {
     if text.is_empty() { "No count has changed.\n".to_owned() } else { text }
 }
 
-/// By the names of the kernels, since a save changes their modules.
+/// Keyed by kernel name, since an edit changes the kernels' modules.
 fn figures(profile: &Profile) -> BTreeMap<&str, [(&'static str, u64); 13]> {
     let mut figures = BTreeMap::new();
     for kernel in profile.by_cost() {

@@ -7,7 +7,7 @@ use zigkernel_profile::{Column, Finding, KernelProfile, Place, Profile};
 
 use super::roofline::{Card, Point};
 
-/// The lines around a counted one that are shown too.
+/// How many lines of context are shown around a line that has counts.
 const CONTEXT: u32 = 4;
 
 fn escaped(text: &str) -> Cow<'_, str> {
@@ -21,7 +21,7 @@ pub(super) fn page(profile: &Profile) -> String {
 }
 
 struct Page<'p> {
-    /// Each is known by its number here, from 1.
+    /// Each kernel is identified by its position here, counting from 1.
     kernels: Vec<&'p KernelProfile>,
     text: String,
 }
@@ -176,7 +176,7 @@ impl Page<'_> {
     }
 }
 
-/// It has none of the user's text.
+/// The kernel's HTML anchor. It contains no text from the user.
 fn anchor(kernel: &KernelProfile, number: usize, place: &Place) -> String {
     format!("line-{number}-{}", kernel.lines.range(..place).count())
 }

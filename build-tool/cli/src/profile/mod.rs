@@ -49,7 +49,10 @@ pub(crate) fn run(
         show(&profile, None, &invocation, terminal)?;
     }
     if !has_passed && !profile.kernels.is_empty() {
-        terminal.warn("the program has failed or was stopped, so this covers only the launches that had ended");
+        terminal.warn(
+            "the program has failed or was stopped, so this report covers only the launches \
+            that had ended",
+        );
     }
     Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -76,7 +79,7 @@ pub(crate) fn invocation<'a>(
     Ok(invocation)
 }
 
-/// With an `earlier` one, what has changed takes the place of the tables.
+/// Prints the profile. With an `earlier` profile, prints the changes instead of the tables.
 pub(crate) fn show(
     profile: &Profile,
     earlier: Option<&Profile>,

@@ -25,7 +25,7 @@ impl Recording {
         Ok(Self(TempDir::with_prefix("zigkernel-profile-").map_err(failed)?))
     }
 
-    /// Cargo, to do what was asked on the emulator.
+    /// The Cargo command that the user asked for, set to run on the emulator.
     pub(crate) fn command(
         &self,
         invocation: &Invocation<'_>,

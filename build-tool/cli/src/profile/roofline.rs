@@ -5,7 +5,8 @@ use std::fmt::Write;
 use zigkernel_profile::KernelProfile;
 use zigkernel_ptx::Arch;
 
-/// The peaks in its data sheet: in TFLOP/s for `f64`, for `f32` and for dense `f16` on tensor cores, and in TB/s.
+/// A GPU's peak rates, from its data sheet: in TFLOP/s for `f64`, for `f32` and for dense `f16` on
+/// tensor cores, and in TB/s.
 pub(super) struct Card {
     pub(super) name: &'static str,
     doubles: f64,
@@ -16,7 +17,7 @@ pub(super) struct Card {
 
 /// Where a kernel is under the roof.
 pub(super) struct Point {
-    /// That of the kernel on the page.
+    /// The kernel's number on the page.
     pub(super) number: usize,
     pub(super) intensity: f64,
     /// In TFLOP/s.
@@ -24,7 +25,7 @@ pub(super) struct Point {
     pub(super) is_bound_by_memory: bool,
 }
 
-/// In powers of ten, and then in pixels.
+/// The axis ranges, as powers of ten and then in pixels.
 const INTENSITIES: [f64; 2] = [-2.0, 4.0];
 const RATES: [f64; 2] = [-3.0, 3.5];
 const ACROSS: [f64; 2] = [64.0, 740.0];
@@ -46,7 +47,7 @@ fn y(rate: f64) -> f64 {
 }
 
 impl Card {
-    /// A well-known one of about that generation.
+    /// A well-known card of about the same generation as `device`.
     pub(super) fn like(device: Arch) -> Self {
         let (name, doubles, floats, tensors, bandwidth) = match device.capability() {
             (..=7, _) => ("T4", 0.25, 8.1, 65.0, 0.32),
@@ -61,7 +62,7 @@ impl Card {
     pub(super) fn point(&self, number: usize, kernel: &KernelProfile) -> Option<Point> {
         let total = kernel.total();
         let intensity = total.intensity().filter(|&intensity| intensity > 0.0)?;
-        // The kind of arithmetic that it would wait for longest sets the roof.
+        // The kind of arithmetic that would take the kernel longest sets the roof.
         let kinds = [
             (total.double_operations, self.doubles),
             (total.float_operations - total.double_operations, self.floats),

@@ -1,4 +1,4 @@
-//! Adds to a `Cargo.toml`, and keeps the rest of it as it is written.
+//! Adds to a `Cargo.toml`, and preserves its existing formatting.
 
 use std::fs;
 
@@ -43,7 +43,7 @@ impl Manifest {
         Ok(())
     }
 
-    /// Leaves those that are there as they are. Returns whether tests will have the emulator.
+    /// Adds the missing dependencies. Returns whether tests will have the emulator.
     pub(super) fn add_dependencies(&mut self, package: &Package, origin: &Origin) -> Result<bool> {
         let named = |name: &'static str| {
             package.dependencies.iter().filter(move |dependency| dependency.name == name)
@@ -54,7 +54,7 @@ impl Manifest {
             let plain = origin.dependency("host/runtime");
             let mut with_emulator = plain.clone();
             with_emulator.insert("features", Array::from_iter(["emulator"]).into());
-            // Whether to have the emulator is for a library's users to decide.
+            // For a library, its users decide whether to enable the emulator.
             if package.targets.iter().any(|target| target.is_bin()) {
                 self.insert(&["dependencies"], "zigkernel", value(with_emulator))?;
             } else {
@@ -96,7 +96,7 @@ impl Manifest {
         Ok(())
     }
 
-    /// Gives the path if anything was added.
+    /// Saves the manifest, and returns its path if anything was added.
     pub(super) fn save(self) -> Result<Option<Utf8PathBuf>> {
         if !self.is_changed {
             return Ok(None);
@@ -108,7 +108,7 @@ impl Manifest {
         if self.original.starts_with(BOM) {
             text.insert_str(0, BOM);
         }
-        // Through a link, and with the permissions that the file had.
+        // Follow a symlink, and keep the file's permissions.
         let real = self
             .path
             .canonicalize_utf8()

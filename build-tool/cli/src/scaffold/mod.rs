@@ -59,7 +59,7 @@ pub(crate) fn init(matches: &ArgMatches, terminal: &Terminal) -> Result<()> {
 enum Done {
     Created(Utf8PathBuf),
     Updated(Utf8PathBuf),
-    /// With what the user must do to it.
+    /// An existing file that was left unchanged, and what the user must do to it.
     Left(Utf8PathBuf, &'static str),
     NoEmulator(Utf8PathBuf),
 }
@@ -95,14 +95,16 @@ fn check_name(name: &str, help: &str) -> Result<()> {
         name.strip_prefix("zigkernel"),
         Some("" | "-build" | "-device" | "-emulator" | "-ptx")
     ) {
-        let message =
-            format!("the package name `{name}` is that of a crate that it would depend on");
+        let message = format!(
+            "the package name `{name}` is also the name of a crate that it would depend on"
+        );
         return Err(Diagnostic::error(message).help(help).into());
     }
     Ok(())
 }
 
-/// An editor makes that folder by running `build.zig`. Returns whether a line was added.
+/// Adds Zig's cache folder to the ignore file, since an editor creates it by running `build.zig`.
+/// Returns whether a line was added.
 fn ignore_zig_cache(path: &Utf8Path) -> Result<bool> {
     let Ok(old) = fs::read_to_string(path) else { return Ok(false) };
     if old.lines().any(|line| !line.starts_with('#') && line.contains(".zig-cache")) {
@@ -173,7 +175,8 @@ fn set_up(folder: &Utf8Path, origin: &Origin, report: &mut Vec<Done>) -> Result<
         include_str!("../../templates/build.zig"),
         Some((
             "zigkernel",
-            "for completion in editors, give it the modules that `cargo zigkernel modules` lists",
+            "for completion in editors, add to it the modules that `cargo zigkernel \
+                modules` lists",
         )),
     )?;
 
@@ -191,7 +194,7 @@ fn set_up(folder: &Utf8Path, origin: &Origin, report: &mut Vec<Done>) -> Result<
     Ok(())
 }
 
-/// `false` if something is there already.
+/// Returns `false` if the path already exists.
 fn write_new(path: &Utf8Path, text: &str) -> Result<bool> {
     let write = || {
         fs::create_dir_all(path.parent().unwrap_or(path))?;

@@ -1,4 +1,4 @@
-//! Where a new package gets the zigkernel crates: from where this tool came.
+//! Where a new package gets the zigkernel crates: from the same source as this tool.
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::ArgMatches;
@@ -33,7 +33,8 @@ impl Origin {
             ) {
                 (Some(origin), _) => return Ok(origin),
                 (None, Some(build_tool)) => absolute(&Utf8Path::new(build_tool).join(".."))?,
-                // It was compiled from a packed crate, whose folder ends in the version.
+                // This tool was compiled from a packaged crate, whose folder name ends in the
+                // version.
                 (None, None) => return Ok(Self::Registry),
             },
         };
@@ -45,7 +46,7 @@ impl Origin {
         Ok(Self::Checkout(checkout))
     }
 
-    /// `None` for a path, where the folder in which we were compiled says the same.
+    /// `None` for a path source, since the folder in which we were compiled gives that path.
     fn of_source_id(id: &str) -> Option<Self> {
         match id.split_once('+')? {
             ("git", url) => Self::git(url).ok(),

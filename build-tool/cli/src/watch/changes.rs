@@ -1,7 +1,7 @@
 //! Waits for files to change.
 //!
-//! An event from the system is only a reason to look. What changed comes from comparing contents, so
-//! it does not matter how an editor saves, or whether events were merged or lost.
+//! A file system event only triggers a scan. Changes are found by comparing contents, so it does
+//! not matter how an editor saves, or whether events were merged or lost.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -14,13 +14,15 @@ use zigkernel_build::tool::{Diagnostic, Input, Key, Result, Stamp};
 use super::scope::{Listing, Scope};
 use crate::terminal::Terminal;
 
-/// A save is over when the files have been left alone this long. A stream of them is cut short.
+/// Debouncing: a save is over once the files have been quiet this long. A continuous stream of
+/// events is cut short.
 const QUIET: Duration = Duration::from_millis(25);
 const LONGEST_BURST: Duration = Duration::from_millis(500);
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-/// The coarsest clock of any file system. A younger file can change without its stamp doing so.
+/// The coarsest mtime resolution of any file system. A file modified more recently can change
+/// without its stamp changing.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 pub(super) enum Interruption {
@@ -31,7 +33,7 @@ pub(super) enum Interruption {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Sensitivity {
     NewContents,
-    /// During a build, which may have read what was there between two saves.
+    /// Any write counts. Used during a build, which may have read a file between two saves.
     AnyWrite,
 }
 
@@ -44,7 +46,7 @@ enum Signal {
 struct State {
     stamp: Option<Stamp>,
     content: Option<Key>,
-    /// Whether the same stamp proves the same content.
+    /// Whether an unchanged stamp proves that the content is unchanged.
     is_settled: bool,
 }
 
@@ -56,8 +58,8 @@ pub(super) struct Changes<'a> {
     watcher: Option<RecommendedWatcher>,
     polls: bool,
     next_look: Option<Instant>,
-    /// The last interruption changed no contents. A build that itself rewrites a source with the
-    /// same text would cause another, for ever.
+    /// Whether the last interruption changed no contents. Without this, a build that rewrites a
+    /// source with the same text would restart for ever.
     was_only_rewritten: bool,
     signals: (Sender<Signal>, Receiver<Signal>),
     terminal: &'a Terminal,
@@ -85,15 +87,16 @@ impl<'a> Changes<'a> {
         })
     }
 
-    /// Watches `scope` as it is now, and the inputs of the last build. Gives what has changed.
+    /// Watches `scope` as it is now, and the inputs of the last build. Returns the files that
+    /// changed.
     pub(super) fn restart(&mut self, mut scope: Scope) -> BTreeSet<Utf8PathBuf> {
         scope.inputs = std::mem::take(&mut self.scope.inputs);
         self.scope = scope;
         self.look(Sensitivity::NewContents)
     }
 
-    /// Watches what a build has read, counting from the contents that it saw. Unless the build was
-    /// complete, it may not have got to all of the earlier inputs.
+    /// Watches the files that a build read, comparing against the contents that it saw. An
+    /// incomplete build may not have reached all of the earlier inputs.
     pub(super) fn add_inputs(&mut self, inputs: &[Input], is_complete: bool) {
         if is_complete {
             self.scope.inputs.clear();
@@ -106,7 +109,7 @@ impl<'a> Changes<'a> {
         self.next_look = Some(Instant::now());
     }
 
-    /// Returns what `done` gives, as soon as it gives anything, unless something else comes first.
+    /// Polls `done` and returns its first result, unless something else interrupts the wait.
     pub(super) fn wait<T>(
         &mut self,
         sensitivity: Sensitivity,
@@ -132,7 +135,8 @@ impl<'a> Changes<'a> {
         }
     }
 
-    /// Whether an event that matters came within `patience`. If so, waits for the end of its burst.
+    /// Whether a relevant event arrived within `patience`. If so, waits for the burst of events to
+    /// end.
     fn settle(&mut self, patience: Duration) -> std::result::Result<bool, Interruption> {
         let (mut deadline, mut burst_end) = (Instant::now() + patience, None);
         while let Ok(signal) =
@@ -169,7 +173,7 @@ impl<'a> Changes<'a> {
         event.need_rescan() || !matches!(event.kind, EventKind::Access(_)) && paths.any(matters)
     }
 
-    /// Compares the files with the last look.
+    /// Compares the files with the previous scan.
     fn look(&mut self, sensitivity: Sensitivity) -> BTreeSet<Utf8PathBuf> {
         let listing = self.list_and_watch();
         let mut before = std::mem::take(&mut self.files);
@@ -185,7 +189,7 @@ impl<'a> Changes<'a> {
             }
             self.files.insert(path, new);
         }
-        // The others have been deleted, or have only left the scope.
+        // The remaining files were deleted, or have only left the scope.
         changed.extend(
             before
                 .into_iter()
@@ -204,8 +208,8 @@ impl<'a> Changes<'a> {
         changed
     }
 
-    /// Lists the files once their folders are watched, so that none can appear unseen in between.
-    /// The watches are made anew, since a folder that was replaced has lost its own.
+    /// Lists the files after their folders are watched, so that no new file is missed in between.
+    /// The watches are recreated, since a replaced folder loses its watch.
     fn list_and_watch(&mut self) -> Listing {
         let mut listing = self.scope.list();
         while !self.polls {
@@ -244,7 +248,8 @@ impl<'a> Changes<'a> {
     }
 }
 
-/// `ctrlc` leaves out `SIGQUIT`, which would end us and not the program, in its own session.
+/// `ctrlc` does not handle `SIGQUIT`, which would kill us but not the program, since that runs in
+/// its own session.
 #[cfg(unix)]
 fn catch_quit() {
     extern "C" fn terminate(_: libc::c_int) {

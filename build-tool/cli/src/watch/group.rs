@@ -1,4 +1,4 @@
-//! A child with everything that it starts. Dropping it ends them all.
+//! A child process and all its descendants. Dropping the group kills them all.
 
 use std::io;
 use std::process::{Child, Command, ExitStatus};
@@ -64,7 +64,7 @@ impl Group {
         self.leader.try_wait().ok().flatten()
     }
 
-    /// Asks them to end, and after a second makes them.
+    /// Asks the processes to exit, and kills them after a second.
     #[cfg(unix)]
     fn end(&mut self) {
         use std::time::{Duration, Instant};
@@ -76,7 +76,7 @@ impl Group {
         let mut has_members = signal(libc::SIGTERM);
         while has_members && asked.elapsed() < Duration::from_secs(1) {
             std::thread::sleep(Duration::from_millis(2));
-            // Until it is waited for, even a dead child is a member.
+            // A dead child remains in the group until it is reaped.
             self.exit_status();
             has_members = signal(0);
         }
@@ -85,7 +85,7 @@ impl Group {
         }
     }
 
-    /// Cargo keeps its own children in a job, which ends with it.
+    /// Cargo keeps its children in a Windows job object, so they exit with it.
     #[cfg(not(unix))]
     fn end(&mut self) {
         _ = self.leader.kill();

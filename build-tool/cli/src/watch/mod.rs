@@ -33,12 +33,12 @@ use crate::terminal::Terminal;
 use crate::workspace::Workspace;
 use crate::{kernels, session};
 
-/// Why a rebuild did not get to its end.
+/// Why a rebuild did not finish.
 enum Stop {
     Interrupted(Interruption),
     /// An error that has yet to be shown.
     Error(Error),
-    /// One that has been.
+    /// An error that has already been shown.
     Failed,
 }
 
@@ -54,7 +54,7 @@ impl<E: Into<Error>> From<E> for Stop {
     }
 }
 
-/// How a rebuild ended well.
+/// The result of a successful rebuild.
 enum Done {
     /// With the program to start, if there is one.
     Built(Option<Box<Build>>),
@@ -68,7 +68,7 @@ struct Watch<'a> {
     invocation: Invocation<'a>,
     terminal: &'a Terminal,
     changes: Changes<'a>,
-    /// Under `run`. It lives until a new one is ready to replace it.
+    /// The program under `watch run`. It runs until a new build is ready to replace it.
     program: Option<Program>,
     /// Whether it is `watch profile`.
     profiles: bool,
@@ -131,7 +131,7 @@ pub(crate) fn run(matches: &ArgMatches, terminal: &Terminal) -> Result<ExitCode>
     }
 }
 
-/// The end of a status line.
+/// The end of a status line, which names the changed files.
 fn cause(changed: &BTreeSet<Utf8PathBuf>, terminal: &Terminal) -> String {
     let names: Vec<_> = changed.iter().map(|path| terminal.short(path).as_str()).collect();
     match &names[..] {
@@ -187,7 +187,8 @@ impl Watch<'_> {
     fn profile(&mut self, workspace: &Workspace, modules: &[Code]) -> Step {
         let (session, recording) =
             (session::from_flags(self.invocation.matches, &|_| {})?, Recording::new()?);
-        // A run that fails gets no report, since it would be a false base for the next comparison.
+        // A failed run gets no report, since it would be a misleading baseline for the next
+        // comparison.
         self.run_cargo(recording.command(&self.invocation, session.installs, self.terminal))?;
         let new = recording.finish(workspace, &self.invocation, modules, &session)?;
         profile::show(&new, self.last_profile.as_ref(), &self.invocation, self.terminal)?;
@@ -195,7 +196,7 @@ impl Watch<'_> {
         Ok(())
     }
 
-    /// Hands edited kernels to the running program, and gives whether that was all there is to do.
+    /// Sends edited kernels to the running program, and returns whether that was enough.
     fn reload(&mut self) -> Step<bool> {
         let Some(workspace) = self.program.as_ref().and_then(Program::workspace) else {
             return Ok(false);
@@ -249,7 +250,7 @@ impl Watch<'_> {
         Err(Stop::Failed)
     }
 
-    /// `cargo run` will show the warnings, so this build keeps its messages back unless it fails.
+    /// `cargo run` will show the warnings, so this build hides its messages unless it fails.
     fn build_program(&mut self, mut command: Command) -> Step {
         let failed = |error| Diagnostic::error(format!("cannot use a temporary file: {error}"));
         let mut messages = tempfile::tempfile().map_err(failed)?;
@@ -287,7 +288,7 @@ impl Watch<'_> {
         match outcome {
             Ok(Done::Reloaded) => self.terminal.status("Reloaded", line),
             Ok(Done::Built(build)) => {
-                // The old one first gives up its files, ports and device memory.
+                // Stop the old program first, to release its files, ports and device memory.
                 self.program = None;
                 self.terminal.status(verb, line);
                 build.iter().for_each(|build| self.terminal.show_command(&build.command));

@@ -20,16 +20,16 @@ pub(super) struct Build {
 }
 
 pub(super) struct Program {
-    /// First, so that the processes end before their mailbox goes.
+    /// Declared first, so that the processes exit before their mailbox is deleted.
     group: Group,
     mailbox: Mailbox,
     _mailbox_folder: TempDir,
     /// `None` once anything but Zig has changed. Rust may include a file that a kernel embeds.
     workspace: Option<Rc<Workspace>>,
-    /// By their IDs, the kernel files as the program last took them.
+    /// The kernel files that the program last accepted, by ID.
     running: BTreeMap<String, Code>,
-    /// The IDs for which it may have other code. At first that is all of them, since `cargo run`
-    /// builds once more.
+    /// The IDs for which the program may have different code. At first that is all of them, since
+    /// `cargo run` builds once more.
     doubtful: BTreeSet<String>,
     has_new_code: bool,
 }
@@ -70,12 +70,13 @@ impl Program {
         }
     }
 
-    /// Its workspace, as long as nothing but kernels has changed.
+    /// The program's workspace, as long as only kernels have changed.
     pub(super) fn workspace(&self) -> Option<Rc<Workspace>> {
         self.workspace.clone()
     }
 
-    /// Posts those of `modules` that differ, and gives them. `None` if only a restart will do.
+    /// Posts the `modules` that changed to the mailbox, and returns them. `None` if a restart is
+    /// needed.
     pub(super) fn offer<'m>(&mut self, modules: &'m [Code]) -> Result<Option<Vec<&'m Code>>> {
         let ids: BTreeSet<_> = modules.iter().map(|module| module.id.clone()).collect();
         if !ids.iter().eq(self.running.keys()) {
@@ -83,7 +84,8 @@ impl Program {
         }
         let differs = |module: &&Code| self.running[&module.id].images != module.images;
         // An answer about any file of a package shows that the program can reload, and that the
-        // package's own build tool is this one. The others will be up to date when they are loaded.
+        // package's build script uses this build of zigkernel. The other files will be up to date
+        // when they are loaded.
         let answered = modules.iter().filter(|module| !self.mailbox.answers(&module.id).is_empty());
         let followed: BTreeSet<_> = answered.map(|module| &module.package).collect();
         if followed.is_empty()
@@ -99,7 +101,7 @@ impl Program {
         Ok(Some(offered))
     }
 
-    /// What came of an offer, once every process has answered.
+    /// The result of an offer, once every process has answered.
     pub(super) fn verdict(&mut self, offered: &[&Code]) -> Option<Result<()>> {
         let answers: Vec<_> =
             offered.iter().map(|module| self.mailbox.answers(&module.id)).collect();

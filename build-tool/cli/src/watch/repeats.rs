@@ -9,7 +9,7 @@ use camino::Utf8PathBuf;
 
 use crate::terminal::Terminal;
 
-/// A change this soon after the program's start may be its own doing.
+/// A change this soon after the program starts may have been made by the program.
 pub(super) const PROMPT: Duration = Duration::from_secs(2);
 
 const SUSPICIOUS: usize = 5;
@@ -31,8 +31,9 @@ impl Repeats {
             self.0.insert(path.clone(), count);
             if count == SUSPICIOUS {
                 terminal.warn(format_args!(
-                    "{} has caused {count} restarts in a row; if the build or the program writes it, \
-                     have it write the same contents each time, or write to `OUT_DIR` or the target folder",
+                    "{} has caused {count} restarts in a row; if the build or the program \
+                        writes this file, make it write the same contents each time, or \
+                        write to `OUT_DIR` or the target folder",
                     terminal.short(path)
                 ));
             }

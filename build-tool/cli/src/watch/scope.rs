@@ -16,13 +16,13 @@ pub(super) struct Scope {
     /// Elsewhere, a Zig file counts only if it is an input.
     kernels: BTreeSet<Utf8PathBuf>,
     manifests: BTreeSet<Utf8PathBuf>,
-    /// What the kernels have reached, wherever it is and whether or not it exists.
+    /// The files that the kernels refer to, wherever they are and whether or not they exist.
     pub(super) inputs: BTreeSet<Utf8PathBuf>,
     includes_rust: bool,
     target: Utf8PathBuf,
 }
 
-/// The files in scope at one moment, and the folders in which any change to that would show.
+/// The files in scope at one moment, and the folders to watch for any change to them.
 #[derive(Default)]
 pub(super) struct Listing {
     pub(super) files: BTreeSet<Utf8PathBuf>,
@@ -71,7 +71,7 @@ impl Scope {
         for tree in &self.trees {
             let walk = WalkDir::new(tree).follow_links(true).into_iter();
             let is_ours = |path: &Utf8Path| {
-                // Hidden, built by Cargo, or another package.
+                // Skip folders that are hidden, built by Cargo, or another package.
                 let is_marked =
                     ["CACHEDIR.TAG", "Cargo.toml"].iter().any(|marker| path.join(marker).exists());
                 !is_marked
@@ -95,7 +95,8 @@ impl Scope {
         }
         listing.files.extend(self.manifests.iter().chain(&self.inputs).cloned());
 
-        // A link changes where its target is, and what is missing will appear in some ancestor.
+        // A symlink's contents change at its target, and a missing file will appear under an
+        // existing ancestor.
         let targets = listing
             .files
             .iter()

@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-/// A stretch of one line of a file.
+/// A span within one line of a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     /// The file, as an absolute path.
     pub path: Utf8PathBuf,
-    /// From 1.
+    /// The line number, counting from 1.
     pub line: usize,
-    /// Where the caret goes, in bytes from 1.
+    /// The column of the caret, in bytes, counting from 1.
     pub column: usize,
-    /// The line.
+    /// The text of the line.
     pub text: String,
     /// The bytes of `text` to underline.
     pub span: Range<usize>,

@@ -15,10 +15,10 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Clone, Debug)]
 pub struct Error(pub Vec<Diagnostic>);
 
-/// One message, with what belongs to it.
+/// One message, with its location, notes and help.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
-    /// How much it matters.
+    /// Whether this is an error, a warning, a note or help.
     pub severity: Severity,
     /// The cause.
     pub message: String,
@@ -26,7 +26,8 @@ pub struct Diagnostic {
     pub location: Option<Box<Location>>,
     /// Notes, and the fix.
     pub children: Vec<Diagnostic>,
-    /// The declarations through which Zig came to the place, innermost first.
+    /// The reference trace: the declarations through which Zig reached the location, innermost
+    /// first.
     pub references: Vec<(String, Location)>,
 }
 
@@ -76,7 +77,7 @@ impl Diagnostic {
         Self::error(format!("cannot {verb} {path}: {error}"))
     }
 
-    /// Something that no input should be able to cause.
+    /// An internal error, which no input should be able to cause.
     pub fn bug(message: impl fmt::Display) -> Self {
         Self::error(message.to_string())
             .help("this is a bug in zigkernel; please report it with the kernel")
@@ -147,7 +148,7 @@ impl Error {
         Self(self.0.into_iter().map(name).collect())
     }
 
-    /// Every value, or every error: one fault should not hide the next.
+    /// Collects all the values, or else all the errors, so that one error does not hide the next.
     pub fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
         let (mut values, mut diagnostics) = (Vec::new(), Vec::new());
         for result in results {

@@ -7,15 +7,15 @@ use super::data::TypePath;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Contract {
-    /// Each must hold. None of them is an `and`.
+    /// Conditions that must all hold. None is an `and` at its top level.
     pub requires: Vec<Condition>,
     pub is_safe: bool,
     pub bounds: Option<Bounds>,
     pub block: Option<Sizes>,
-    /// Only with `block`. By itself, `@grid` is among the `requires`.
+    /// Set only together with `block`. A `@grid` on its own becomes part of `requires`.
     pub grid: Option<Sizes>,
     pub shared_bytes: Option<Sizes>,
-    /// No launch has a say in these.
+    /// The cluster's sizes, which never depend on the launch.
     pub cluster: Option<Sizes>,
     pub is_cooperative: bool,
 }
@@ -49,7 +49,8 @@ pub enum Test {
         sides: [(String, Term); 2],
         relation: String,
     },
-    /// Whether the optional buffer at this position is null, or with `expected` false is not.
+    /// Tests that the optional buffer at this position is null or, if `expected` is false, that it
+    /// is not.
     IsNull {
         param: usize,
         expected: bool,
@@ -79,7 +80,7 @@ pub enum Term {
     Grid(usize),
     Block(usize),
     SharedBytes,
-    /// The blocks of this kernel that the device holds at once.
+    /// How many blocks of this kernel can be resident on the device at once.
     ResidentBlocks,
     Arithmetic(char, Box<[Term; 2]>),
     Call(Function, Box<[Term; 2]>),
@@ -87,11 +88,11 @@ pub enum Term {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Member {
-    /// Of this struct, by its position.
+    /// A field of this struct, by position.
     Field(TypePath, usize),
-    /// Of an array.
+    /// An element of an array.
     Element(u64),
-    /// Of a vector.
+    /// A lane of a vector.
     Lane(u64),
 }
 
@@ -135,7 +136,7 @@ impl Sizes {
         self.terms.iter().any(|term| term.mentions(wanted))
     }
 
-    /// Their product, if no launch has a say in it.
+    /// The product of the sizes, if it does not depend on the launch.
     pub fn constant(&self) -> Option<i128> {
         self.terms
             .iter()
@@ -144,7 +145,7 @@ impl Sizes {
 }
 
 impl Condition {
-    /// Those of all its comparisons, from left to right.
+    /// The operands of all its comparisons, from left to right.
     pub fn sides(&self) -> Vec<&(String, Term)> {
         match &self.test {
             Test::Compare { sides, .. } => sides.iter().collect(),
@@ -155,7 +156,7 @@ impl Condition {
 }
 
 impl Term {
-    /// Its value, if no launch has a say in it and it can be computed.
+    /// The term's value, if it does not depend on the launch and can be computed.
     pub(crate) fn constant(&self) -> Option<i128> {
         let both = |terms: &[Self; 2]| terms[0].constant().zip(terms[1].constant());
         match self {

@@ -1,4 +1,4 @@
-//! Types that have the same bytes in Zig and in Rust.
+//! Types that have the same memory layout in Zig and in Rust.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Data {
     Bool,
-    /// One of an odd width stands only by value or in a packed struct, as the next wider type.
+    /// An integer. One of an odd width is allowed only by value or in a packed struct, and becomes
+    /// the next wider Rust type.
     Int {
         signed: bool,
         bits: u32,
@@ -23,7 +24,7 @@ pub enum Data {
         len: u64,
         element: Box<Data>,
     },
-    /// A pointer or a slice inside other data. What is opaque has no `pointee`.
+    /// A pointer or a slice inside other data. An opaque pointer has no `pointee`.
     Pointer {
         pointee: Option<Box<Data>>,
         is_slice: bool,
@@ -172,7 +173,8 @@ impl Types {
         self.holds(data, &|part| matches!(part, Data::Pointer { .. }))
     }
 
-    /// Whether Zig's type has this value, for what a packed struct can hold. Higher bits are ignored.
+    /// Whether `value` is valid for Zig's type, which must be one that a packed struct can hold.
+    /// Higher bits are ignored.
     pub fn bits_are_valid(&self, data: &Data, value: u128) -> bool {
         let Data::Named(path) = data else { return true };
         match &self[path].shape {
@@ -186,7 +188,7 @@ impl Types {
         }
     }
 
-    /// Whether a kernel may be given all zeros for it.
+    /// Whether all zeros is a valid value of `data` for a kernel.
     pub fn zero_is_valid(&self, data: &Data) -> bool {
         !self.holds(data, &|part| {
             let Data::Named(path) = part else { return false };

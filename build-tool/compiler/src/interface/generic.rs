@@ -9,9 +9,9 @@ pub struct Generic {
     pub name: String,
     /// The names of the comptime parameters that become the method's generic ones.
     pub type_params: Vec<String>,
-    /// The names of all others.
+    /// The names of the other comptime parameters.
     pub settings: Vec<String>,
-    /// Each has a value for every setting, as text. There are none if there are no settings.
+    /// Each variant has a value for every setting, as text. Empty if there are no settings.
     pub variants: Vec<Vec<String>>,
     /// For each parameter of the kernel.
     pub param_types: Vec<ParamType>,

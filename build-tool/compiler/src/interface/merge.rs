@@ -4,7 +4,8 @@ use super::Interface;
 use super::contract::{Condition, Contract, Term, Test};
 
 impl Interface {
-    /// Takes in `other`, which is that for `arch`, after those for the `earlier` ones. Gives whether they agree.
+    /// Merges `other`, the interface for `arch`, into the interface for the `earlier`
+    /// architectures. Returns whether they agree.
     pub(crate) fn merge(&mut self, mut other: Self, earlier: &[String], arch: &str) -> bool {
         for (own, theirs) in self.kernels.iter_mut().zip(&mut other.kernels) {
             let (own, theirs) = (&mut own.contract, &mut theirs.contract);

@@ -30,7 +30,7 @@ pub struct Interface {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Kernel {
     pub symbol: String,
-    /// Without the directives.
+    /// The doc comment, without its directives.
     pub doc: String,
     pub params: Vec<Param>,
     pub contract: Contract,
@@ -63,7 +63,7 @@ pub struct Buffer {
     pub has_sentinel: bool,
 }
 
-/// How many elements a pointer is to.
+/// How many elements a pointer refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Extent {
     One,
@@ -90,11 +90,11 @@ pub struct Tile {
     pub swizzle: u32,
 }
 
-/// Those of the driver's part of a tensor map.
+/// The size of the driver's part of a tensor map.
 pub(crate) const TENSOR_MAP_BYTES: u64 = 128;
 pub(crate) const TENSOR_MAP_ALIGNMENT: u64 = 64;
 
-/// One that says `@host`.
+/// A constant marked `@host`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Constant {
     pub path: TypePath,
@@ -120,12 +120,12 @@ pub struct Global {
 }
 
 impl Extent {
-    /// That of a view or a tensor map.
+    /// The rank of a view or a tensor map.
     pub fn rank(self) -> Option<usize> {
         if let Self::Strided { rank } | Self::Tiled { rank, .. } = self { Some(rank) } else { None }
     }
 
-    /// That of a tensor map.
+    /// The tile of a tensor map.
     pub fn tile(self) -> Option<Tile> {
         if let Self::Tiled { tile, .. } = self { Some(tile) } else { None }
     }

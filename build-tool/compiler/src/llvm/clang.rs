@@ -12,11 +12,11 @@ use crate::process::{Run, error_output};
 
 /// Why LLVM gave no output.
 pub(crate) enum LlvmError {
-    /// It said this of its input.
+    /// LLVM rejected its input with this message.
     Refused(String),
-    /// It died, with these last words or this status.
+    /// LLVM crashed, with this output or exit status.
     Crashed(String),
-    /// It was stopped after this time.
+    /// LLVM was killed after this time.
     Hung(Duration),
 }
 
@@ -29,11 +29,11 @@ impl fmt::Display for LlvmError {
     }
 }
 
-/// What LLVM wrote. A failure to run it at all is an error around this one.
+/// LLVM's output. A failure to start LLVM at all is reported by an outer `Result`.
 pub(crate) type LlvmOutput = std::result::Result<String, LlvmError>;
 
-/// It takes as long to start as to compile a small kernel, so callers start it while its input is
-/// still being made.
+/// A clang process. Starting it takes as long as compiling a small kernel, so callers start it
+/// before its input is ready.
 pub(super) struct Clang<'a>(Run<'a>);
 
 impl<'a> Clang<'a> {

@@ -6,9 +6,10 @@ use zigkernel_llvm_ir::{
 
 use crate::diagnostic::Result;
 
-/// The place of an instruction without which `fails` is false.
+/// The location of an instruction without which `fails` is false.
 ///
-/// It takes instructions out from the start on, so that the results of the others are still used.
+/// Instructions are removed from the start onwards, so that the results of the remaining ones are
+/// still used.
 pub(super) fn find(
     module: &Module,
     fails: impl Fn(&Module) -> Result<bool>,
@@ -25,7 +26,7 @@ pub(super) fn find(
     Ok(candidates[failing..].iter().find_map(|instruction| instruction.attachments.debug))
 }
 
-/// All but what holds the blocks together.
+/// Whether the instruction can be removed without breaking the structure of the blocks.
 fn can_go(instruction: &Instruction) -> bool {
     use Operation::{Alloca, Branch, IndirectJump, Jump, Other, Phi, Return, Switch, Unreachable};
 
@@ -43,7 +44,7 @@ fn can_go(instruction: &Instruction) -> bool {
     )
 }
 
-/// Each becomes a load, of which LLVM can know nothing.
+/// Replaces the first `count` instructions with loads, whose values LLVM cannot know.
 fn without_first(module: &Module, count: usize) -> Module {
     let mut reduced = module.clone();
     for (index, instruction) in

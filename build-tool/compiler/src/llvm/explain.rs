@@ -16,8 +16,8 @@ use crate::locate::{Locator, Origin, source_of_node};
 use crate::settings::known_architectures;
 use crate::source::Sources;
 
-pub(crate) const WAY_ROUND: &str =
-    "write it in another way; if it is ordinary Zig, please report it with the kernel";
+pub(crate) const WAY_ROUND: &str = "write this code in another way; if it is ordinary Zig, please report the problem and \
+        include the kernel";
 
 /// The search for the line of a hang takes a dozen tries, each with this share of the time limit.
 const SHARE_OF_TIME: u32 = 60;
@@ -34,7 +34,7 @@ impl Failure<'_> {
     pub(crate) fn explain(&self, locator: &Locator<'_>) -> Result<Diagnostic> {
         let error = match self.error {
             LlvmError::Refused(said) => return self.explain_refusal(said, locator),
-            LlvmError::Crashed(said) => Diagnostic::error("LLVM crashed while it compiled this")
+            LlvmError::Crashed(said) => Diagnostic::error("LLVM crashed while compiling this code")
                 .note(format!("it ended with: {}", said.lines().next().unwrap_or_default()))
                 .help(WAY_ROUND),
             LlvmError::Hung(time) => {
@@ -42,7 +42,9 @@ impl Failure<'_> {
                 Diagnostic::error(format!(
                     "LLVM did not finish compiling this in {seconds} seconds"
                 ))
-                .note(format!("for a very large file, set {TIME_VARIABLE} to more seconds"))
+                .note(format!(
+                    "for a very large file, set {TIME_VARIABLE} to a larger number of seconds"
+                ))
                 .help(WAY_ROUND)
             }
         };
@@ -57,7 +59,7 @@ impl Failure<'_> {
             let error = Diagnostic::error(
                 "this value points back to itself, and PTX has no way to write that",
             )
-            .help("link its parts by indices into an array");
+            .help("link its parts with array indices instead of pointers");
             return Ok(locator.place(error, Origin::Declaration(global.symbol.0.to_text().into())));
         }
 

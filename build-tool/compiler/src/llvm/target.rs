@@ -20,7 +20,7 @@ const WIDE_CONVERSIONS: &str = "-expand-fp-convert-bits=64";
 /// LLVM checks IR that has debug information as it reads it, so its later checks only take time.
 const VERIFYING_ONCE: &str = "-disable-llvm-verifier";
 
-/// The back end alone, with no comments in the PTX, and paths that ptxas can read.
+/// Flags that run only the back end, with no comments in the PTX, and paths that ptxas can read.
 const EMITTING: [&str; 6] = [
     "-S",
     "-disable-llvm-passes",
@@ -33,10 +33,11 @@ const EMITTING: [&str; 6] = [
 /// The newest version of PTX that the pinned LLVM knows.
 const NEWEST: Version = (9, 0);
 
-/// That of sm_75, and the least that a build asks for. Every driver that cudarc works with has it.
+/// The PTX version of sm_75, and the lowest that a build requests. Every driver that cudarc works
+/// with supports it.
 const OLDEST: Version = (6, 3);
 
-/// Those that it knows between the two.
+/// The versions that LLVM knows between `OLDEST` and `NEWEST`.
 #[rustfmt::skip]
 const BETWEEN: [Version; 20] = [
     (6, 4), (6, 5),
@@ -68,7 +69,7 @@ impl<'a> Target<'a> {
         self.start(Job::Optimise, None).map(Optimiser)
     }
 
-    /// With the newest version of PTX, and in at most this `time`.
+    /// Runs LLVM with the newest PTX version, and with `time` as the timeout.
     pub(super) fn attempt(self, job: Job, ir: &str, time: Duration) -> Result<LlvmOutput> {
         self.start(job, Some(NEWEST))?.finish_within(ir.as_bytes(), time)
     }
@@ -77,7 +78,7 @@ impl<'a> Target<'a> {
         self.start(Job::Emit, Some(version))?.finish(ir.as_bytes())
     }
 
-    /// Without a `version` of PTX, it is the oldest that has the architecture.
+    /// Starts LLVM. Without a PTX `version`, it uses the oldest that supports the architecture.
     fn start(self, job: Job, version: Option<Version>) -> Result<Clang<'a>> {
         let cpu = nvptx::cpu(self.arch);
         let version = version.max(self.least_version());
@@ -98,7 +99,7 @@ impl<'a> Target<'a> {
         Clang::start(self.environment, &arguments)
     }
 
-    /// Unless LLVM's own choice will do.
+    /// The lowest PTX version to request, or `None` if LLVM's own choice will do.
     fn least_version(self) -> Option<Version> {
         // A family such as `sm_100f` came later than the GPU that stands in for it.
         let is_family = nvptx::cpu(self.arch) != self.arch.to_string();
@@ -129,7 +130,7 @@ impl Backend<'_> {
     pub(crate) fn emit(self, ir: &str) -> Result<LlvmOutput> {
         let error = match self.clang.finish(ir.as_bytes())? {
             Err(error @ LlvmError::Refused(_)) => error,
-            // A crash may be damage to LLVM's memory, after which a second try could give wrong code.
+            // A crash may mean that LLVM corrupted its memory, so a retry could give wrong code.
             other => return Ok(other),
         };
         // LLVM does not say which version an intrinsic needs, so bisect.

@@ -18,11 +18,11 @@ pub(crate) struct Context<'a> {
     pub(crate) float: Float,
     /// Whether the file's `test` blocks are compiled, with the kernel that runs them.
     pub(crate) has_tests: bool,
-    /// They find the files that the PTX names.
+    /// Used to find the files that the PTX names.
     pub(crate) folders: &'a Folders,
     pub(crate) interface: &'a Interface,
     pub(crate) aliases: Vec<Alias>,
-    /// In Zig's IR. LLVM gives the nodes other numbers when it optimises.
+    /// Valid only for Zig's IR, since LLVM renumbers the nodes when it optimises.
     pub(crate) user_files: UserFiles,
     /// Gives a module that defines these routines of the device library.
     pub(crate) routines: &'a dyn Fn(&BTreeSet<Symbol>) -> Result<Module>,

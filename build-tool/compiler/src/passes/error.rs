@@ -23,13 +23,14 @@ impl Problem {
 }
 
 impl PassError {
-    /// For a shape that a pass should handle and does not. Leaving it as it is could give wrong code.
+    /// The error for code that a pass should handle but does not. Leaving it unchanged could give
+    /// wrong code.
     pub(super) fn unexpected(what: impl Display) -> Self {
         Error::from(Diagnostic::bug(format_args!("the compiler did not expect {what}"))).into()
     }
 }
 
-/// Fails if there are any.
+/// Fails if there are any problems.
 pub(super) fn refuse(problems: impl IntoIterator<Item = Problem>) -> Result {
     let problems = Vec::from_iter(problems);
     if problems.is_empty() { Ok(()) } else { Err(PassError(problems)) }

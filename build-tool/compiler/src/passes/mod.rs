@@ -1,7 +1,7 @@
-//! The passes, which mend and check the code on its way from Zig to PTX.
+//! The passes, which fix and check the code on its way from Zig to PTX.
 //!
-//! `table.rs` lists them in their order. Each has a file here, and a folder in `fixtures` with a small
-//! input, its output, and a kernel that needs the pass.
+//! `table.rs` lists them in their order. Each has a file here, and a folder in `fixtures` with a
+//! small input, its output, and a kernel that needs the pass.
 
 mod context;
 mod error;

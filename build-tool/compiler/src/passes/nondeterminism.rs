@@ -1,4 +1,4 @@
-//! The words with which the passes of `float = "deterministic"` refuse something.
+//! The messages with which the passes for `float = "deterministic"` reject code.
 
 use std::fmt::Display;
 

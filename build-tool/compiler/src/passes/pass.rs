@@ -11,7 +11,7 @@ use crate::settings::Float;
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
     pub name: &'static str,
-    /// Why it is there.
+    /// Why the step is needed.
     pub reason: &'static str,
 }
 

@@ -21,7 +21,7 @@ pub(crate) const ON_ZIGS_IR: &[IrPass] = &[
     },
     Pass {
         name: "float_atomics",
-        reason: "Floats that are added atomically have no fixed order, which the PTX may not show.",
+        reason: "Atomic float additions have no fixed order, and the PTX may not reveal them.",
         floats: DETERMINISTIC,
         run: ir::float_atomics::run,
     },
@@ -33,7 +33,7 @@ pub(crate) const ON_ZIGS_IR: &[IrPass] = &[
     },
     Pass {
         name: "test_inputs",
-        reason: "LLVM would work a `test` block out, and leave the GPU nothing to do.",
+        reason: "LLVM would evaluate a `test` block at compile time, and leave the GPU nothing to do.",
         floats: ANY,
         run: ir::test_inputs::run,
     },
@@ -45,7 +45,7 @@ pub(crate) const ON_ZIGS_IR: &[IrPass] = &[
     },
     Pass {
         name: "unset_variables",
-        reason: "LLVM would turn `undefined` into 0, and hide a sum that nothing has cleared.",
+        reason: "LLVM would turn `undefined` into 0, and hide an uninitialised sum.",
         floats: ANY,
         run: ir::unset_variables::run,
     },
@@ -63,13 +63,13 @@ pub(crate) const ON_ZIGS_IR: &[IrPass] = &[
     },
     Pass {
         name: "shared_tables",
-        reason: "LLVM would put shared addresses in a table, which PTX cannot have.",
+        reason: "LLVM would put shared addresses in a table, which PTX does not allow.",
         floats: ANY,
         run: ir::shared_tables::run,
     },
     Pass {
         name: "launch_bounds",
-        reason: "Zig has no way to state them, or the size of a cluster.",
+        reason: "Zig has no way to state launch bounds or the size of a cluster.",
         floats: ANY,
         run: ir::launch_bounds::run,
     },
@@ -207,13 +207,13 @@ pub(crate) const ON_ZIGS_IR: &[IrPass] = &[
     },
     Pass {
         name: "unused_metadata",
-        reason: "LLVM would take long to read the debug information that is no longer used.",
+        reason: "LLVM would take a long time to read debug information that is no longer used.",
         floats: ANY,
         run: ir::unused_metadata::run,
     },
 ];
 
-/// The pass that leaves the IR which LLVM gets.
+/// The last pass before the IR goes to LLVM.
 pub const LAST_BEFORE_LLVM: &str = ON_ZIGS_IR[ON_ZIGS_IR.len() - 1].name;
 
 pub(crate) const OPTIMISE: Step = Step { name: "optimise", reason: "LLVM optimises the IR." };
@@ -248,10 +248,11 @@ pub(crate) const BETWEEN_OPTIMISATIONS: &[IrPass] = &[
 
 pub(crate) const OPTIMISE_AGAIN: Step = Step {
     name: "optimise_again",
-    reason: "LLVM optimises again after each pass since `optimise` that has changed something.",
+    reason: "LLVM optimises again after each pass since `optimise` that changed the IR.",
 };
 
-/// These steer clear of the faults of LLVM's back end. The optimiser would undo them, so it does not run again.
+/// These passes work around bugs in LLVM's back end. The optimiser would undo them, so it does not
+/// run again.
 pub(crate) const ON_OPTIMISED_IR: &[IrPass] = &[
     Pass {
         name: "chosen_lanes",
@@ -261,7 +262,7 @@ pub(crate) const ON_OPTIMISED_IR: &[IrPass] = &[
     },
     Pass {
         name: "index_steps",
-        reason: "`x[i + k]` in a loop would get an address of its own in each round.",
+        reason: "`x[i + k]` in a loop would get an address of its own in each iteration.",
         floats: ANY,
         run: ir::index_steps::run,
     },
@@ -297,7 +298,8 @@ pub(crate) const ON_OPTIMISED_IR: &[IrPass] = &[
     },
     Pass {
         name: "wide_shifts",
-        reason: "LLVM splits a shift of over 64 bits into shifts that it then takes for impossible.",
+        reason: "LLVM splits a shift of over 64 bits into shifts that it then assumes to be \
+            impossible.",
         floats: ANY,
         run: ir::wide_shifts::run,
     },
@@ -321,7 +323,7 @@ pub(crate) const ON_OPTIMISED_IR: &[IrPass] = &[
     },
     Pass {
         name: "inline_marks",
-        reason: "The passes on PTX would take some of the user's own PTX for LLVM's.",
+        reason: "The PTX passes would mistake some of the user's inline PTX for LLVM's output.",
         floats: ANY,
         run: ir::inline_marks::run,
     },
@@ -333,7 +335,8 @@ pub(crate) const ON_OPTIMISED_IR: &[IrPass] = &[
     },
     Pass {
         name: "chosen_nulls",
-        reason: "LLVM would take a null pointer through another address space, where it stops being null.",
+        reason: "LLVM would cast a null pointer through another address space, where it stops \
+            being null.",
         floats: ANY,
         run: ir::chosen_nulls::run,
     },
@@ -345,7 +348,7 @@ pub(crate) const ON_OPTIMISED_IR: &[IrPass] = &[
     },
     Pass {
         name: "address_zero",
-        reason: "A variable at address 0 of shared or constant memory would pass for null.",
+        reason: "A variable at address 0 of shared or constant memory would be mistaken for null.",
         floats: ANY,
         run: ir::address_zero::run,
     },

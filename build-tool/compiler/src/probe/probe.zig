@@ -4,14 +4,14 @@
 
 const std = @import("std");
 
-/// Stands beside an `export`, with the type of a pointer to what is exported.
+/// Inserted beside an `export`, with the type of a pointer to what is exported.
 pub inline fn report(comptime name: []const u8, comptime Pointer: type) void {
     const info = @typeInfo(Pointer).pointer;
     if (comptime isKernel(info.child)) return publish(name, "", describeKernel(@typeInfo(info.child).@"fn", null));
     if (@typeInfo(info.child) != .@"fn" and info.child != anyopaque and info.attrs.@"addrspace" != .shared) publish(name, "", describeGlobal(info, false));
 }
 
-/// Stands beside an `extern const`, which several `Owner`s may declare.
+/// Inserted beside an `extern const`, which several `Owner`s may declare.
 pub inline fn reportExtern(comptime name: []const u8, comptime Pointer: type, comptime Owner: type) void {
     const info = @typeInfo(Pointer).pointer;
     if (info.attrs.@"addrspace" == .constant) publish(name, @typeName(Owner), describeGlobal(info, true));
@@ -24,7 +24,7 @@ pub inline fn exportAndReport(comptime ptr: anytype, comptime options: std.lang.
     if (comptime isKernel(@typeInfo(@TypeOf(ptr)).pointer.child)) keep(ptr, options.name);
 }
 
-/// Of several names for one function Zig keeps only one, and this shows which.
+/// Zig keeps only one of a function's exported names, and this reveals which.
 inline fn keep(comptime ptr: anytype, comptime name: []const u8) void {
     const kept: extern struct { function: @TypeOf(ptr), name: [name.len]u8 } = .{ .function = ptr, .name = name[0..name.len].* };
     @export(&kept, .{ .name = "zigkernel.kept." ++ name });
@@ -37,7 +37,7 @@ pub inline fn exportInstance(comptime ptr: anytype, comptime symbol: []const u8,
     keep(ptr, symbol);
 }
 
-/// Stands around the callee of `instantiate(…)` in an imported file, whose kernels belong to its own module.
+/// Wraps the callee of `instantiate(…)` in an imported file, whose kernels belong to its own module.
 pub inline fn unlessInstantiate(comptime function: anytype) if (isInstantiate(function)) @TypeOf(skip) else @TypeOf(function) {
     return if (comptime isInstantiate(function)) skip else function;
 }
@@ -49,7 +49,7 @@ fn isInstantiate(comptime function: anytype) bool {
 
 inline fn skip(comptime _: anytype, comptime _: anytype, comptime _: anytype) void {}
 
-/// Stands first in a kernel whose directives name these constants. It calls a function whose name lists them.
+/// Inserted at the start of a kernel whose directives name these constants. It calls a function whose name lists them.
 pub inline fn noteConstants(comptime values: anytype) void {
     if (@import("builtin").cpu.arch != .nvptx64 or @inComptime()) return;
     comptime var list: []const u8 = "";
@@ -61,7 +61,7 @@ pub inline fn noteConstants(comptime values: anytype) void {
     @extern(*const fn () callconv(.c) void, .{ .name = "zigkernel.constants." ++ list })();
 }
 
-/// Stands after a constant that says `@host`, in the file `Owner`.
+/// Inserted after a constant marked `@host`, in the file `Owner`.
 pub inline fn reportConstant(comptime name: []const u8, comptime given: anytype, comptime Owner: type) void {
     const description = comptime description: {
         @setEvalBranchQuota(100_000_000);
@@ -74,7 +74,7 @@ pub inline fn reportConstant(comptime name: []const u8, comptime given: anytype,
     publish(name, @typeName(Owner), description);
 }
 
-/// Stands after each public declaration of an offered module that may be a type.
+/// Inserted after each public declaration of an offered module that may be a type.
 pub inline fn reportType(comptime name: []const u8, comptime T: anytype, comptime Owner: type) void {
     if (@TypeOf(T) != type) return;
     const description = comptime description: {
@@ -259,7 +259,7 @@ fn Holding(comptime T: type, comptime value: T) type {
     };
 }
 
-/// What is wider than 128 bits is refused anyway.
+/// Values wider than 128 bits are rejected anyway.
 fn bitsOf(comptime T: type, comptime value: T) []const u8 {
     return if (@bitSizeOf(T) > 128) "0" else number(@as(@Int(.unsigned, @bitSizeOf(T)), @bitCast(value)));
 }
@@ -283,7 +283,7 @@ fn append(comptime list: []const u8, comptime item: []const u8) []const u8 {
     return if (list.len == 0) item else list ++ "," ++ item;
 }
 
-/// By halves, since each `++` copies all that it joins.
+/// Joins each half recursively, since each `++` copies both of its operands.
 fn join(comptime items: []const []const u8) []const u8 {
     if (items.len < 2) return if (items.len == 0) "" else items[0];
     return join(items[0 .. items.len / 2]) ++ "," ++ join(items[items.len / 2 ..]);

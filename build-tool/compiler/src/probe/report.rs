@@ -11,10 +11,10 @@ pub(crate) type TypeIndex = usize;
 pub(crate) struct Report {
     /// The name under which it is exported.
     pub(crate) symbol: String,
-    /// The one that it has in the IR, which differs if it is exported under several.
+    /// The symbol's name in the IR, which differs if it is exported under several names.
     #[serde(skip)]
     pub(crate) defined_as: String,
-    /// For a constant or an `extern`, the file that declares it, as Zig calls that.
+    /// For a constant or an `extern`, the file that declares it, under Zig's name for that file.
     pub(crate) owner: String,
     /// The value of each constant that a kernel's directives name, or the type of one that is no integer.
     #[serde(skip)]
@@ -31,13 +31,13 @@ pub(crate) enum Item {
         params: Vec<TypeIndex>,
         instance: Option<Instance>,
     },
-    /// It says `@host`. Text is an array of bytes.
+    /// A constant marked `@host`. Text is an array of bytes.
     Constant {
         ty: TypeIndex,
         is_text: bool,
         value: Value,
     },
-    /// A public one of an offered module.
+    /// A public type of an offered module.
     Type {
         ty: TypeIndex,
     },

@@ -33,7 +33,7 @@ impl State {
 }
 
 impl Children {
-    /// Kills those that are running, and lets no more start.
+    /// Kills the running processes, and prevents new ones from starting.
     pub fn cancel(&self) {
         let mut state = self.lock();
         state.is_cancelled = true;
@@ -47,7 +47,7 @@ impl Children {
         }
     }
 
-    /// This takes the `command`, since that holds the child's ends of the pipes.
+    /// Consumes `command`, since it holds the child's ends of the pipes.
     pub fn start(&self, command: Command) -> io::Result<Started<'_>> {
         Ok(Started { children: self, number: self.lock().spawn(command)? })
     }
@@ -131,7 +131,7 @@ impl Piped<'_> {
         };
         let (status, (stdout, stderr)) = child.wait(limit, || {
             thread::scope(|scope| {
-                // A child that stops reading says why in its status.
+                // If the child stops reading, its exit status says why.
                 scope.spawn(move || _ = stdin.write_all(input));
                 let stderr = scope.spawn(|| read(stderr));
                 Ok((read(stdout)?, stderr.join().map_err(|_| io::ErrorKind::Other)??))
@@ -141,7 +141,7 @@ impl Piped<'_> {
     }
 }
 
-/// Ctrl-C reaches a child by itself, but a kill of this process alone would leave it running.
+/// Ctrl-C reaches a child directly, but killing only this process would leave the child running.
 #[cfg(target_os = "linux")]
 fn end_with_us(command: &mut Command) {
     let ask = || {

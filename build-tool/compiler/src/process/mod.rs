@@ -1,4 +1,4 @@
-//! Runs other programs, within a limit on their time, and so that a build can be cancelled.
+//! Runs other programs, with a timeout and support for cancelling a build.
 
 mod children;
 mod run;

@@ -22,7 +22,7 @@ impl<'a> Run<'a> {
         Ok(Self { children, child, program })
     }
 
-    /// The limit on a compiler's time counts from here. A failing status is the caller's to explain.
+    /// The compiler's timeout starts here. The caller must report a failing exit status.
     pub fn finish(self, input: &[u8]) -> Result<Output> {
         let (program, time) = (self.program.clone(), limits::time()?);
         let output = self.finish_within(input, time)?;
@@ -39,7 +39,7 @@ impl<'a> Run<'a> {
         Ok(output)
     }
 
-    /// With no limit on its time.
+    /// Waits with no timeout.
     pub fn wait(self) -> Result<Output> {
         let output =
             self.child.output(&[], None).map_err(|error| cannot_run(&self.program, &error))?;

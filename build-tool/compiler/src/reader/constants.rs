@@ -1,4 +1,4 @@
-//! The constants that say `@host`.
+//! The constants marked `@host`.
 
 use super::lower::{Lowering, Refusal};
 use super::origin::{Origin, Origins};
@@ -70,7 +70,7 @@ fn value_of<'s>(
     String::from_utf8(bytes).map(ConstantValue::Text).map_err(invalid)
 }
 
-/// Rust cannot build the others in a `const`.
+/// Rejects the types that Rust cannot construct in a `const`.
 fn require_plain(
     constant: ConstantValue,
     types: &Types,

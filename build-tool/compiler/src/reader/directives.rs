@@ -12,7 +12,8 @@ use crate::source::{Directive, Doc, FunctionSite, SourceFile};
 const MOST_THREADS: i128 = 1024;
 const LARGEST_CLUSTER: i128 = 16;
 
-/// A directive on an alias of a kernel, say, would otherwise check nothing and look as if it did.
+/// Rejects misplaced directives, such as one on an alias of a kernel, which would silently check
+/// nothing.
 pub(super) fn refuse_strays(file: &SourceFile) -> Result<()> {
     let mut refusals = Vec::new();
     for (doc, is_on_constant) in file.scan.outline.other_docs() {
@@ -40,7 +41,7 @@ fn takes_nothing(name: &str) -> Diagnostic {
         .help("put the reason on a line of its own")
 }
 
-/// The line after a directive, if it looks like the rest of it.
+/// Reports a line after a directive that looks like its continuation.
 fn wrapped_line(doc: &Doc) -> Option<Mistake> {
     let goes_on = |line: &str| {
         let first = line.split_whitespace().next().unwrap_or_default();
@@ -60,7 +61,7 @@ fn wrapped_line(doc: &Doc) -> Option<Mistake> {
         ));
         Some((
             *start..start + line.len(),
-            error.help(format!("{join}; if it is prose, put an empty line before it")),
+            error.help(format!("{join}; if this line is prose, put an empty line before it")),
         ))
     })
 }
@@ -173,7 +174,7 @@ fn sizes(
     if list.len() > most {
         return refuse(
             format!("`@{name}` has {} numbers", list.len()),
-            if most == 1 { "give one" } else { "give those for x, y and z, or fewer" },
+            if most == 1 { "give one" } else { "give the sizes for x, y and z, or fewer" },
         );
     }
     let least = i128::from(matches!(name, "block" | "cluster"));
@@ -215,7 +216,7 @@ fn check_cluster(contract: &Contract) -> std::result::Result<(), Diagnostic> {
         ))
         .help("make it smaller; every GPU with clusters has room for 8")),
         None => Err(Diagnostic::error("the size of a cluster is part of the kernel's code")
-            .help("give it by constants, and not by parameters")),
+            .help("define the size by constants, not by parameters")),
     }
 }
 
@@ -228,8 +229,9 @@ fn check_residency(
     if mentions(grid, Term::ResidentBlocks)
         && (0..3).any(|axis| mentions(shared_bytes, Term::Grid(axis)))
     {
-        let error =
-            Diagnostic::error("this grid depends on the shared memory, and that on the grid");
+        let error = Diagnostic::error(
+            "this grid depends on the shared memory size, which in turn depends on the grid",
+        );
         return Err(error.help("leave the grid out of `@shared_bytes`"));
     }
     Ok(())
@@ -267,7 +269,7 @@ fn grid_condition(grid: &Sizes, axis: usize) -> Condition {
     }
 }
 
-/// What a launch must check of an integer that Rust passes as a wider one.
+/// The range check that a launch needs for an integer that Rust passes as a wider type.
 fn range_of((index, param): (usize, &Param)) -> Vec<Condition> {
     let Passing::Value(Data::Int { signed, bits }) = param.passing else { return Vec::new() };
     if bits >= 8 && bits.is_power_of_two() {

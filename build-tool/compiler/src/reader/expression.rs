@@ -10,7 +10,7 @@ use crate::source::Directive;
 /// This also bounds how deep an expression nests.
 const MAX_TOKENS: usize = 200;
 
-/// From the loosest to the tightest.
+/// The operators by precedence, from lowest to highest.
 const LEVELS: [&[&str]; 5] =
     [&["or"], &["and"], &["==", "!=", "<", "<=", ">", ">="], &["+", "-"], &["*", "/", "%"]];
 
@@ -25,7 +25,7 @@ type Spanned = (Range<usize>, Node);
 struct Parser<'a> {
     directive: &'a str,
     text: &'a str,
-    /// The last one first.
+    /// The remaining tokens, in reverse order.
     tokens: Vec<Range<usize>>,
     names: Names<'a>,
 }
@@ -70,12 +70,14 @@ impl<'a> Parser<'a> {
     fn new(directive: &Directive<'a>, names: Names<'a>) -> Result<Self, Mistake> {
         let mut tokens = directive.tokens();
         if tokens.len() > MAX_TOKENS {
-            let cause =
-                format!("this `@{}` has more than {MAX_TOKENS} words and signs", directive.name);
+            let cause = format!(
+                "this `@{}` has more than {MAX_TOKENS} words and operators",
+                directive.name
+            );
             return Err(mistake(
                 0..directive.rest.len(),
                 cause,
-                "split it into several, or give a part of it a `const`",
+                "split it into several directives, or move part of it to a `const`",
             ));
         }
         tokens.reverse();
@@ -161,7 +163,7 @@ impl<'a> Parser<'a> {
                 "put a condition in a `@requires`".to_owned()
             }
             Node::Truth(_) => "join comparisons with `and` or `or`".to_owned(),
-            Node::Null => "only an optional buffer can be compared with it".to_owned(),
+            Node::Null => "only an optional buffer can be compared with `null`".to_owned(),
             Node::Optional(_) => format!("write `{text}.len`, or `{text} == null`"),
         };
         Err(mistake(span, format!("`{text}` is not an integer"), fix))
@@ -199,13 +201,13 @@ impl<'a> Parser<'a> {
         node.map(|node| (span.clone(), node)).map_err(|error| (span, error))
     }
 
-    /// After the name at `span`, and a `(`.
+    /// Parses a call, after its name at `span` and the `(`.
     fn call(&mut self, span: Range<usize>) -> Result<Spanned, Mistake> {
         let name = &self.text[span.clone()];
         let Some(&(_, function)) = FUNCTIONS.iter().find(|(own, _)| *own == name) else {
             let fix = match name.ends_with(".len") {
                 true => "leave the parentheses out",
-                false => "use `divCeil`, `min` or `max`, or give the result a `const`",
+                false => "use `divCeil`, `min` or `max`, or compute the result in a `const`",
             };
             return Err(mistake(span, format!("a directive cannot call `{name}`"), fix));
         };
@@ -229,7 +231,9 @@ impl<'a> Parser<'a> {
             return Err(Diagnostic::error(
                 "the only builtin in a directive is `@sizeOf` of a name",
             )
-            .help("write `divCeil`, `min` and `max` without `@`, or give the result a `const`"));
+            .help(
+                "write `divCeil`, `min` and `max` without `@`, or compute the result in a `const`",
+            ));
         }
         if !word.starts_with(|c: char| c.is_alphanumeric() || "_@".contains(c)) {
             let fix = if word == "!" { "compare it with `false`" } else { "remove it" };
@@ -242,7 +246,7 @@ impl<'a> Parser<'a> {
         }
         let invalid = || {
             Diagnostic::error(format!("`{word}` is not an integer below 2^127"))
-                .help("write one as in `1024`, `1_000` or `0xff`")
+                .help("write an integer such as `1024`, `1_000` or `0xff`")
         };
         literal(word).map(|value| Node::Integer(Term::Literal(value))).ok_or_else(invalid)
     }

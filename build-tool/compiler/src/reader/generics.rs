@@ -32,7 +32,7 @@ pub(super) fn read(
     Error::gather(generics)
 }
 
-/// They would check nothing, and look as if they did.
+/// Rejects directives on the function around the kernel, which would silently check nothing.
 fn refuse_outer_directives(Member { file, site, .. }: &Member<'_>) -> Result<()> {
     for outer in site.enclosing(&file.scan.functions) {
         if let Some(stray) =
@@ -137,11 +137,13 @@ fn generic(
 
 fn explain_unfit(error: Diagnostic, ty: &String) -> Diagnostic {
     error.note(format!(
-        "Rust has no type that a buffer of `{ty}` could hold, so the types in its place are variants, and not a type parameter"
+        "Rust has no type that a buffer of `{ty}` could hold, so the types in this \
+            position become variants instead of a type parameter"
     ))
 }
 
-/// A type goes by its last name, unless another type in the list has that too.
+/// A type is named by the last segment of its path, unless another type in the list shares that
+/// segment.
 fn value_text(member: &Member<'_>, all: &[Member<'_>], index: usize) -> String {
     let full_name = |member: &Member<'_>| {
         Some(member.report.types[member.instance.parts[index].ty?].name.clone())
@@ -225,7 +227,7 @@ fn param_type(
     let instances = || generic.instances.iter();
     let is_fixed = instances().all(|instance| data(instance) == data(&generic.instances[0]));
 
-    // With one instance, only the source tells `[]T` from `[]f32`.
+    // With one instance, only the source distinguishes `[]T` from `[]f32`.
     let text = first
         .site
         .params
@@ -252,7 +254,10 @@ fn param_type(
             let error = Diagnostic::error(format!(
                 "the type of `{label}` differs between the variants of `{name}`, which Rust chooses at run time"
             ));
-            Err(error.help("let it depend only on the type parameters, or give each variant an `instantiate` of its own"))
+            Err(error.help(
+                "make the type depend only on the type parameters, or give each variant an \
+                `instantiate` of its own",
+            ))
         }
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn read<'s>(
                 Diagnostic::error(format!("the host cannot share the global `{symbol}`: {cause}")).help(fix)
             })?;
             if !types.zero_is_valid(&data) && !has_initial_value(symbol, module) {
-                return Err(Diagnostic::error(format!("`{symbol}` would start as zero, which is no tag of its enum"))
+                return Err(Diagnostic::error(format!("`{symbol}` would start as zero, which is not a tag of its enum"))
                     .help("`export` it with a value, or give the enum a tag that is 0"));
             }
             Ok(Global { symbol: symbol.clone(), doc: place.doc(), data, align, is_constant_memory: is_extern })

@@ -1,4 +1,4 @@
-//! Which Zig types can cross to a kernel, and as what.
+//! Which Zig types can be passed to a kernel, and how they are represented.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use crate::interface::{
 use crate::probe::{Kind, Pointer, PointerSize, TypeIndex, ZigField, ZigType};
 use crate::reserved::VECTORS;
 
-/// Why a type cannot cross, and what to do instead.
+/// Why a type cannot be passed, and what to do instead.
 pub(super) struct Refusal {
     pub(super) cause: String,
     pub(super) fix: String,
@@ -17,7 +17,7 @@ pub(super) struct Refusal {
 
 type Lowered<T> = Result<T, Refusal>;
 
-/// Whether an integer of an odd width is welcome. In memory its spare bits would need checking.
+/// Whether an integer of an odd width is allowed. In memory its spare bits would need checking.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Widths {
     Any,
@@ -42,7 +42,7 @@ impl<'a, 's> Lowering<'a, 's> {
         Self { table, origins, types, met: HashMap::new() }
     }
 
-    /// A type with no name of its own is called after its `place`.
+    /// An anonymous type is named after its `place`.
     pub(super) fn parameter(&mut self, ty: TypeIndex, place: &Origin<'s>) -> Lowered<Passing> {
         if let Kind::View { element, rank, is_writable, tile } = self.table[ty].kind {
             return Ok(Passing::Buffer(Buffer {
@@ -98,7 +98,7 @@ impl<'a, 's> Lowering<'a, 's> {
                 "remove its `addrspace`",
             );
         }
-        // Only its name shows that, as in `*align(1:8:4) u8`.
+        // Only the type's name reveals a pointer to bits, as in `*align(1:8:4) u8`.
         let align =
             self.table[inner].name.strip_prefix("*align(").and_then(|rest| rest.split_once(')'));
         if align.is_some_and(|(align, _)| align.contains(':')) {
@@ -166,9 +166,12 @@ impl<'a, 's> Lowering<'a, 's> {
                 "is a view inside other data, where no launch can check it",
                 "pass it as a parameter of its own",
             ),
-            Kind::Optional { child } if matches!(self.table[child].kind, Kind::View { .. }) => {
-                self.refuse(ty, "is an optional view", "pass a view, with a shape of 0 for none")
-            }
+            Kind::Optional { child } if matches!(self.table[child].kind, Kind::View { .. }) => self
+                .refuse(
+                    ty,
+                    "is an optional view",
+                    "pass a view that is not optional, and use a shape of 0 to mean none",
+                ),
             Kind::Optional { .. } | Kind::Pointer(_) => {
                 self.refuse(ty, "is optional but not a pointer", "use the value and a `bool`")
             }
@@ -222,7 +225,7 @@ impl<'a, 's> Lowering<'a, 's> {
         let origin = self.origins.find(&self.table[ty].name, &members, place);
         self.met.insert(ty, origin.path());
         let shape = self.shape(ty, &origin);
-        // One that is called after its place may be met again at another.
+        // A type that is named after its place may appear again in another place.
         if shape.is_err() || origin.zig_name == place.zig_name {
             self.met.remove(&ty);
         }
@@ -252,7 +255,7 @@ impl<'a, 's> Lowering<'a, 's> {
                 (true, bits) if u64::from(bits) != table[ty].size * 8 => self.refuse(
                     ty,
                     "is backed by a signed integer of an odd width",
-                    "back it by an unsigned one",
+                    "use an unsigned backing integer",
                 ),
                 (_, bits) => {
                     Ok(Shape::Packed { bits, fields: self.fields(fields, Widths::Any, origin)? })
@@ -326,7 +329,12 @@ impl<'a, 's> Lowering<'a, 's> {
                 first.zig_name,
                 path.as_str()
             );
-            return self.refuse(ty, &cause, "rename one of them; if both come from one generic function, have it `return struct { … }` at once, which puts its arguments in the name");
+            return self.refuse(
+                ty,
+                &cause,
+                "rename one of them; if both come from one generic function, have it `return \
+                struct { … }` directly, so that the type's name includes the arguments",
+            );
         }
         Ok(Data::Named(path))
     }

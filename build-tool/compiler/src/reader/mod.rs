@@ -110,7 +110,10 @@ impl Declaration<'_> {
                 "two functions on this line are called `{}`",
                 self.site.name
             ));
-            return Err(error.at(self.location()).help("put each on its own lines").into());
+            return Err(error
+                .at(self.location())
+                .help("put each function on its own lines")
+                .into());
         }
         Ok(self)
     }

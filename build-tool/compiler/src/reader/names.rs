@@ -12,7 +12,7 @@ pub(super) enum Node {
     Optional(usize),
 }
 
-/// A parameter or a constant of this name hides it.
+/// The built-in word, which a parameter or a constant of the same name shadows.
 const RESIDENT_BLOCKS: &str = "resident_blocks";
 
 /// What the directives of one kernel can name.
@@ -20,7 +20,7 @@ const RESIDENT_BLOCKS: &str = "resident_blocks";
 pub(super) struct Names<'a> {
     pub(super) params: &'a [Param],
     pub(super) types: &'a Types,
-    /// Each as it is written, with its value, or with its type if it is no integer.
+    /// Each constant as it is written, with its value, or with its type if it is not an integer.
     pub(super) constants: &'a [(&'a str, &'a str)],
     /// All the constants of the file, for suggestions.
     pub(super) declared: &'a [&'a str],
@@ -58,7 +58,10 @@ impl Names<'_> {
             return Err(Diagnostic::error(format!(
                 "`@{directive}` cannot use `{word}`, which is not known yet"
             ))
-            .help("`@grid` can use the block, and `@shared_bytes` both"));
+            .help(
+                "`@grid` can use the block size, and `@shared_bytes` can use both the block \
+                and the grid",
+            ));
         }
         let error = Diagnostic::error(format!(
             "`{word}` is not a parameter of this kernel, nor a constant of its file"
@@ -74,7 +77,8 @@ impl Names<'_> {
         Err(error.help(suggest(word, known.chain(declared))))
     }
 
-    /// The words that are known without looking into a struct. Of two alike, the first counts.
+    /// The words that are known without looking into a struct. If two have the same name, the first
+    /// wins.
     fn fixed(&self, directive: &str) -> Vec<(String, Node)> {
         let mut names = Vec::new();
         for (index, param) in self.params.iter().enumerate() {
@@ -110,7 +114,7 @@ impl Names<'_> {
             }
         }
         names.push(("null".to_owned(), Node::Null));
-        // As which the probe reports a `bool`.
+        // The probe reports a `bool` as one of these words.
         names.push(("false".to_owned(), Node::Integer(Term::Literal(0))));
         names.push(("true".to_owned(), Node::Integer(Term::Literal(1))));
         names

@@ -15,7 +15,7 @@ pub(super) fn read(reports: &[Report], stage: &Stage<'_>) -> Result<Interface> {
         let Item::Type { ty } = report.item else { continue };
         let (main, name) = (&stage.sources.main, report.symbol.trim_start_matches("type."));
         let place = origins.declaration(&main.scan, name);
-        // A type that no kernel can take is only for Zig code, and leaves nothing behind.
+        // A type that no kernel can take is only for Zig code, so it adds nothing to the interface.
         let mut types = interface.types.clone();
         let Ok(data) = Lowering::new(&report.types, &origins, &mut types).in_memory(ty, &place)
         else {

@@ -53,7 +53,7 @@ impl<'a> Origins<'a> {
         {
             return owner;
         }
-        // It has no name, and Zig has called it after the declaration around it.
+        // The type is anonymous, and Zig has named it after the enclosing declaration.
         if place.module == owner.module
             && place.zig_name.starts_with(&format!("{}.", owner.zig_name))
         {
@@ -124,7 +124,7 @@ impl Origin<'_> {
         TypePath::new(&self.module, &type_name(&self.zig_name))
     }
 
-    /// The origin of a field or a parameter, after which a type without a name is called.
+    /// The origin of a field or a parameter, after which an anonymous type is named.
     pub(super) fn member(&self, name: &str) -> Self {
         Self {
             module: self.module.clone(),

@@ -1,4 +1,4 @@
-//! What stands in the way of `@safe`.
+//! The conditions that rule out `@safe`.
 
 use super::names::Names;
 use crate::diagnostic::Diagnostic;

@@ -14,7 +14,7 @@ use crate::files::normalize;
 use crate::folders::Folders;
 use crate::settings::{OptionValue, Settings};
 
-/// A file of one package imports a module of another.
+/// An import, in a file of one package, of another package's module.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LibraryImport {
     pub library: String,
@@ -32,9 +32,9 @@ pub struct Sources {
     pub library_imports: BTreeSet<LibraryImport>,
     /// Whether an import has a name that is neither a file's nor a module's.
     pub lacks_module: bool,
-    /// The folder that no path leaves, even on its way.
+    /// The folder that contains every path, including its intermediate steps.
     pub top: Utf8PathBuf,
-    /// The files whose kernels are the main file's.
+    /// The files whose kernels belong to the main file's module.
     exporters: BTreeSet<Utf8PathBuf>,
     folders: Folders,
 }
@@ -53,7 +53,8 @@ impl Sources {
             exporters: BTreeSet::new(),
             folders: settings.folders.clone(),
         };
-        // Each with whether it was reached by paths, and by modules whose kernels were asked for.
+        // Each file, with whether it was reached only through paths and through modules whose
+        // kernels were requested.
         let mut pending = vec![(main.path.clone(), !settings.is_offer)];
         while let Some((path, is_asked)) = pending.pop() {
             let is_new_exporter = is_asked && sources.exporters.insert(path.clone());
@@ -98,7 +99,7 @@ impl Sources {
 
     /// Whether `export` in `file` is left out of the main file's module.
     pub(crate) fn is_foreign(&self, file: &SourceFile, export: &Export) -> bool {
-        // An export inside a function happens for whoever calls it.
+        // An export inside a function belongs to the function's caller.
         if file.scan.is_in_function(export.span().start) {
             return false;
         }

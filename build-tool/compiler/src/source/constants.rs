@@ -22,7 +22,8 @@ pub(crate) fn is_shape(word: &str, directive: &str) -> bool {
         }
 }
 
-/// Each as it is written, with its first place. A word that the file does not declare is left for the reader to refuse.
+/// Each constant as it is written, with its first location. The reader later rejects any word that
+/// the file does not declare.
 pub(super) fn named_by(
     kernel: &FunctionSite,
     all: &[FunctionSite],

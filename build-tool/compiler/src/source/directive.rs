@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::tokens::Doc;
 
-/// A misspelling of one of these is an error.
+/// A misspelling of one of these directives is an error.
 const DISTINCT: [&str; 5] = ["requires", "safe", "launch_bounds", "shared_bytes", "cooperative"];
 
-/// These are too near to other words for that.
+/// These directives are too close to ordinary words for a misspelling to be an error.
 const SHORT: [&str; 4] = ["grid", "block", "cluster", "host"];
 
 /// A line that is a directive, or nearly one.
@@ -25,7 +25,7 @@ impl Doc {
         self.0.iter().filter_map(Directive::of)
     }
 
-    /// Without its directives.
+    /// The doc comment without its directives.
     pub(crate) fn prose(&self) -> String {
         Self(self.0.iter().filter(|line| Directive::of(line).is_none()).cloned().collect()).text()
     }
@@ -54,7 +54,7 @@ impl<'a> Directive<'a> {
         Some(Self { name, word, word_span, rest, rest_start })
     }
 
-    /// The places in `rest` of its words and signs. `a.b[0]` and `@sizeOf(T)` are each one word.
+    /// The spans of the words and operators in `rest`. `a.b[0]` and `@sizeOf(T)` are each one word.
     pub(crate) fn tokens(&self) -> Vec<Range<usize>> {
         let (text, mut tokens, mut start) = (self.rest, Vec::new(), 0);
         while let Some(first) = text[start..].chars().next() {

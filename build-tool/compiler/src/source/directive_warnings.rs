@@ -1,4 +1,5 @@
-//! Directives that do not do what they seem to. These are no errors, since a doc comment can hold any prose.
+//! Directives that do not do what they seem to. These are only warnings, since a doc comment can
+//! hold any prose.
 
 use std::ops::Range;
 
@@ -40,8 +41,10 @@ pub(super) fn of(file: &SourceFile) -> Vec<Diagnostic> {
                 let (word, start) = (&directive.rest[span.clone()], directive.rest_start);
                 let name = word.split('.').next().unwrap_or(word);
                 if is_shape(word, directive.name) && hides_declaration(file, function, name, word) {
-                    let message =
-                        format!("`{word}` is the launch's here, and not that of your own `{name}`");
+                    let message = format!(
+                        "`{word}` is the launch's value here, and does not refer to your \
+                            own `{name}`"
+                    );
                     warn(
                         start + span.start..start + span.end,
                         message,

@@ -1,4 +1,4 @@
-//! Refuses a Zig file that was saved in a form in which we would see no code at all.
+//! Rejects a Zig file whose encoding or line endings would hide all of its code from us.
 
 use camino::Utf8Path;
 
@@ -11,7 +11,7 @@ pub(super) fn check(path: &Utf8Path, bytes: &[u8]) -> Result<()> {
     let (form, fix) = if is_marked || start.iter().filter(|&&byte| byte == 0).count() > 3 {
         ("is UTF-16 or UTF-32", "save it as UTF-8")
     } else if bytes.contains(&b'\r') && !bytes.contains(&b'\n') {
-        ("ends its lines in CR alone", "save it with LF or CRLF")
+        ("ends its lines in CR alone", "save the file with LF or CRLF line endings")
     } else {
         return Ok(());
     };

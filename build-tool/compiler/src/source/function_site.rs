@@ -19,7 +19,7 @@ pub(crate) struct FunctionSite {
     pub(crate) body: Range<usize>,
     /// The first place in the body where a statement can go.
     pub(crate) opening: usize,
-    /// Those that its directives name, each with its place there.
+    /// The constants that its directives name, each with its location in the directive.
     pub(crate) constants: Vec<(String, Range<usize>)>,
 }
 
@@ -28,12 +28,12 @@ impl FunctionSite {
         matches!(self.convention.as_deref(), Some("kernel" | "nvptx_kernel"))
     }
 
-    /// Its own, and those of its parameters.
+    /// The doc comments of the function and of its parameters.
     pub(crate) fn docs(&self) -> impl Iterator<Item = &Doc> + Clone {
         [&self.doc].into_iter().chain(self.params.iter().map(|(doc, _)| doc))
     }
 
-    /// The functions of its file that it is written in, the innermost first.
+    /// The functions that enclose this one, innermost first.
     pub(crate) fn enclosing<'a>(&self, all: &'a [Self]) -> impl Iterator<Item = &'a Self> {
         all.iter().rev().filter(|outer| outer.body.contains(&self.name_span.start))
     }

@@ -7,13 +7,14 @@ use crate::reserved::{self, OPTIONS_MODULE};
 use crate::settings::{Offer, Settings};
 
 pub(crate) enum Import {
-    /// Its `name` is unique in the build: that of a library's module starts with its package's.
+    /// A module. Its `name` is unique in the build, since a library's module is prefixed with the
+    /// package's name.
     Module { name: String, root: Utf8PathBuf },
     /// `build_options`, under such a name.
     Options { name: String },
     /// `std` and the like.
     BuiltIn,
-    /// A path, or a name that nothing has.
+    /// A path, or an unknown name.
     Other,
 }
 

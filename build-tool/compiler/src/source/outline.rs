@@ -55,7 +55,7 @@ impl Outline {
         self.0.iter().map(|entry| (&entry.comment, entry.is_const && entry.depth == 0))
     }
 
-    /// Those that say `@host`.
+    /// The constants marked `@host`.
     pub(crate) fn host_constants(&self) -> impl Iterator<Item = &Entry> {
         let says_host =
             |entry: &Entry| entry.comment.directives().any(|directive| directive.word == "host");

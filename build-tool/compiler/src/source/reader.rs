@@ -17,14 +17,15 @@ use crate::limits;
 /// A file as a build found it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Input {
-    /// Where it looked.
+    /// The path at which the build looked.
     pub path: Utf8PathBuf,
-    /// `Key::of` the bytes, if it could read any.
+    /// `Key::of` the file's bytes, if the build could read them.
     pub content: Option<Key>,
 }
 
 impl Input {
-    /// The `content` of a file now. One that a build refuses to read counts by the reason.
+    /// The current `content` of a file. For a file that a build refuses to read, the reason is
+    /// hashed instead.
     pub fn content_of(path: &Utf8Path) -> Option<Key> {
         read_bytes(path)
             .map_or_else(|why| Some(Key::of(why.to_string())), |bytes| bytes.map(Key::of))

@@ -1,11 +1,12 @@
-//! Finds two `SharedArray`s that were meant to be two, and are one.
+//! Finds two `SharedArray`s that were meant to be separate, but share the same memory.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use super::tokens::Tokens;
 
-/// Each `SharedArray(…)` that repeats an earlier one of the same function, or of none, and that one.
+/// Each `SharedArray(…)` that repeats an earlier one, paired with the earlier one. Both must be in
+/// the same function, or both outside any.
 pub(super) fn find(
     tokens: &Tokens<'_>,
     function_bodies: &[Range<usize>],

@@ -148,7 +148,7 @@ impl Scan {
     fn add_function(&mut self, tokens: &Tokens<'_>, keyword: usize) -> Option<()> {
         let (name, open) = (keyword + 1, keyword + 2);
         let close = tokens.partner(open).filter(|_| tokens.bytes(open) == b"(")?;
-        // Braces that more of the signature follows belong to the return type.
+        // Braces that are followed by more of the signature belong to the return type.
         let is_body = |&index: &usize| {
             let after = tokens.partner(index).map(|end| tokens.bytes(end + 1));
             tokens.bytes(index) == b"{" && !matches!(after, Some(b"{" | b"!"))

@@ -53,8 +53,10 @@ fn exports_that_are_no_kernels(file: &SourceFile) -> impl Iterator<Item = Diagno
         .exported_functions()
         .filter(|function| matches!(function.convention.as_deref(), None | Some("c")));
     plain.map(|function| {
-        no_launcher(file, function, "`callconv(.kernel)`")
-            .help("write that before its return type, or for a helper take `export` off")
+        no_launcher(file, function, "`callconv(.kernel)`").help(
+            "write that before the return type, or remove `export` if the function is a \
+                helper",
+        )
     })
 }
 
@@ -62,7 +64,7 @@ fn kernels_that_are_not_exported(
     file: &SourceFile,
     may_be_exported: impl Fn(&[u8]) -> bool,
 ) -> Vec<Diagnostic> {
-    // One inside a function is a template, which need not be used.
+    // A kernel inside a function is a template, which need not be used.
     let is_forgotten = |function: &&FunctionSite| {
         function.says_kernel()
             && !function.is_exported

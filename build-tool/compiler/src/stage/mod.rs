@@ -104,7 +104,8 @@ impl<'a> Stage<'a> {
         root
     }
 
-    /// Each file of the kernels folder has a run of its own, and a named module is not the user's to test.
+    /// Each file in the kernels folder gets its own test run, and the tests of a named module are
+    /// not run.
     fn keeps_tests(&self, file: &SourceFile, probes: Probes) -> bool {
         let is_test_run = probes == Probes::ForHost || self.settings.device_tests.is_some();
         let mut modules = self.sources.modules.values().filter_map(|root| root.parent());
@@ -152,7 +153,7 @@ impl<'a> Stage<'a> {
             .map_or(path.clone(), |copy| self.settings.folders.path_of(self.sources.top.join(copy)))
     }
 
-    /// The user's file of which Zig reported the copy.
+    /// The user's original file, for the staged copy that Zig reported.
     pub(crate) fn original(&self, reported: &Utf8Path) -> Option<&'a SourceFile> {
         self.sources.files.get(&self.original_path(reported)).map(|file| &**file)
     }

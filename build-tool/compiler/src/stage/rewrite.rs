@@ -18,7 +18,7 @@ type Edit = (Range<usize>, String);
 pub enum Probes {
     With,
     Without,
-    /// Without, and with nothing that only a GPU has.
+    /// No probe calls, and nothing that only a GPU has.
     ForHost,
 }
 
@@ -68,7 +68,7 @@ impl<'a> Rewrite<'a> {
             |target: &Utf8Path| relative(&folders.placed(target), &folders.placed(folder));
         match Import::of(&self.file.path, reference, self.settings).ok()? {
             // Zig names a type by its file's path in its module, and two modules can both have a
-            // `root.zig`. As parts of ours, no two files have one name.
+            // `root.zig`. Imported as parts of our root module, all files have distinct names.
             Import::Module { root, .. } if self.probes == Probes::With => Some(path_to(&root)),
             Import::Module { name, .. } | Import::Options { name } => {
                 (name != reference).then_some(name)

@@ -9,16 +9,16 @@ pub const allocator: std.mem.Allocator = .{ .ptr = undefined, .vtable = &.{
     .free = release,
 } };
 
-/// Each block's size is a power of two, and a freed one waits for a request of that size.
+/// Each block's size is a power of two, and a freed block is reused only for a request of that size.
 pub var state: struct {
     unused: []u8,
     freed: [64]?*Header = @splat(null),
-    /// Those that the test has yet to free.
+    /// The number of allocations that the test has yet to free.
     allocations: u32 = 0,
     double_frees: u32 = 0,
 } = undefined;
 
-/// It lies just before its block, where the filling of freed memory does not reach it.
+/// The header lies just before its block, so filling freed memory does not overwrite it.
 const Header = struct { next_freed: ?*Header, is_freed: bool };
 
 fn sizeClass(len: usize) usize {

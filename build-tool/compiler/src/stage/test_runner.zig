@@ -15,7 +15,7 @@ pub const std_options: std.Options = options: {
     break :options options;
 };
 
-/// Keeps `std` from adding the start of a program.
+/// Stops `std` from adding its program start-up code.
 pub const _start = {};
 
 extern fn vprintf(format: [*:0]const u8, values: *const anyopaque) i32;
@@ -77,7 +77,7 @@ pub fn print(comptime format: []const u8, arguments: anytype) void {
     write(writer.buffered());
 }
 
-/// The last of the `pieces` stands there `repeats` times.
+/// The last of the `pieces` is written `repeats` times.
 fn drain(writer: *std.Io.Writer, pieces: []const []const u8, repeats: usize) std.Io.Writer.Error!usize {
     write(writer.buffered());
     writer.end = 0;
@@ -95,7 +95,7 @@ fn log(comptime level: std.log.Level, comptime scope: @EnumLiteral(), comptime f
 
 var logged_errors: u32 = 0;
 
-/// A GPU's `printf` takes only terminated strings.
+/// A GPU's `printf` takes only NUL-terminated strings.
 noinline fn write(text: []const u8) void {
     var piece: [64]u8 = undefined;
     var done: usize = 0;

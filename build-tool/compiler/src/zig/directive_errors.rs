@@ -1,4 +1,5 @@
-//! Moves an error about a constant in a directive from where staging has put its use to the directive.
+//! Relocates an error about a directive's constant from the staged code that uses it to the
+//! directive itself.
 
 use crate::diagnostic::Diagnostic;
 use crate::stage::{Stage, note_of_constants};

@@ -1,4 +1,4 @@
-//! Decodes `std.zig.ErrorBundle`, and moves its places from the stage to the user's files.
+//! Decodes `std.zig.ErrorBundle`, and maps its locations from the staged copy to the user's files.
 
 use camino::Utf8Path;
 
@@ -8,7 +8,7 @@ use crate::stage::Stage;
 struct Bundle<'a> {
     /// Records, which refer to each other by index.
     words: Vec<usize>,
-    /// Terminated strings, which records refer to by offset.
+    /// NUL-terminated strings, which records refer to by offset.
     strings: &'a [u8],
     stage: &'a Stage<'a>,
 }
@@ -66,12 +66,12 @@ impl Bundle<'_> {
 
         let [.., references] = self.record::<8>(place)?;
         for reference in 0..references {
-            // One without a place stands for those that Zig left out.
+            // A reference without a location stands for the references that Zig omitted.
             if let [name, from @ (1..)] = self.record(place + 8 + 2 * reference)? {
                 diagnostic.references.push((self.string(name)?, self.location(from)?));
             }
         }
-        // What leads to our root is the same for every kernel.
+        // The references through our root file are the same for every kernel.
         let ours =
             diagnostic.references.iter().position(|(_, location)| self.is_generated(location));
         diagnostic.references.truncate(ours.unwrap_or(usize::MAX));

@@ -31,7 +31,7 @@ pub(super) fn mend(module: &mut Module) {
     });
 }
 
-/// The wrong type of its lanes shows that it is from a signed `<<|`.
+/// The wrong lane type shows that the limit comes from a signed `<<|`.
 fn is_unsigned_limit(limit: &Operand) -> bool {
     let Value::Vector(lanes) = &limit.value else { return false };
     lanes.iter().all(|lane| lane.ty == limit.ty && lane.value == Value::Integer(-1))

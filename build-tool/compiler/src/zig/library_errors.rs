@@ -1,5 +1,5 @@
-//! Makes Zig's errors plainer. Those in the device library, and in `std` code that needs an operating
-//! system, are put where the user called it.
+//! Makes Zig's errors clearer. Errors in the device library, and in `std` code that needs an
+//! operating system, are reported at the user's call.
 
 use camino::Utf8Path;
 

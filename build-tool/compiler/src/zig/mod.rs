@@ -39,7 +39,7 @@ enum Form {
 pub(crate) enum Outcome {
     /// As LLVM prints it.
     Ir(String),
-    /// What Zig has against the sources.
+    /// Zig's compile errors.
     Refused(Error),
 }
 
@@ -58,7 +58,7 @@ pub(crate) fn build_ir(
     whole.build_ir()
 }
 
-/// What Zig has against the sources, if anything.
+/// Zig's compile errors, if there are any.
 pub(crate) fn check(
     environment: &dyn Environment,
     stage: &Stage<'_>,
@@ -79,7 +79,7 @@ struct Zig<'a> {
     environment: &'a dyn Environment,
     stage: &'a Stage<'a>,
     arch: Arch,
-    /// In place of Zig's own.
+    /// A library folder to use instead of Zig's own.
     library: Option<Utf8PathBuf>,
 }
 
@@ -168,7 +168,7 @@ fn command(environment: &dyn Environment, stage: &Stage<'_>, arch: Arch) -> Resu
         mode,
         "-fno-strip",
     ]));
-    // The names of anonymous constants depend on the number of threads, and ours must not.
+    // The names of anonymous constants depend on the number of threads, and our output must not.
     command.arg("-j1");
     command.args(environment.zig_cache_flags());
     command.args(["-fno-emit-bin", "-freference-trace=100", "--listen=-"]);

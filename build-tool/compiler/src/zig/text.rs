@@ -1,5 +1,5 @@
-//! The way round bitcode that LLVM cannot read: Zig also writes its IR as text, which can be mended.
-//! It also shows at which line the trouble is.
+//! A workaround for bitcode that LLVM cannot read: Zig also writes its IR as text, which we can
+//! repair. The text also reveals which line is at fault.
 
 use zigkernel_llvm_ir::{Metadata, Module};
 
@@ -15,7 +15,7 @@ type Repair = fn(&mut Module);
 const REPAIRS: [(&str, Repair); 2] =
     [("pointer_spaces", pointer_spaces::mend), ("lane_types", lane_types::mend)];
 
-/// Gives the IR as LLVM prints it. `first` is what LLVM had against the bitcode.
+/// Returns the IR as LLVM prints it. `first` is LLVM's error for the bitcode.
 pub(super) fn read(
     text: &str,
     first: &LlvmError,
@@ -47,7 +47,8 @@ pub(super) fn read(
     })?)
 }
 
-/// Zig writes a comma too many before a branch's weights, and a node in place of a node's number.
+/// Zig writes an extra comma before a branch's weights, and an inline node where a node's number
+/// belongs.
 fn with_plain_branch_hints(text: &str) -> String {
     let plain = |line: &str| {
         // A bracket ends the cases of a `switch`.

@@ -8,7 +8,7 @@ use crate::lex::Token;
 const WITH_TYPE: [&str; 6] = ["byref", "byval", "elementtype", "inalloca", "preallocated", "sret"];
 
 impl Parser<'_> {
-    /// All that come next, or those before the first word at which `stops` holds.
+    /// Parses attributes, up to the first word for which `stops` is true.
     pub(super) fn attributes_until(&mut self, stops: impl Fn(&Self) -> bool) -> Result<Attributes> {
         let mut attributes = Attributes::default();
         loop {

@@ -57,7 +57,7 @@ impl Parser<'_> {
         })
     }
 
-    /// The instructions that only make one value of others.
+    /// The instructions that only compute a value from other values.
     fn computation(&mut self, opcode: &str) -> Result<Operation> {
         Ok(match opcode {
             _ if let Some(op) = BinaryOp::from_keyword(opcode) => Operation::Binary {

@@ -34,7 +34,8 @@ impl Parser<'_> {
         })
     }
 
-    /// Metadata as a value as metadata would nest with no bracket, and so with no limit.
+    /// Metadata wrapped as a value wrapped as metadata would nest without brackets, and so bypass
+    /// the nesting limit.
     fn operand_that_is_not_metadata(&mut self) -> Result<Operand> {
         match self.peek() {
             Token::Word("metadata") => Err(self.expected("a value")),
@@ -73,7 +74,7 @@ impl Parser<'_> {
         self.peek() == Token::Punct(',') && matches!(self.peek_second(), Token::Metadata(_))
     }
 
-    /// Those of a function have no commas before them.
+    /// A function's attachments have no commas before them.
     pub(super) fn attachments(&mut self) -> Result<Attachments> {
         let mut attachments = Attachments::default();
         loop {

@@ -8,7 +8,7 @@ use crate::module::Module;
 use crate::name::TypeName;
 
 impl Module {
-    /// Reads IR that is laid out as LLVM prints it, with an item or an instruction to a line.
+    /// Reads IR that is laid out as LLVM prints it, with one item or instruction on each line.
     pub fn parse(text: &str) -> std::result::Result<Self, ParseError> {
         let (mut parser, mut module) = (Parser::new(text), Self::default());
         parser.eat(Token::Newline);

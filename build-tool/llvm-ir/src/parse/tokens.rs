@@ -24,7 +24,7 @@ impl Parser<'_> {
         Ok(Tokens(pieces))
     }
 
-    /// As far as [`Self::tokens_until`] goes by itself.
+    /// Like [`Self::tokens_until`], with no extra stop condition.
     pub(super) fn all_tokens(&mut self) -> Result<Tokens> {
         self.tokens_until(|_| false)
     }

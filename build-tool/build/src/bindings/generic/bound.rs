@@ -30,7 +30,7 @@ impl<'a> GenericLauncher<'a> {
         items
     }
 
-    /// The seal of this trait, and of no other in the module.
+    /// The sealing supertrait, which no other trait in the module shares.
     fn seal(&self, others: &[TokenStream]) -> TokenStream {
         let marker = number(self.generic.instances[0].kernel as u64);
         quote!(__sealed::Sealed<([(); #marker], #(#others),*)>)
@@ -67,7 +67,7 @@ impl<'a> GenericLauncher<'a> {
         let doc =
             docs::attributes(&[&format!("The types that `{name}` is instantiated for: {list}.")]);
 
-        // So that generic code can make and copy buffers of them.
+        // These bounds let generic code create and copy buffers of the types.
         let abilities = |all: Vec<&Data>| {
             let has_zero = all.iter().all(|data| self.spelling.types.zero_is_valid(data));
             let zero = has_zero.then(|| quote!(+ ::zigkernel::cudarc::driver::ValidAsZeroBits));

@@ -25,13 +25,14 @@ pub(super) struct GenericLauncher<'a> {
     /// The trait, if there are type parameters.
     bound: Ident,
     type_params: Vec<Ident>,
-    /// For each of the kernel's parameters, what the trait would call its type. Those of one type share a name.
+    /// The name of the trait's associated type for each kernel parameter. Parameters of the same
+    /// type share a name.
     associated: Vec<Ident>,
     variants: Option<Variants>,
 }
 
 impl<'a> GenericLauncher<'a> {
-    /// `items` are the names that its module has.
+    /// `items` are the names already used in the method's module.
     pub(super) fn new(
         generic: &'a Generic,
         kernels: &'a [Kernel],
@@ -82,7 +83,7 @@ impl<'a> GenericLauncher<'a> {
         self.generic.instances.iter().map(|instance| instance.kernel)
     }
 
-    /// Its trait, if it has exactly one type parameter.
+    /// The method's trait, if the method has exactly one type parameter.
     pub(super) fn bound_of_one_type(&self) -> Option<&Ident> {
         (self.type_params.len() == 1).then_some(&self.bound)
     }

@@ -1,7 +1,7 @@
 //! An enum: an integer with a constant for each tag.
 //!
-//! A Rust enum would be undefined behaviour for the wrong byte from a device. The integer is
-//! private, so that safe code cannot hand a kernel one that is no tag.
+//! With a Rust enum, an invalid byte from the device would be undefined behaviour. The integer is
+//! private, so that safe code cannot pass a kernel a value that is not a tag.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;

@@ -43,7 +43,8 @@ pub(super) fn definition(path: &TypePath, spelling: Spelling<'_>) -> TokenStream
     let name = &subject.name;
     let doc = docs::attributes(&[&definition.doc, &format!("Zig's `{}`.", definition.zig_name)]);
     let default = defaults::of_type(path, spelling);
-    // Every pattern of bits is a valid Rust value. Zeros must also be one that a kernel expects.
+    // Every bit pattern is a valid Rust value. To be zeroable, all zeros must also be valid for the
+    // kernel.
     let zeroable = spelling
         .types
         .zero_is_valid(&subject.data)

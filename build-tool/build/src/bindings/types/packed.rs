@@ -24,7 +24,7 @@ pub(super) fn width(data: &Data, types: &Types) -> u32 {
     }
 }
 
-/// With the scope that has them.
+/// The names of the getters, and the scope that contains them.
 pub(in crate::bindings) fn getter_names(fields: &[Field]) -> (Scope, Vec<Ident>) {
     let mut scope = Scope::without(&["clone", "default", "from_raw", "to_raw"]);
     let getters = scope.members(fields.iter().map(|field| &*field.name), snake_case);

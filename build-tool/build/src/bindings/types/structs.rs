@@ -14,7 +14,7 @@ pub(in crate::bindings) fn field_names(fields: &[Field]) -> Vec<Ident> {
     Scope::default().members(fields.iter().map(|field| &*field.name), snake_case)
 }
 
-/// The gaps that C's rules would not leave, each as a name, an offset and a length.
+/// The padding that C's layout rules would not insert, each gap as a name, an offset and a length.
 pub(super) fn padding(fields: &[Field], types: &Types) -> Vec<(Ident, u64, u64)> {
     let (names, mut by_offset) = (field_names(fields), Vec::from_iter(fields));
     by_offset.sort_by_key(|field| field.offset);
@@ -47,7 +47,8 @@ pub(super) fn definition(subject: &Subject<'_>, fields: &[Field]) -> TokenStream
     members.sort_by_key(|(offset, _)| *offset);
     let members = members.into_iter().map(|(_, member)| member);
 
-    // Only where a literal would be awkward: otherwise the name is left for the user's own `impl`.
+    // Generate `new` only where padding makes a literal awkward. Otherwise the name stays free for
+    // the user's own `impl`.
     let constructor = (!gaps.is_empty()).then(|| {
         let gaps = gaps.iter().map(|(name, ..)| name);
         // A field that keeps Zig's spelling may have the name of a type, which no parameter can.

@@ -24,7 +24,8 @@ use crate::passes::context::Context;
 use crate::passes::error::{PassError, Result};
 use crate::reserved::FIRST_CONSTANT;
 
-/// ptxas sets aside what an instruction names, even one that it then drops.
+/// ptxas allocates any variable that an instruction names, even if it later removes the
+/// instruction.
 const SOME_STATIC_SHARED: &str =
     "{ .shared .align 4 .b8 unused[4]; .reg .b64 %unused; mov.u64 %unused, unused; }";
 

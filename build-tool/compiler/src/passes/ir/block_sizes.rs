@@ -37,7 +37,7 @@ pub(crate) fn run(module: &mut Module, context: &Context<'_>) -> Result {
     Ok(())
 }
 
-/// For each function that a kernel calls, the block that all such kernels have.
+/// For each function that a kernel calls, the block size that all of its calling kernels share.
 fn known_blocks(module: &Module, context: &Context<'_>) -> HashMap<Symbol, Option<Block>> {
     let calls = |function| Function::instructions(function).filter_map(Instruction::as_call);
     let functions: HashMap<_, _> =

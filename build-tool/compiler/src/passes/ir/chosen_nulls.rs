@@ -21,7 +21,8 @@ pub(crate) fn run(module: &mut Module, _: &Context<'_>) -> Result {
     let has_other_spaces =
         module.globals.iter().any(|each| [SHARED, CONSTANT].contains(&each.space));
     for function in module.definitions_mut() {
-        // A choice among global addresses is right, and its loads are quicker as they are.
+        // LLVM handles a choice among global addresses correctly, and the loads are faster if left
+        // unchanged.
         if has_other_spaces || has_stack(function) {
             freeze_nulls(function);
         }

@@ -1,6 +1,7 @@
-//! Refuses the declarations that a GPU cannot have, and that LLVM would get wrong or abort on.
+//! Rejects declarations that a GPU does not support, and that LLVM would miscompile or abort on.
 //!
-//! A shared error union that is `undefined` only looks like one of them, and loses its false value here.
+//! A shared error union that is `undefined` only appears to have an initial value, which this pass
+//! removes.
 
 use zigkernel_llvm_ir::{Function, Global, Linkage, Module, Nodes, Operand, Type, Value};
 
@@ -21,7 +22,8 @@ pub(crate) fn run(module: &mut Module, _: &Context<'_>) -> Result {
     refuse(globals.chain(module.functions.iter().filter_map(impossible_export)))
 }
 
-/// Zig writes one with an error code of 0. Only the debug information tells it from a struct with a 0.
+/// Zig writes an undefined error union with an error code of 0. Only the debug information
+/// distinguishes it from a struct with a 0.
 fn is_undefined_error_union(global: &Global, nodes: &Nodes) -> bool {
     let Some(Value::Struct { fields, .. }) = &global.initializer else { return false };
     let mut defined = fields.iter().filter(|field| field.value != Value::Undef);
@@ -37,7 +39,8 @@ fn impossible_variable(global: &Global) -> Option<Problem> {
     let (cause, fix) = if global.space == SHARED && global.has_value() {
         (
             "is in shared memory, which cannot have an initial value",
-            "declare it as `undefined`, and have the block write it before a barrier",
+            "declare it as `undefined`, and have the block's threads initialise it before \
+                a barrier",
         )
     } else if global.qualifiers.has("thread_local") {
         ("is `threadlocal`, and a GPU has no such variables", MAKE_LOCAL)

@@ -26,7 +26,7 @@ pub(crate) fn run(module: &mut Module, _: &Context<'_>) -> Result {
     let dynamic: Vec<_> = module.globals.extract_if(.., is_dynamic).collect();
     let align = dynamic.iter().filter_map(|global| global.align).fold(LEAST_ALIGNMENT, u64::max);
     let Some(Global { symbol: last, .. }) = dynamic.last() else { return Ok(()) };
-    // The user's name makes the better message in a fault.
+    // The user's own name makes a fault's message clearer.
     let is_allowed = check_symbol("global", &last.0.to_text()).is_ok();
     let symbol = if is_allowed { last.clone() } else { Symbol::new(DYNAMIC_SHARED) };
     for each in &dynamic {

@@ -72,7 +72,7 @@ fn with_global_pointers(module: &Module, ty: &Type) -> Result<(Type, Vec<Path>)>
     Ok((global, pointers))
 }
 
-/// The two types have one layout, so the value changes from one to the other in memory.
+/// The two types have the same layout, so the value is converted through memory.
 fn with_generic_pointers(
     builder: &mut Builder,
     value: Operand,

@@ -24,7 +24,7 @@ use crate::passes::context::Context;
 use crate::passes::error::{PassError, Result};
 use crate::passes::parameters::retype;
 
-/// That of `address` in the library's struct.
+/// The index of `address` in the library's struct.
 const ADDRESS_FIELD: u32 = 3;
 
 pub(crate) fn run(module: &mut Module, context: &Context<'_>) -> Result {
@@ -133,7 +133,7 @@ fn copied(instruction: &Instruction) -> Option<(&Local, &Local)> {
     }
 }
 
-/// Those that have a name in the source, and so may be a `var`.
+/// The variables that have a name in the source, and so may be a `var`.
 fn declared_variables(function: &mut Function) -> HashSet<Local> {
     let mut declared = HashSet::new();
     for instruction in function.instructions_mut() {

@@ -46,7 +46,7 @@ pub(crate) fn run(module: &mut Module, _: &Context<'_>) -> Result {
 struct Request<'a> {
     touches_memory: bool,
     constants: Vec<(&'a str, &'a str)>,
-    /// Those that are written come first.
+    /// The output operands come first.
     operands: Vec<Named<'a>>,
     text: &'a str,
 }
@@ -95,7 +95,7 @@ impl<'a> Request<'a> {
             .flat_map(|operand| (0..operand.len.unwrap_or(1)).map(move |index| (operand, index)))
     }
 
-    /// `instruction` becomes the last of what it takes.
+    /// Expands the call. `instruction` becomes the last instruction of the expansion.
     fn expand(
         &self,
         symbol: &Symbol,
@@ -157,7 +157,8 @@ impl<'a> Request<'a> {
         Ok(())
     }
 
-    /// As in Zig's `asm`, `%%` is a percent sign and `%=` a number of its own for each copy of the text.
+    /// As in Zig's `asm`, `%%` is a percent sign and `%=` a unique number for each copy of the
+    /// text.
     fn template(&self, symbol: &Symbol) -> Result<String> {
         let (mut template, mut rest) = (String::new(), self.text);
         while let Some((before, after)) = rest.split_once('%') {

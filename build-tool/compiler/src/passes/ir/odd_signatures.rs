@@ -46,14 +46,15 @@ pub(crate) fn run(module: &mut Module, _: &Context<'_>) -> Result {
     Ok(())
 }
 
-/// Drops what is said of a result of the old type.
+/// Drops the attributes that described the result's old type.
 fn forget_result(prefix: &mut Attributes) {
     for name in ["range", "signext", "zeroext", "noundef", "nofpclass", "nonnull", "align"] {
         prefix.remove(name);
     }
 }
 
-/// Converts values to the types in which they travel, and back. The module defines the named types.
+/// Converts values to and from the types in which they are passed. The module defines the named
+/// types.
 struct Carriers<'a>(&'a Module);
 
 impl Carriers<'_> {
@@ -84,7 +85,7 @@ impl Carriers<'_> {
         Ok(())
     }
 
-    /// `None` for a type that travels as it is.
+    /// `None` for a type that is passed unchanged.
     fn carrier(&self, ty: &Type) -> Option<Type> {
         let or_same = |ty: &Type| self.carrier(ty).unwrap_or_else(|| ty.clone());
         let array = |len: u32, element| Type::Array { len: len.into(), element: Box::new(element) };
@@ -160,7 +161,7 @@ impl Carriers<'_> {
         }
     }
 
-    /// Those of a struct or an array.
+    /// The member types of a struct or an array.
     fn members(&self, ty: &Type) -> Vec<Type> {
         match self.0.resolve(ty) {
             Some(Type::Struct { fields, .. }) => fields.clone(),

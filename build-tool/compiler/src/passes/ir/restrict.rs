@@ -39,7 +39,7 @@ pub(crate) fn run(module: &mut Module, _: &Context<'_>) -> Result {
     Ok(())
 }
 
-/// Those that can synchronise with another thread, by themselves or through a call.
+/// The functions that can synchronise with another thread, directly or through a call.
 fn communicating_functions(module: &Module) -> HashSet<Symbol> {
     let mut found = HashSet::new();
     loop {

@@ -18,7 +18,7 @@ use crate::passes::error::{PassError, Result};
 
 pub(crate) fn run(module: &mut Module, _: &Context<'_>) -> Result {
     let mut globals = std::mem::take(&mut module.globals);
-    // The appending ones are LLVM's own lists, such as `llvm.used`.
+    // Globals with appending linkage are LLVM's own lists, such as `llvm.used`.
     for global in globals.iter_mut().filter(|global| global.linkage != Some(Linkage::Appending)) {
         write_out(global, nvptx::layout(module)).ok_or_else(|| {
             PassError::unexpected(format_args!("the initial value of {}", global.symbol))
@@ -56,7 +56,7 @@ fn is_blank(value: &Value) -> bool {
 struct Image<'a> {
     layout: Layout<'a>,
     bytes: Vec<u8>,
-    /// What only the driver can fill in, in the order of its offsets.
+    /// The addresses, which only the driver can fill in, in order of offset.
     addresses: Vec<Address>,
 }
 

@@ -42,7 +42,7 @@ pub(crate) fn run(module: &mut Module, context: &Context<'_>) -> Result {
     Ok(())
 }
 
-/// Only the debug information tells it from a function that returns a `u16`.
+/// Only the debug information distinguishes such a function from one that returns a `u16`.
 fn returns_error(function: &Function, nodes: &Nodes) -> bool {
     let result = || {
         let list = nodes.link(nodes.link(function.attachments.debug?, "type")?, "types")?;

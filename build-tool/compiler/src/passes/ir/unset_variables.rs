@@ -72,7 +72,7 @@ fn starts_undefined(code: &[Instruction]) -> Option<&Local> {
     undefines(&code[0]).or_else(declared)
 }
 
-/// What this sets to `value` in every byte.
+/// The destination, if the instruction sets every byte of it to `value`.
 fn fills<'i>(instruction: &'i Instruction, value: &Value) -> Option<&'i Local> {
     let Operation::Call(call) = &instruction.operation else { return None };
     match &call.arguments[..] {
@@ -108,7 +108,7 @@ struct Uses<'f> {
     blocks: HashMap<Local, usize>,
     /// The variable into which each pointer points.
     variables: HashMap<&'f Local, &'f Local>,
-    /// Those whose addresses go elsewhere.
+    /// The variables whose addresses escape.
     escaped: HashSet<&'f Local>,
     /// The values of which a part is replaced, as when one field of a packed struct is set.
     patched: HashSet<&'f Local>,
@@ -189,7 +189,7 @@ impl<'f> Uses<'f> {
         is_read
     }
 
-    /// `None` if it neither reads nor writes `variable`.
+    /// `None` if the instruction neither reads nor writes `variable`.
     fn reads(&self, instruction: &Instruction, variable: &Local) -> Option<bool> {
         let is_it = |pointer| self.variable(pointer) == Some(variable);
         match &instruction.operation {

@@ -88,7 +88,7 @@ fn reads_number(instruction: &Instruction) -> bool {
     matches!(&instruction.operation, Operation::Load { ty, .. } if matches!(ty.lane(), Type::Integer(_) | Type::Float(_)))
 }
 
-/// `variables` says of each whether it is in constant memory.
+/// `variables` says whether each variable is in constant memory.
 fn usage(
     kernel: &Symbol,
     mentions: &Mentions<'_>,

@@ -113,7 +113,7 @@ fn shift_two_words(
     if is_full { whole } else { builder.cast(CastOp::Trunc, whole, value.ty.clone()) }
 }
 
-/// `back` is the right shift that undoes it, unless it has overflowed.
+/// `back` is the right shift that undoes the left shift, unless that overflowed.
 fn saturating_shift(
     builder: &mut Builder,
     back: BinaryOp,

@@ -26,7 +26,7 @@ pub(crate) fn run(module: &mut Module, context: &Context<'_>) -> Result {
     module.edit(|instruction, builder, _| -> Result {
         let Some(call) = instruction.as_call_mut() else { return Ok(()) };
         let Some(operation) = looping_operation(call).map(str::to_owned) else { return Ok(()) };
-        // The last says whether it is volatile.
+        // The last argument is the volatile flag.
         call.arguments.pop();
         // Zig cannot declare a pointer into constant memory. The optimiser finds the space again.
         for Argument { operand, .. } in &mut call.arguments {
@@ -49,7 +49,8 @@ pub(crate) fn run(module: &mut Module, context: &Context<'_>) -> Result {
     Ok(())
 }
 
-/// The name of the intrinsic, if LLVM would make a loop of the call. A volatile one must keep its bytes.
+/// The name of the intrinsic, if LLVM would make a loop of the call. A volatile call must keep its
+/// byte accesses.
 fn looping_operation(call: &Call) -> Option<&str> {
     let operation @ ("memcpy" | "memmove" | "memset") = call.intrinsic()? else {
         return None;

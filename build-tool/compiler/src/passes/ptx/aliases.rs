@@ -21,7 +21,7 @@ pub(crate) fn run(ptx: &Listing<'_>, edits: &mut Edits, context: &Context<'_>) -
     Ok(())
 }
 
-/// The text of `kernel`, in which it and its parameters are called after `name`.
+/// The text of `kernel`, in which it and its parameters are named after `name`.
 fn renamed(ptx: &Listing<'_>, kernel: &Function<'_>, span: &Span, name: &str) -> Option<String> {
     let within = |place: Span| place.start - span.start..place.end - span.start;
     let (mut edits, mut names) = (Edits::default(), ptx.names_in(span));

@@ -16,7 +16,7 @@ use crate::passes::context::Context;
 use crate::passes::error::Result;
 
 pub(crate) fn run(ptx: &Listing<'_>, edits: &mut Edits, _: &Context<'_>) -> Result {
-    // A later pass says what is wrong with it.
+    // A later pass reports what is wrong with the PTX.
     let Ok(module) = ptx.outline() else { return Ok(()) };
     let hidden = HashSet::<_>::from_iter(module.names().filter(|name| is_also_llvms(name)));
     if hidden.is_empty() {

@@ -9,7 +9,8 @@ pub(super) fn function_spans<'a>(ptx: &Listing<'a>) -> HashMap<&'a str, Span> {
     ptx.functions().map(|(function, span)| (function.name, span)).collect()
 }
 
-/// The kernel's own name, and all that it and the functions that it reaches have among their operands.
+/// The kernel's own name, and every name used as an operand in the kernel or in a function that it
+/// reaches.
 pub(super) fn names_reached<'a>(
     kernel: &'a str,
     ptx: &Listing<'a>,

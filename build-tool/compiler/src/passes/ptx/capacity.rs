@@ -33,7 +33,7 @@ fn too_many_params(kernel: &Function<'_>, arch: Arch) -> Option<Problem> {
     Some(Problem::new(
         Origin::Declaration(kernel.name.to_owned()),
         format!("the parameters of `{}` take {size} bytes, and the limit is {most}", kernel.name),
-        "pass the large ones by pointer",
+        "pass the large parameters by pointer",
     ))
 }
 
@@ -44,7 +44,7 @@ fn too_much_constant(module: &Module<'_>) -> Option<Problem> {
     Some(Problem::new(
         largest,
         format!("this file has {size} bytes of constant memory, and the limit is {MOST_CONSTANT}"),
-        "take `addrspace(.constant)` off the large ones",
+        "take `addrspace(.constant)` off the large variables",
     ))
 }
 
@@ -52,7 +52,7 @@ fn too_much_shared<'a>(ptx: &Listing<'a>, module: &Module<'a>) -> Vec<Problem> {
     let spans = function_spans(ptx);
     let inner: Vec<_> = spans.values().flat_map(|span| ptx.variables_in(span)).collect();
     let all = module.variables.iter().chain(&inner).filter(|each| each.space == Space::Shared);
-    // Only a file with that much in all needs its calls followed.
+    // Follow the calls only if the file as a whole exceeds the limit.
     if total_size(all) <= MOST_SHARED {
         return Vec::new();
     }
@@ -73,7 +73,7 @@ fn too_much_shared<'a>(ptx: &Listing<'a>, module: &Module<'a>) -> Vec<Problem> {
     module.functions.iter().filter(|function| function.is_kernel).filter_map(problem).collect()
 }
 
-/// Those that a kernel and the functions that it calls declare or name.
+/// The variables that a kernel and the functions that it calls declare or name.
 fn variables_used<'a>(
     kernel: &'a str,
     ptx: &Listing<'a>,

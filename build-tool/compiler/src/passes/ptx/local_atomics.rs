@@ -1,5 +1,5 @@
-//! Replaces a compare-and-swap on the stack, for which LLVM writes an instruction that PTX lacks. No
-//! other thread can be there, so a load and a store do.
+//! Replaces a compare-and-swap on the stack, for which LLVM writes an instruction that PTX lacks.
+//! No other thread can access the stack, so a load and a store are enough.
 
 use zigkernel_ptx::{Edits, Listing};
 

@@ -11,7 +11,7 @@ type Register<'a> = (usize, &'a str);
 pub(super) struct Readers<'l, 'a> {
     ptx: &'l Listing<'a>,
     function_starts: Vec<usize>,
-    /// Most files never ask.
+    /// Built lazily, since most files never need it.
     mentions: OnceCell<HashMap<Register<'a>, Vec<&'l ListedInstruction<'a>>>>,
 }
 

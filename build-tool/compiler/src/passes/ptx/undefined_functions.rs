@@ -60,6 +60,6 @@ fn is_wide_float_routine(name: &str) -> bool {
             }
         }
     }
-    // A last digit counts the operands and the result.
+    // A trailing digit counts the operands and the result.
     names.iter().any(|known| known == name.strip_suffix(['2', '3']).unwrap_or(name))
 }

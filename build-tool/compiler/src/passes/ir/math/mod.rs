@@ -24,7 +24,7 @@ use crate::settings::Float;
 use crate::zig_name::ZigName;
 
 /// Functions of `std.math` that are wrong for some arguments or less exact than CUDA's. Each is in
-/// a file of its name.
+/// a file of the same name.
 const REPLACED: [&str; 4] = ["pow", "sinh", "tanh", "acosh"];
 
 pub(crate) fn run(module: &mut Module, context: &Context<'_>) -> Result {

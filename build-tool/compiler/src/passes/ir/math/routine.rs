@@ -11,7 +11,7 @@ use zigkernel_llvm_ir::{
 use crate::reserved::ROUTINES;
 use crate::settings::Float;
 
-/// LLVM's own operations for which it has no code. Each also has a fast routine for `f32`.
+/// The LLVM intrinsics for which it generates no code. Each also has a fast routine for `f32`.
 pub(super) const INTRINSICS: [&str; 9] =
     ["sin", "cos", "tan", "exp", "exp2", "log", "log2", "log10", "pow"];
 
@@ -58,7 +58,7 @@ impl Routine {
         ROUTINES.symbol(&format!("{}.{lanes}{scalar}{speed}", self.name))
     }
 
-    /// The routine in whose terms it is defined, unless the library has it.
+    /// The routine that this one is built on, or `None` if the library defines this one.
     pub(super) fn simpler(self) -> Option<Self> {
         match (self.lanes, self.precision) {
             (Some(_), _) => Some(Self { lanes: None, ..self }),
