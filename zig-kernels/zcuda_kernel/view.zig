@@ -13,7 +13,7 @@ pub fn View(comptime T: type, comptime rank: usize) type {
     return Strided(T, rank, false);
 }
 
-/// A `View` that the kernel may write. No two of its elements overlap.
+/// A `View` that the kernel may write. No two of its elements overlap. Both types have the members below.
 pub fn ViewMut(comptime T: type, comptime rank: usize) type {
     return Strided(T, rank, true);
 }
