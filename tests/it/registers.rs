@@ -3,7 +3,7 @@
 use std::array;
 
 use zigkernel_build::tool::Optimize;
-use zigkernel_tests::kernels::registers::{self, Best};
+use zigkernel_tests::kernels::registers::{self, Best, Padded};
 
 use crate::pipeline::{DEFAULT, Settings};
 use crate::repository;
@@ -121,5 +121,25 @@ fn unrolled_loops_reach_every_element() -> Outcome {
         module.wide_splat(&device.stream, threads(1), &device.upload(&[2.0, 3.0]), 7.0, &mut out)
     }?;
     assert_eq!(device.read(&out), Vec::from_iter((0..128u8).map(|i| 7.0 + 5.0 * f32::from(i))));
+    Ok(())
+}
+
+#[test]
+fn nested_loops_and_padded_structs_keep_their_values() -> Outcome {
+    let device = Device::new();
+    let (module, mut values) = (registers::load(&device.ctx)?, numbers(5, 9));
+    let mut x = device.upload(&[<[f32; 9]>::try_from(&values[..]).unwrap()]);
+    unsafe { module.bubble_sort(&device.stream, threads(1), &mut x) }?;
+    values.sort_by(f32::total_cmp);
+    assert_eq!(device.read(&x)[0], values[..]);
+
+    let items = [(0, 1, 2), (7, 30, 4), (0, 5, 6), (9, 700, 8)].map(|(flag, total, last)| Padded {
+        flag,
+        total,
+        last,
+    });
+    let mut out = device.zeros(1);
+    unsafe { module.padded(&device.stream, threads(1), &device.upload(&items), &mut out) }?;
+    assert_eq!(device.read(&out), [Padded { flag: 1, total: 730, last: 8 }]);
     Ok(())
 }

@@ -82,5 +82,5 @@ export fn twoBranches(x: [*]volatile u32, view: cuda.ViewMut(u32, 1), rounds: u3
     if (i == 0) {
         for (0..rounds) |_| x[0] += 1;
     }
-    if (i < view.shape[0]) view.at(i).* = seen[rounds % 8];
+    if (i < view.shape[0]) view.at(i).* = seen[rounds / 200];
 }

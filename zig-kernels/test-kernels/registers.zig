@@ -222,3 +222,23 @@ export fn views(x: cuda.View(Best, 3), axis: u32, out: cuda.ViewMut(Best, 1)) ca
 export fn hardMath(x: [*]const f64, y: [*]const f32, out: [*]f64) callconv(.kernel) void {
     out[0] = @sin(x[0]) + @tan(x[1]) + @cos(y[0]) + @rem(x[2], x[3]) + std.math.pow(f32, y[1], y[2]);
 }
+
+const Padded = extern struct { flag: u8, total: u64, last: u16 };
+
+export fn padded(x: []const Padded, out: *volatile Padded) callconv(.kernel) void {
+    var sum: ?Padded = null;
+    for (x) |each| sum = if (each.flag == 0) sum else if (sum) |old| .{ .flag = 1, .total = old.total +% each.total, .last = each.last } else each;
+    out.* = sum orelse .{ .flag = 0, .total = 0, .last = 0 };
+}
+
+export fn bubbleSort(x: *[9]f32) callconv(.kernel) void {
+    var items = x.*;
+    for (0..8) |round| {
+        for (0..8 - round) |i| {
+            const low, const high = .{ @min(items[i], items[i + 1]), @max(items[i], items[i + 1]) };
+            items[i] = low;
+            items[i + 1] = high;
+        }
+    }
+    x.* = items;
+}

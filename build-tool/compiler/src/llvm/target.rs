@@ -14,6 +14,9 @@ use crate::settings::Optimize;
 /// in flight, and much more costs registers.
 const UNROLLING: &str = "-unroll-partial-threshold=240";
 
+/// Bounds the unrolling that `array_loops` asks for, which has to guess the rounds of some loops.
+const MOST_ROUNDS: &str = "-pragma-unroll-full-max-iterations=512";
+
 /// There is no library to convert between floats and wider integers, so LLVM must write that out.
 const WIDE_CONVERSIONS: &str = "-expand-fp-convert-bits=64";
 
@@ -90,7 +93,9 @@ impl<'a> Target<'a> {
         }
         match self.optimize {
             Optimize::Small => arguments.push("-Os"),
-            Optimize::Fast | Optimize::Safe => arguments.extend(["-O3", "-mllvm", UNROLLING]),
+            Optimize::Fast | Optimize::Safe => {
+                arguments.extend(["-O3", "-mllvm", UNROLLING, "-mllvm", MOST_ROUNDS])
+            }
         }
         match job {
             Job::Optimise => arguments.push("-emit-llvm"),

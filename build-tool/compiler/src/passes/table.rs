@@ -122,6 +122,12 @@ pub(crate) const ON_ZIGS_IR: &[IrPass] = &[
         run: ir::registers::chosen_copies::run,
     },
     Pass {
+        name: "volatile_copies",
+        reason: "A struct that is loaded or stored through a `volatile` pointer would go through the stack.",
+        floats: ANY,
+        run: ir::registers::volatile_copies::run,
+    },
+    Pass {
         name: "atomics",
         reason: "LLVM drops the ordering of `@atomicRmw`.",
         floats: ANY,

@@ -17,16 +17,13 @@ use zigkernel_llvm_ir::{
     Definitions, Function, Local, Metadata, Module, NodeId, Nodes, Operation, Value, Walk,
 };
 
-use super::loops::{CountedLoop, counted_loops};
-use super::pointers::{MOST_PLACES, Pointers, touches};
+use super::loops::{Loop, loops};
+use super::pointers::{MOST_ELEMENTS, MOST_PLACES, Pointers, touches};
 use crate::passes::context::Context;
 use crate::passes::error::Result;
 
 /// The instructions that the loops over one array may have when they are unrolled.
 const MOST_INSTRUCTIONS: u64 = 8192;
-
-/// An element takes a register even if it is a byte.
-const MOST_ELEMENTS: usize = 128;
 
 /// The loops to unroll, by their positions.
 type Loops = BTreeSet<usize>;
@@ -49,7 +46,7 @@ fn latches_to_mark(function: &Function, module: &Module) -> BTreeSet<usize> {
     if pointers.roots.is_empty() || module.has_attribute(&function.attributes, "optsize") {
         return BTreeSet::new();
     }
-    let counters = Counters::of(function);
+    let counters = Counters::of(function, module);
     let (mut staying, mut wanted) =
         (pointers.escaped(function, module), BTreeMap::<_, Loops>::new());
     for touch in function.instructions().flat_map(|each| touches(&each.operation, module)) {
@@ -69,27 +66,29 @@ fn latches_to_mark(function: &Function, module: &Module) -> BTreeSet<usize> {
     wanted.into_values().flatten().map(|position| counters.loops[position].latch).collect()
 }
 
-/// The values that change with each round of a counted loop.
+/// The values that change with each round of a loop.
 struct Counters<'f> {
+    module: &'f Module,
     definitions: Definitions<'f>,
-    loops: Vec<CountedLoop>,
+    loops: Vec<Loop<'f>>,
     /// The loop in whose header each `phi` stands.
     owners: HashMap<&'f Local, usize>,
 }
 
 impl<'f> Counters<'f> {
-    fn of(function: &'f Function) -> Self {
+    fn of(function: &'f Function, module: &'f Module) -> Self {
         let definitions = function.definitions();
-        let (loops, mut owners) = (counted_loops(function, &definitions), HashMap::new());
-        for (position, counted) in loops.iter().enumerate() {
-            let code = function.blocks[counted.header].instructions.iter();
+        let (loops, mut owners) = (loops(function, &definitions), HashMap::new());
+        for (position, each) in loops.iter().enumerate() {
+            let code = function.blocks[each.header].instructions.iter();
             let phis = code.filter(|each| matches!(each.operation, Operation::Phi { .. }));
             owners.extend(phis.filter_map(|phi| Some((phi.result.as_ref()?, position))));
         }
-        Self { definitions, loops, owners }
+        Self { module, definitions, loops, owners }
     }
 
-    /// The loops whose unrolling makes `pointer` a known place. `None` if it depends on anything else.
+    /// The loops whose unrolling makes `pointer` a known place. `None` if it, or the end of one of those loops, depends
+    /// on anything but constants.
     fn loops_behind(&self, pointer: &Value) -> Option<Loops> {
         let (mut loops, mut seen) = (Loops::new(), HashSet::new());
         let mut pending = vec![pointer.as_local()?.clone()];
@@ -100,27 +99,61 @@ impl<'f> Counters<'f> {
             match self.definitions.get(&name)? {
                 Operation::Alloca { .. } => {}
                 Operation::Phi { incoming, .. } => {
-                    loops.insert(*self.owners.get(&name)?);
-                    pending
-                        .extend(incoming.iter().filter_map(|(value, _)| value.as_local().cloned()));
+                    let owner = self.owners.get(&name).copied();
+                    loops.extend(owner);
+                    let inputs = incoming
+                        .iter()
+                        .map(|(value, _)| value)
+                        .chain(owner.map(|position| self.loops[position].condition));
+                    pending.extend(inputs.filter_map(Value::as_local).cloned());
                 }
-                arithmetic @ (Operation::Binary { .. }
-                | Operation::Cast { .. }
-                | Operation::Compare { .. }
-                | Operation::Select { .. }
-                | Operation::Freeze(_)
-                | Operation::ElementPointer { .. }) => pending.extend(arithmetic.locals()),
+                operation if self.can_be_folded(operation) => pending.extend(operation.locals()),
                 _ => return None,
             }
         }
         Some(loops)
     }
 
+    /// Whether constant operands give it a constant result.
+    fn can_be_folded(&self, operation: &Operation) -> bool {
+        use Operation::{Binary, Call, Cast, Compare, ElementPointer, Freeze, Load, Select};
+
+        match operation {
+            Binary { .. }
+            | Cast { .. }
+            | Compare { .. }
+            | ElementPointer { .. }
+            | Freeze(_)
+            | Select { .. } => true,
+            Call(call) => {
+                matches!(call.intrinsic(), Some("umin" | "umax" | "smin" | "smax" | "usub.sat"))
+            }
+            Load { pointer, .. } => self.is_in_table(&pointer.value),
+            _ => false,
+        }
+    }
+
+    fn is_in_table(&self, pointer: &Value) -> bool {
+        match pointer {
+            Value::Symbol(symbol) => {
+                self.module.global(symbol).is_some_and(|global| global.is_constant)
+            }
+            Value::Local(name) => {
+                matches!(self.definitions.get(name), Some(Operation::ElementPointer { base, .. }) if self.is_in_table(&base.value))
+            }
+            _ => false,
+        }
+    }
+
     fn unrolled_size(&self, function: &Function, loops: &Loops) -> u64 {
         let loops = || loops.iter().map(|&position| &self.loops[position]);
         let blocks = BTreeSet::from_iter(loops().flat_map(|each| &each.blocks));
+        // A loop whose end depends on another's counter seldom has more rounds than that one.
+        let guess = loops().filter_map(|each| each.rounds).max().unwrap_or(MOST_PLACES as u64);
         let unrolled = |block: &usize| {
-            let rounds = loops().filter(|each| each.blocks.contains(block)).map(|each| each.rounds);
+            let rounds = loops()
+                .filter(|each| each.blocks.contains(block))
+                .map(|each| each.rounds.unwrap_or(guess));
             rounds.fold(function.blocks[*block].instructions.len() as u64, u64::saturating_mul)
         };
         blocks.into_iter().map(unrolled).fold(0, u64::saturating_add)

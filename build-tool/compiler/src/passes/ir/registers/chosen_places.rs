@@ -2,6 +2,7 @@
 //!
 //! Such is `point[axis % 3]`, or a pointer to one of two variables. The pointer becomes a number that says which place
 //! is meant. Then every access is of a known place, and LLVM moves the variables into registers.
+//! Copies are cut into words, since LLVM does not move a variable that is only ever copied, such as padding.
 //! An index that might be out of bounds keeps its array on the stack, where the emulator reports that.
 //!
 //! ```text
@@ -18,10 +19,11 @@
 
 use std::collections::BTreeSet;
 
-use zigkernel_llvm_ir::{Function, Instruction, Module};
+use zigkernel_llvm_ir::{Function, Instruction, Module, Operation};
 
 use super::numbers::Numbers;
-use super::pointers::{MOST_PLACES, Pointers, joined_pointers, touches};
+use super::pointers::{MOST_ELEMENTS, MOST_PLACES, Pointers, joined_pointers, touches};
+use super::words::Words;
 use crate::passes::context::Context;
 use crate::passes::error::Result;
 
@@ -50,7 +52,15 @@ fn movable_variables(pointers: &Pointers, function: &Function, module: &Module) 
                 _ if !pointers.is_in_bounds(&touch) => {
                     staying.extend(pointers.variables(touch.pointer))
                 }
-                1 => {}
+                1 => match operation {
+                    Operation::Call(copy)
+                        if Words::of(copy, touch.bytes).offsets().count() <= MOST_ELEMENTS =>
+                    {
+                        chosen.extend(pointers.variables(touch.pointer));
+                    }
+                    Operation::Call(_) => staying.extend(pointers.variables(touch.pointer)),
+                    _ => {}
+                },
                 2..=MOST_PLACES => chosen.extend(pointers.variables(touch.pointer)),
                 _ => staying.extend(pointers.variables(touch.pointer)),
             }

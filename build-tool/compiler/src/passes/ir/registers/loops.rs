@@ -1,62 +1,47 @@
-//! The loops of optimised IR whose number of rounds is a constant.
+//! The loops of optimised IR.
 
 use std::collections::BTreeSet;
 
 use zigkernel_llvm_ir::{BinaryOp, Definitions, Function, Local, Operation, Value, Walk};
 
 /// Blocks are given by their positions.
-pub(super) struct CountedLoop {
+pub(super) struct Loop<'f> {
     /// The block that it starts with.
     pub(super) header: usize,
     /// The block that goes back to the header, or leaves.
     pub(super) latch: usize,
     pub(super) blocks: BTreeSet<usize>,
-    /// Within one of the true number.
-    pub(super) rounds: u64,
+    /// Decides at the latch whether the loop goes on.
+    pub(super) condition: &'f Value,
+    /// Within one of the true number, if the loop counts from one constant to another.
+    pub(super) rounds: Option<u64>,
 }
 
-pub(super) fn counted_loops(
-    function: &Function,
-    definitions: &Definitions<'_>,
-) -> Vec<CountedLoop> {
+pub(super) fn loops<'f>(function: &'f Function, definitions: &Definitions<'f>) -> Vec<Loop<'f>> {
     let positions = function.block_positions();
     let mut predecessors = vec![Vec::new(); function.blocks.len()];
     for (position, block) in function.blocks.iter().enumerate() {
-        for label in
-            block.instructions.last().map(|last| last.operation.locals()).unwrap_or_default()
-        {
-            if let Some(&next) = positions.get(&label) {
-                predecessors[next].push(position);
-            }
+        let labels = block.instructions.last().map(|last| last.operation.locals());
+        for &next in labels.iter().flatten().filter_map(|label| positions.get(label)) {
+            predecessors[next].push(position);
         }
     }
-    let counted = |latch: usize| {
+    let ending_at = |latch: usize| {
         let last = function.blocks[latch].instructions.last()?;
         let Operation::Branch { condition, if_true, if_false } = &last.operation else {
             return None;
         };
-        let Counter { name, rounds } = counter(&condition.value, definitions)?;
-        let defines_counter = |&block: &usize| {
-            function.blocks[block]
-                .instructions
-                .iter()
-                .any(|each| each.result.as_ref() == Some(name))
-        };
-        let next =
-            [if_true, if_false].into_iter().filter_map(|label| positions.get(label).copied());
-        let header = next.into_iter().find(defines_counter)?;
-        Some(CountedLoop { header, latch, blocks: body(header, latch, &predecessors), rounds })
+        let rounds = rounds(&condition.value, definitions);
+        [if_true, if_false].into_iter().find_map(|label| {
+            let header = *positions.get(label).filter(|&&header| predecessors[header].len() > 1)?;
+            let blocks = body(header, latch, &predecessors)?;
+            Some(Loop { header, latch, blocks, condition: &condition.value, rounds })
+        })
     };
-    (0..function.blocks.len()).filter_map(counted).collect()
+    (0..function.blocks.len()).filter_map(ending_at).collect()
 }
 
-/// A `phi` that goes from one constant to another, by a constant step.
-struct Counter<'f> {
-    name: &'f Local,
-    rounds: u64,
-}
-
-fn counter<'f>(condition: &'f Value, definitions: &Definitions<'f>) -> Option<Counter<'f>> {
+fn rounds<'f>(condition: &'f Value, definitions: &Definitions<'f>) -> Option<u64> {
     let Operation::Compare { left, right: Value::Integer(end), .. } =
         definitions.get(condition.as_local()?)?
     else {
@@ -70,7 +55,7 @@ fn counter<'f>(condition: &'f Value, definitions: &Definitions<'f>) -> Option<Co
         return None;
     };
     let (_, step) = without_constants(next, definitions).filter(|(own, _)| *own == name)?;
-    Some(Counter { name, rounds: end.abs_diff(*start).checked_div(step.unsigned_abs())? + 1 })
+    Some(end.abs_diff(*start).checked_div(step.unsigned_abs())?.saturating_add(1))
 }
 
 /// `value` as another value plus a constant.
@@ -91,12 +76,16 @@ fn without_constants<'f>(
     Some((name, sum))
 }
 
-fn body(header: usize, latch: usize, predecessors: &[Vec<usize>]) -> BTreeSet<usize> {
+/// The blocks on the ways from `header` to `latch`. `None` if the entry can reach `latch` without `header`: that is no loop.
+fn body(header: usize, latch: usize, predecessors: &[Vec<usize>]) -> Option<BTreeSet<usize>> {
     let (mut blocks, mut pending) = (BTreeSet::from([header]), vec![latch]);
     while let Some(block) = pending.pop() {
+        if block == 0 {
+            return None;
+        }
         if blocks.insert(block) {
             pending.extend(&predecessors[block]);
         }
     }
-    blocks
+    Some(blocks)
 }

@@ -12,3 +12,5 @@ mod numbers;
 mod offsets;
 mod pointers;
 pub(crate) mod stack_arguments;
+pub(crate) mod volatile_copies;
+mod words;

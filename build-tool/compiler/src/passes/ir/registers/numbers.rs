@@ -3,19 +3,17 @@
 use std::collections::BTreeSet;
 
 use zigkernel_llvm_ir::{
-    Access, BinaryOp, Builder, Call, CastOp, Flag, Flags, Instruction, Module, Operand, Operation,
-    Type, Value,
+    Access, Argument, BinaryOp, Builder, Call, CastOp, Flag, Flags, Instruction, Module, Operand,
+    Operation, Type, Value,
 };
 
 use super::pointers::{
     LARGEST_VARIABLE, Place, Pointers, Touch, is_lifetime_mark, joined_pointers, single_index,
     touches,
 };
+use super::words::{self, Words};
 
 const NUMBER: Type = Type::Integer(32);
-
-/// The bytes in a register.
-const WORD: u64 = 4;
 
 pub(super) struct Numbers<'a> {
     pub(super) module: &'a Module,
@@ -48,8 +46,12 @@ impl Numbers<'_> {
             return self.join_numbers(operation);
         }
         let touched = touches(operation, self.module);
-        let len =
-            touched.iter().find(|touch| self.is_number(touch.pointer)).map(|touch| touch.bytes);
+        // LLVM also leaves a variable on the stack if it is only ever copied, as padding is.
+        let is_copy = matches!(operation, Operation::Call(_));
+        let is_affected = |touch: &&Touch<'_>| {
+            self.is_number(touch.pointer) || is_copy && self.is_moved(touch.pointer)
+        };
+        let len = touched.iter().find(is_affected).map(|touch| touch.bytes);
         match (&*operation, len) {
             (Operation::ElementPointer { flags, ty, base, indices }, _)
                 if self.is_moved(&base.value) =>
@@ -88,12 +90,12 @@ impl Numbers<'_> {
 
     /// A variable's own address stays a pointer.
     fn is_number(&self, pointer: &Value) -> bool {
-        self.is_moved(pointer) && self.pointers.root(pointer).is_none()
+        self.is_moved(pointer) && self.pointers.fixed_place(pointer).is_none()
     }
 
     fn number(&self, pointer: &Value) -> Value {
-        match self.pointers.root(pointer) {
-            Some(root) => number_of(Place { root, offset: 0 }),
+        match self.pointers.fixed_place(pointer) {
+            Some(place) => number_of(place),
             None if *pointer == Value::Null => Value::Integer(0),
             None => pointer.clone(),
         }
@@ -133,27 +135,26 @@ impl Numbers<'_> {
         Operation::Binary { op: BinaryOp::Add, flags, left, right: self.number(base) }
     }
 
-    /// Word by word, and all reads first, since the two may overlap.
-    fn copy_or_fill(&self, builder: &mut Builder, call: &Call, len: u64) {
-        let (to, from) = (&call.arguments[0], &call.arguments[1]);
-        let pointers =
-            [to, from].into_iter().filter(|each| matches!(each.operand.ty, Type::Pointer(_)));
-        let least = pointers.map(|each| each.attributes.align().unwrap_or(1)).fold(WORD, u64::min);
-        let align = least.min(1 << len.trailing_zeros());
-        let (bits, offsets) = (8 * align as u32, (0..len).step_by(align as usize));
-
-        let part = |pointer, offset| Part { pointer, len, offset, align };
-        let words = Vec::from_iter(offsets.clone().map(|offset| match from.operand.ty {
+    /// All reads come first, since the two sides may overlap.
+    fn copy_or_fill<'c>(&self, builder: &mut Builder, call: &'c Call, len: u64) {
+        let (to, from, words) = (&call.arguments[0], &call.arguments[1], Words::of(call, len));
+        let part = |side: &'c Argument, offset| Part {
+            pointer: &side.operand,
+            len,
+            offset,
+            align: words::align_at(side, offset),
+        };
+        let values = Vec::from_iter(words.offsets().map(|offset| match from.operand.ty {
             Type::Pointer(_) => {
-                self.load(builder, part(&from.operand, offset), &Type::Integer(bits))
+                self.load(builder, part(from, offset), &Type::Integer(words.bits()))
             }
             _ => {
-                let byte = builder.resize(from.operand.clone(), bits);
-                builder.binary_by(BinaryOp::Mul, byte, 0x0101_0101 >> (32 - bits))
+                let byte = builder.resize(from.operand.clone(), words.bits());
+                builder.binary_by(BinaryOp::Mul, byte, 0x0101_0101 >> (32 - words.bits()))
             }
         }));
-        for (offset, word) in offsets.zip(&words) {
-            self.store(builder, part(&to.operand, offset), word);
+        for (offset, value) in words.offsets().zip(&values) {
+            self.store(builder, part(to, offset), value);
         }
     }
 

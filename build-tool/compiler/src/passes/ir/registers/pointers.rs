@@ -13,6 +13,9 @@ use crate::nvptx::{GENERIC, layout};
 /// In bytes: half of the registers that a thread can have.
 pub(super) const LARGEST_VARIABLE: u64 = 512;
 
+/// A word or an element takes a register even if it is only a byte.
+pub(super) const MOST_ELEMENTS: usize = 128;
+
 /// Each place that an access could touch costs two instructions. Beyond this many, the stack is quicker.
 pub(super) const MOST_PLACES: usize = 16;
 
@@ -54,7 +57,9 @@ impl Pointers {
                 (&instruction.result, &instruction.operation)
                 && let Some(size) = layout(module).size(ty).filter(|&size| size <= LARGEST_VARIABLE)
             {
-                pointers.targets.insert(name.clone(), start_of(pointers.roots.len()));
+                pointers
+                    .targets
+                    .insert(name.clone(), only(Place { root: pointers.roots.len(), offset: 0 }));
                 pointers.roots.push(Root { address: Value::Local(name.clone()), size });
             }
         }
@@ -82,9 +87,10 @@ impl Pointers {
         value.as_local().is_some_and(|name| self.targets.contains_key(name))
     }
 
-    /// The position of the root whose own address this is.
-    pub(super) fn root(&self, value: &Value) -> Option<usize> {
-        self.roots.iter().position(|root| root.address == *value)
+    /// The place that `value` names by itself: a variable, a constant, or a field of a constant.
+    pub(super) fn fixed_place(&self, value: &Value) -> Option<Place> {
+        let (address, offset) = split_constant(value);
+        Some(Place { root: self.roots.iter().position(|root| root.address == *address)?, offset })
     }
 
     /// The variables into which `value` may point. They leave out constants.
@@ -158,7 +164,7 @@ impl Pointers {
     fn targets_of(&self, value: &Value) -> Option<Targets> {
         match value {
             Value::Local(name) => self.targets.get(name).cloned(),
-            constant => self.root(constant).map(start_of),
+            constant => self.fixed_place(constant).map(only),
         }
     }
 
@@ -211,19 +217,30 @@ impl Pointers {
     }
 
     fn note_constant(&mut self, value: &Value, module: &Module) {
-        if let Value::Symbol(symbol) = value
-            && self.root(value).is_none()
+        if let (address @ Value::Symbol(symbol), _) = split_constant(value)
+            && self.fixed_place(value).is_none()
             && let Some(global) = module.global(symbol).filter(|global| global.is_constant)
             && let Some(size) =
                 layout(module).size(&global.ty).filter(|&size| size <= LARGEST_VARIABLE)
         {
-            self.roots.push(Root { address: value.clone(), size });
+            self.roots.push(Root { address: address.clone(), size });
         }
     }
 }
 
-fn start_of(root: usize) -> Targets {
-    Targets::from([(root, Offsets::exactly(0))])
+fn only(Place { root, offset }: Place) -> Targets {
+    Targets::from([(root, Offsets::exactly(offset))])
+}
+
+/// The address of a constant's field, as the constant and an offset. Any other value has the offset 0.
+fn split_constant(value: &Value) -> (&Value, i64) {
+    if let Value::Expression(operation) = value
+        && let Operation::ElementPointer { ty: Type::Integer(8), base, indices, .. } = &**operation
+        && let [Operand { value: Value::Integer(offset), .. }] = indices[..]
+    {
+        return (&base.value, offset);
+    }
+    (value, 0)
 }
 
 /// The index of a `getelementptr`, and the bytes for each step of it. The optimiser leaves only this form.
