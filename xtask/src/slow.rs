@@ -16,7 +16,7 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
         .map(|name| format!("--skip={name}"));
     let examples = cmd!(
         shell,
-        "cargo test --workspace --locked --bins --test hashes --test output --test tiny -- --include-ignored"
+        "cargo test --workspace --locked --bins --test hashes --test inside --test output --test tiny -- --include-ignored"
     )
     .args(timed);
     Ok(examples.env("ZIGKERNEL_CHECK", "all").env("ZIGKERNEL_EMULATOR_DEFER", "1").run()?)

@@ -62,19 +62,23 @@ fn Integers(comptime Bits: type) type {
 fn Floats(comptime T: type) type {
     return struct {
         const tile = 64 * threads;
-        const Range = struct { low: T, high: T, scale: T, last: u32 };
+        const Range = struct { low: T, high: T, scale: T, width: T, start: T, last: u32 };
 
-        /// Counts the samples from `low` to `high`, with both ends. `scale` is the number of bins for each unit.
+        /// Counts the samples from `low` to `high`, with both ends. The bin `i` begins at `start + i * width`.
         /// @block threads
         /// @grid max(min(divCeil(samples.len, tile), resident_blocks), divCeil(samples.len, most_samples))
         /// @shared_bytes 4 * min(counts.len, most_shared_bins)
-        pub fn kernel(samples: []const T, low: T, high: T, scale: T, counts: []u64) callconv(.kernel) void {
-            count(T, samples, Range{ .low = low, .high = high, .scale = scale, .last = @intCast(counts.len - 1) }, bin, counts);
+        pub fn kernel(samples: []const T, low: T, high: T, start: T, width: T, counts: []u64) callconv(.kernel) void {
+            const range: Range = .{ .low = low, .high = high, .start = start, .width = width, .scale = 1 / width, .last = @intCast(counts.len - 1) };
+            count(T, samples, range, bin, counts);
         }
 
         fn bin(range: Range, sample: T) ?u32 {
             if (!(sample >= range.low and sample <= range.high)) return null;
-            return @min(range.last, cuda.convert(u32, (sample - range.low) * range.scale, .zero));
+            // The quotient is inexact, so it only finds the nearest edge.
+            const nearest = cuda.convert(u32, (sample - range.start) * range.scale, .nearest);
+            const edge = @mulAdd(T, @floatFromInt(nearest), range.width, range.start);
+            return @min(range.last, nearest -| @intFromBool(sample < edge));
         }
     };
 }

@@ -3,6 +3,7 @@
 const cuda = @import("zcuda_kernel");
 const elements = @import("lib/elements.zig");
 const Board = @import("../zig/board.zig").Board;
+const ScratchWord = @import("../zig/board.zig").ScratchWord;
 const tiles = @import("../zig/tiles.zig");
 
 const rounds = 16;
@@ -17,7 +18,7 @@ const words = Board(usize).words;
 /// @grid max(1, divCeil(flags.len, tile))
 /// @requires x.len == flags.len * size and kept.len == room * size and size > 0
 /// @requires scratch.len > words * grid.x
-export fn select(x: [*]const u8, size: u32, flags: []const u8, kept: [*]u8, room: usize, count: *usize, scratch: []u64) callconv(.kernel) void {
+export fn select(x: [*]const u8, size: u32, flags: []const u8, kept: [*]u8, room: usize, count: *usize, scratch: []ScratchWord) callconv(.kernel) void {
     const share = Share.take(flags.len, scratch) orelse return;
     var bytes: [rounds]u8 = @splat(0);
     if (share.has(rounds - 1)) {

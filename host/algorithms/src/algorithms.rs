@@ -47,7 +47,7 @@ impl Algorithms {
         self.pool.bytes()
     }
 
-    /// Frees that memory, once the work that uses it is done.
+    /// Frees that memory, once the work that uses it is done. Memory that a graph has captured stays until `self` is dropped.
     pub fn release_scratch(&self) {
         self.pool.clear();
     }

@@ -32,7 +32,7 @@ impl Algorithms {
     /// Cuts `range` into as many equal bins as `counts` has, and sets each count to the number of samples in its bin.
     ///
     /// Samples outside the range, and NaN, are left out. For integers, `..` is the whole type, and the bins are exact.
-    /// A float `x` is in the bin `(x - low) * (bins / (high - low))`, computed in its own type, or in the last one if that is too large.
+    /// For floats, the bin `i` starts at `low + i * width`, where `width` is `(high - low) / bins` in the samples' own type.
     pub fn histogram<T: Sample>(
         &self,
         stream: &Arc<CudaStream>,
@@ -121,13 +121,13 @@ macro_rules! floats {
                 };
                 let (start, low) = ends(range.0, Self::next_up);
                 let (end, high) = ends(range.1, Self::next_down);
-                let scale = counts.element_count() as Self / (end - start);
-                if !(scale.is_finite() && scale > 0.0) {
-                    return Err(bad_range(range, "give both ends, with a finite distance above 0 between them"));
+                let width = (end - start) / counts.element_count() as Self;
+                if !(width.is_normal() && width > 0.0) {
+                    return Err(bad_range(range, "give both ends in order, such that the width of a bin is a finite number that is not subnormal"));
                 }
                 kernels.clear(stream, counts)?;
                 // SAFETY: there is at least one bin, and the kernel goes no further than the last.
-                unsafe { kernels.floats(stream, samples, low, high, scale, counts) }
+                unsafe { kernels.floats(stream, samples, low, high, start, width, counts) }
             }
         }
     )*};

@@ -31,6 +31,7 @@ pub mod kernels {
 
 pub use algorithms::{Algorithms, load};
 pub use histogram::Sample;
+pub use kernels::algorithms::ScratchWord;
 pub use numbers::{Number, Operator};
 pub use scratch::scratch;
 pub use select::Flag;

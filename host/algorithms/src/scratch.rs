@@ -4,8 +4,11 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 
+use zigkernel::cudarc::driver::sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
 use zigkernel::cudarc::driver::{CudaSlice, CudaStream, DeviceRepr, ValidAsZeroBits};
 use zigkernel::{Buffer, Error};
+
+use crate::kernels::algorithms::ScratchWord;
 
 /// Scratch memory keeps its stream alive, so only that of the latest streams is kept.
 const MOST_STREAMS: usize = 16;
@@ -15,13 +18,16 @@ const PER_THREAD_STREAM: usize = 2;
 
 /// The last argument of a kernel from the Zig module `algorithms`, for `x` or any shorter buffer of its type.
 ///
-/// Keep it for any number of launches, of any of those kernels. Write nothing else to it: a kernel would then give a
-/// wrong result, or never end.
+/// Keep it for any number of launches, of any of those kernels. Always pass it whole: with a slice or a copy of it, a kernel
+/// may give a wrong result, or never end.
 ///
 /// # Errors
 ///
 /// If the device has no memory left.
-pub fn scratch<T>(stream: &Arc<CudaStream>, x: &impl Buffer<T>) -> Result<CudaSlice<u64>, Error> {
+pub fn scratch<T>(
+    stream: &Arc<CudaStream>,
+    x: &impl Buffer<T>,
+) -> Result<CudaSlice<ScratchWord>, Error> {
     Ok(stream.alloc_zeros(board_len(size_of::<T>(), x.element_count()))?)
 }
 
@@ -33,11 +39,16 @@ fn board_len(size: usize, len: usize) -> usize {
 
 /// A buffer that is replaced whenever it is too short.
 #[derive(Debug)]
-pub(crate) struct Growing<T>(Option<CudaSlice<T>>);
+pub(crate) struct Growing<T> {
+    /// The last one is in use. Those before it are kept for graphs.
+    buffers: Vec<CudaSlice<T>>,
+    /// How many of them a captured graph may use.
+    captured: usize,
+}
 
 impl<T> Default for Growing<T> {
     fn default() -> Self {
-        Self(None)
+        Self { buffers: Vec::new(), captured: 0 }
     }
 }
 
@@ -48,22 +59,40 @@ impl<T: DeviceRepr + ValidAsZeroBits> Growing<T> {
         stream: &Arc<CudaStream>,
         len: usize,
     ) -> Result<&mut CudaSlice<T>, Error> {
-        let buffer = match self.0.take().filter(|buffer| buffer.len() >= len) {
-            Some(buffer) => buffer,
-            None => stream.alloc_zeros(len)?,
-        };
-        Ok(self.0.insert(buffer))
+        let is_capturing = stream.capture_status()? != CU_STREAM_CAPTURE_STATUS_NONE;
+        if self.buffers.last().is_none_or(|buffer| buffer.len() < len) {
+            if is_capturing {
+                let problem =
+                    "it needs more scratch memory, and its stream is being captured".to_owned();
+                return Err(Error::InvalidArgument {
+                    function: "zigkernel-algorithms",
+                    problem,
+                    fix: "make the same call once on this stream before the capture",
+                });
+            }
+            self.release();
+            self.buffers.push(stream.alloc_zeros(len)?);
+        }
+        let count = self.buffers.len();
+        if is_capturing {
+            self.captured = count;
+        }
+        Ok(&mut self.buffers[count - 1])
+    }
+
+    fn release(&mut self) {
+        self.buffers.truncate(self.captured);
     }
 
     fn bytes(&self) -> usize {
-        self.0.as_ref().map_or(0, CudaSlice::num_bytes)
+        self.buffers.iter().map(CudaSlice::num_bytes).sum()
     }
 }
 
 /// That of one stream.
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
-    board: Growing<u64>,
+    board: Growing<ScratchWord>,
     pub(crate) sort: SortScratch,
 }
 
@@ -81,8 +110,19 @@ impl Scratch {
         &mut self,
         stream: &Arc<CudaStream>,
         len: usize,
-    ) -> Result<&mut CudaSlice<u64>, Error> {
+    ) -> Result<&mut CudaSlice<ScratchWord>, Error> {
         self.board.at_least(stream, board_len(size_of::<T>(), len))
+    }
+
+    /// Frees all that no graph uses, and says whether anything is left.
+    fn release(&mut self) -> bool {
+        let SortScratch { keys, values, counts, statuses } = &mut self.sort;
+        self.board.release();
+        keys.release();
+        values.release();
+        counts.release();
+        statuses.release();
+        self.bytes() > 0
     }
 
     fn bytes(&self) -> usize {
@@ -93,6 +133,7 @@ impl Scratch {
 
 #[derive(Debug, PartialEq)]
 struct StreamId {
+    context: usize,
     handle: usize,
     thread: Option<ThreadId>,
 }
@@ -102,26 +143,25 @@ struct StreamId {
 pub(crate) struct Pool(Mutex<VecDeque<(StreamId, Scratch)>>);
 
 impl Pool {
-    /// After an error the memory is dropped, since a launch may have left it in any state.
     pub(crate) fn with(
         &self,
         stream: &CudaStream,
         work: impl FnOnce(&mut Scratch) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let handle = stream.cu_stream().addr();
+        let (context, handle) = (stream.context().cu_ctx().addr(), stream.cu_stream().addr());
         let id = StreamId {
+            context,
             handle,
             thread: (handle == PER_THREAD_STREAM).then(|| thread::current().id()),
         };
         let mut scratch = self.take(&id).unwrap_or_default();
-        work(&mut scratch)?;
+        let result = work(&mut scratch);
 
         let mut idle = self.idle();
         idle.push_back((id, scratch));
-        if idle.len() > MOST_STREAMS {
-            idle.pop_front();
-        }
-        Ok(())
+        let mut older = 0..idle.len().saturating_sub(MOST_STREAMS);
+        idle.retain_mut(|(_, scratch)| older.next().is_none() || scratch.release());
+        result
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -129,7 +169,7 @@ impl Pool {
     }
 
     pub(crate) fn clear(&self) {
-        self.idle().clear();
+        self.idle().retain_mut(|(_, scratch)| scratch.release());
     }
 
     fn take(&self, id: &StreamId) -> Option<Scratch> {

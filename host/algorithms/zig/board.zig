@@ -2,9 +2,12 @@
 //!
 //! The first word of the scratch memory gives each block a ticket, and counts the launches. Every other word holds
 //! 32 bits of a value under a tag, which names the launch. So a reader needs no fence, and nothing has to be cleared
-//! between launches. If the memory has been used for anything else, results are wrong or never come, but nothing is illegal.
+//! between launches. Safe Rust can put only zeros in it, so a value that is read was posted by a kernel.
 
 const cuda = @import("zcuda_kernel");
+
+/// A word of scratch memory. Rust can make only the value 0.
+pub const ScratchWord = enum(u64) { zero };
 
 pub const State = enum(u2) {
     empty,
@@ -34,7 +37,8 @@ pub fn Board(comptime T: type) type {
         pub const Entry = struct { state: State, value: T };
 
         /// The whole block calls it, once.
-        pub inline fn enter(scratch: []u64) @This() {
+        pub inline fn enter(memory: []ScratchWord) @This() {
+            const scratch = @as([*]u64, @ptrCast(memory.ptr))[0..memory.len];
             if (cuda.threadIdx().x == 0) drawn = @bitCast(draw(scratch, words));
             cuda.__syncthreads();
             const counter: Counter = @bitCast(drawn);

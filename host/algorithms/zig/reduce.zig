@@ -4,6 +4,7 @@
 const std = @import("std");
 const cuda = @import("zcuda_kernel");
 const Board = @import("board.zig").Board;
+const ScratchWord = @import("board.zig").ScratchWord;
 const Operator = @import("operator.zig").Operator;
 const tiles = @import("tiles.zig");
 
@@ -19,7 +20,7 @@ pub fn Reduce(comptime T: type, comptime op: Operator(T)) type {
         /// @block threads
         /// @grid max(1, min(divCeil(x.len, tile), resident_blocks))
         /// @requires scratch.len > words * grid.x
-        pub fn kernel(x: []const T, result: *T, scratch: []u64) callconv(.kernel) void {
+        pub fn kernel(x: []const T, result: *T, scratch: []ScratchWord) callconv(.kernel) void {
             if (total(T, T, op, prepend, x, scratch)) |all| result.* = all;
         }
 
@@ -45,7 +46,7 @@ pub fn Find(comptime T: type, comptime extreme: Extreme) type {
         /// @block threads
         /// @grid max(1, min(divCeil(x.len, tile), resident_blocks))
         /// @requires scratch.len > words * grid.x
-        pub fn kernel(x: []const T, index: *usize, scratch: []u64) callconv(.kernel) void {
+        pub fn kernel(x: []const T, index: *usize, scratch: []ScratchWord) callconv(.kernel) void {
             const nothing: Found = comptime .{ .index = std.math.maxInt(usize), .value = worst() };
             const op: Operator(Found) = .{ .join = better, .identity = nothing, .commutes = true };
             if (total(T, Found, op, prepend, x, scratch)) |found| index.* = found.index;
@@ -71,7 +72,7 @@ pub fn Find(comptime T: type, comptime extreme: Extreme) type {
 }
 
 /// The total, in one thread of the block that finishes last.
-inline fn total(comptime T: type, comptime Sum: type, comptime op: Operator(Sum), comptime prepend: fn (T, usize, Sum) Sum, x: []const T, scratch: []u64) ?Sum {
+inline fn total(comptime T: type, comptime Sum: type, comptime op: Operator(Sum), comptime prepend: fn (T, usize, Sum) Sum, x: []const T, scratch: []ScratchWord) ?Sum {
     const own = cuda.block.reduce(op.join, share(T, Sum, op, prepend, x));
     const blocks, const thread = .{ cuda.gridDim().x, cuda.threadIdx().x };
     if (blocks == 1) return if (thread == 0) own else null;

@@ -4,7 +4,9 @@
 //! its own shape, and is `@safe`. Its last parameter is memory from the Rust function `zigkernel_algorithms::scratch`.
 
 pub const Operator = @import("operator.zig").Operator;
+pub const named = @import("operator.zig").named;
 pub const Reduce = @import("reduce.zig").Reduce;
 pub const InclusiveScan = @import("scan.zig").InclusiveScan;
 pub const ExclusiveScan = @import("scan.zig").ExclusiveScan;
 pub const Select = @import("select.zig").Select;
+pub const ScratchWord = @import("board.zig").ScratchWord;

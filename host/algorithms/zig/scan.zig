@@ -2,6 +2,7 @@
 
 const cuda = @import("zcuda_kernel");
 const Board = @import("board.zig").Board;
+const ScratchWord = @import("board.zig").ScratchWord;
 const chain = @import("chain.zig");
 const Operator = @import("operator.zig").Operator;
 const tiles = @import("tiles.zig");
@@ -19,7 +20,7 @@ pub fn InclusiveScan(comptime T: type, comptime op: Operator(T)) type {
         /// @grid divCeil(x.len, tile)
         /// @requires totals.len == x.len
         /// @requires scratch.len > words * grid.x
-        pub fn kernel(x: []const T, totals: []T, scratch: []u64) callconv(.kernel) void {
+        pub fn kernel(x: []const T, totals: []T, scratch: []ScratchWord) callconv(.kernel) void {
             scan(T, op, true, op.identity, x, totals, scratch);
         }
     };
@@ -38,13 +39,13 @@ pub fn ExclusiveScan(comptime T: type, comptime op: Operator(T)) type {
         /// @grid divCeil(x.len, tile)
         /// @requires totals.len == x.len
         /// @requires scratch.len > words * grid.x
-        pub fn kernel(initial: T, x: []const T, totals: []T, scratch: []u64) callconv(.kernel) void {
+        pub fn kernel(initial: T, x: []const T, totals: []T, scratch: []ScratchWord) callconv(.kernel) void {
             scan(T, op, false, initial, x, totals, scratch);
         }
     };
 }
 
-pub inline fn scan(comptime T: type, comptime op: Operator(T), is_inclusive: bool, initial: T, x: []const T, totals: []T, scratch: []u64) void {
+pub inline fn scan(comptime T: type, comptime op: Operator(T), is_inclusive: bool, initial: T, x: []const T, totals: []T, scratch: []ScratchWord) void {
     const Strip = tiles.Strip(T);
     const board: Board(T) = .enter(scratch);
     if (board.ticket >= cuda.gridDim().x) return;

@@ -2,6 +2,7 @@
 
 const cuda = @import("zcuda_kernel");
 const Board = @import("board.zig").Board;
+const ScratchWord = @import("board.zig").ScratchWord;
 const chain = @import("chain.zig");
 const operator = @import("operator.zig");
 const tiles = @import("tiles.zig");
@@ -19,7 +20,7 @@ pub fn Select(comptime T: type, comptime keep: fn (T) bool) type {
         /// @block threads
         /// @grid max(1, divCeil(x.len, tile))
         /// @requires scratch.len > words * grid.x
-        pub fn kernel(x: []const T, kept: []T, count: *usize, scratch: []u64) callconv(.kernel) void {
+        pub fn kernel(x: []const T, kept: []T, count: *usize, scratch: []ScratchWord) callconv(.kernel) void {
             const share = Share(rounds).take(x.len, scratch) orelse return;
             var values: [rounds]T = undefined;
             var is_kept: [rounds]bool = @splat(false);
@@ -50,7 +51,7 @@ pub fn Share(comptime rounds: u32) type {
         pub const Places = struct { first: usize, offsets: [rounds]u32 };
 
         /// The whole block calls it, once.
-        pub inline fn take(len: usize, scratch: []u64) ?@This() {
+        pub inline fn take(len: usize, scratch: []ScratchWord) ?@This() {
             const board: Board(usize) = .enter(scratch);
             if (board.ticket >= cuda.gridDim().x) return null;
             const first = (@as(usize, board.ticket) * tiles.warps + tiles.warp()) * rounds * cuda.warpSize + tiles.lane();

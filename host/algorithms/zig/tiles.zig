@@ -22,6 +22,7 @@ pub inline fn warp() u32 {
 
 pub fn Strip(comptime T: type) type {
     if (@sizeOf(T) == 0) @compileError("the elements must have a size, but '" ++ @typeName(T) ++ "' has none");
+    if (@sizeOf(T) > 256) @compileError("an element can have at most 256 bytes, but '" ++ @typeName(T) ++ "' has more; split it into parts, with a buffer for each");
     return struct {
         /// The elements that a lane loads with one instruction.
         pub const run = if (16 % @sizeOf(T) == 0) @min(4, 16 / @sizeOf(T)) else 1;

@@ -91,3 +91,14 @@ fn a_range_or_counts_with_no_bins_are_refused() {
         &["`counts` has 0"],
     );
 }
+
+#[test]
+fn a_float_on_an_edge_is_in_the_bin_that_starts_there() -> Outcome {
+    let (device, algorithms) = load();
+    let edges = (0..100u8).map(|bin| 41.0 * f32::from(bin));
+    let values = Vec::from_iter(edges.flat_map(|edge| [edge, (edge + 41.0).next_down()]));
+    let mut counts = unwritten(&device, 100);
+    algorithms.histogram(&device.stream, &device.upload(&values), 0.0..4100.0, &mut counts)?;
+    assert_eq!(device.read(&counts), [2; 100]);
+    Ok(())
+}

@@ -18,7 +18,7 @@ fn load() -> (Device, Algorithms) {
     (device, algorithms)
 }
 
-/// Around a warp and around each kernel's tile. With the last, a block looks back over more than 32 others.
+/// Around a warp and around each kernel's tile.
 fn lengths() -> Vec<usize> {
     let mut lengths = vec![0, 1, 2, 33, 769, 4096, 6144, 6145, 7680, 20_011];
     if is_thorough() {

@@ -2,8 +2,12 @@
 
 use std::thread;
 
+use zigkernel::cudarc::driver::sys::CUgraphInstantiate_flags;
+use zigkernel::cudarc::driver::sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
+use zigkernel_algorithms::Operator;
+
 use super::{SEVERAL_TILES, assert_same, load, seeded};
-use crate::support::Outcome;
+use crate::support::{Device, Outcome};
 
 #[test]
 fn it_is_kept_for_the_next_call_until_it_is_released() -> Outcome {
@@ -41,4 +45,31 @@ fn threads_share_the_algorithms_on_their_own_streams_or_on_one() -> Outcome {
         );
         threads.into_iter().try_for_each(|thread| thread.join().unwrap())
     })
+}
+
+#[test]
+fn a_graph_keeps_its_scratch_memory_whatever_follows() -> Outcome {
+    let device = Device::apart();
+    unsafe { device.ctx.disable_event_tracking() };
+    let (stream, algorithms) = (device.ctx.new_stream()?, zigkernel_algorithms::load(&device.ctx)?);
+    let (x, mut sums) =
+        (stream.clone_htod(&vec![1u32; SEVERAL_TILES])?, stream.alloc_zeros(SEVERAL_TILES)?);
+    algorithms.inclusive_sum(&stream, &x, &mut sums)?;
+    stream.begin_capture(CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)?;
+    algorithms.exclusive_sum(&stream, &x, &mut sums)?;
+    let graph = stream
+        .end_capture(CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH)?
+        .unwrap();
+
+    assert!(algorithms.reduce_into(&stream, Operator::Sum, &x, &mut sums.slice_mut(..0)).is_err());
+    algorithms.sum(&stream, &stream.alloc_zeros::<u32>(4 * SEVERAL_TILES)?)?;
+    for _ in 0..17 {
+        algorithms.sum(&device.ctx.new_stream()?, &x.slice(..1))?;
+    }
+    algorithms.release_scratch();
+    for _ in 0..2 {
+        graph.launch()?;
+        assert_same(&stream.clone_dtoh(&sums)?, &Vec::from_iter(0..SEVERAL_TILES as u32));
+    }
+    Ok(())
 }
