@@ -1,4 +1,4 @@
-//! Matrix products on the tensor cores of any GPU, with one interface for `f16`, `Bf16` and `f32`.
+//! Matrix products on tensor cores, with one interface for `f16`, `Bf16` and `f32`.
 //!
 //! A block fills tiles in shared memory from views, and each warp multiplies rows of two tiles. Both tiles have the
 //! depth of the product along their rows, so the result is `a × bᵀ`.
@@ -36,6 +36,8 @@ pub fn Tile(comptime T: type, comptime row_count: u32, comptime column_count: u3
 
         /// The whole block starts to fill it from a `View` of two axes, from `[top, left]` on, with zeros for what lies outside the view. `waitForTiles` must follow. It is quickest if the view's rows are contiguous, and start at multiples of 16 bytes.
         pub inline fn fill(tile: anytype, view: anytype, top: u32, left: u32) void {
+            if (@typeInfo(@TypeOf(tile)).pointer.attrs.@"addrspace" != target.shared) @compileError("a tile for 'mma' must be in shared memory; declare it with 'addrspace(.shared)'");
+            if (@TypeOf(view).Element != T) @compileError("this tile has '" ++ @typeName(T) ++ "', but the view has '" ++ @typeName(@TypeOf(view).Element) ++ "'; give both the same type");
             const rows_left, const columns_left = .{ view.shape[0] -| top, view.shape[1] -| left };
             const is_aligned = (@intFromPtr(view.ptr) / @sizeOf(T) | view.strides[0] | left | @min(columns_left, columns)) % run == 0;
             var index = block.rank();
@@ -79,6 +81,8 @@ pub fn Accumulator(comptime row_count: u32, comptime column_count: u32) type {
         /// The whole warp adds the product of the tile `a`, from its row `a_row` on, and the tile `b`, from `b_row` on. `Bf16` and `f32` need sm_80. For `f32` it takes three products of `tf32`, which is nearly exact, but makes NaN of an infinity.
         pub inline fn multiply(sums: *@This(), a: anytype, a_row: u32, b: anytype, b_row: u32) void {
             target.spareQuota();
+            if (@typeInfo(@TypeOf(a)) != .pointer or @typeInfo(@TypeOf(b)) != .pointer) @compileError("'multiply' takes pointers to the tiles; write '&tile'");
+            if (a.storage.len < row_count or b.storage.len < column_count) @compileError("the first tile must have at least the accumulator's rows, and the second as many rows as the accumulator has columns");
             const A, const B = .{ @TypeOf(a.*), @TypeOf(b.*) };
             if (A.Element != B.Element or A.columns != B.columns) @compileError("both tiles must have the same type and the same number of columns");
             const lane, const run = .{ position.__lane_id(), A.run };
@@ -97,13 +101,13 @@ pub fn Accumulator(comptime row_count: u32, comptime column_count: u32) type {
         }
 
         /// The row of `values[element]`. In each 16 rows a lane has two, and `element / 2 % 2` says which.
-        pub inline fn row(element: u32) u32 {
-            return element / (column_count / 2) * 16 + element / 2 % 2 * 8 + position.__lane_id() / 4;
+        pub inline fn row(element: usize) u32 {
+            return @as(u32, @intCast(element / (column_count / 2) * 16 + element / 2 % 2 * 8)) + position.__lane_id() / 4;
         }
 
         /// The column of `values[element]`.
-        pub inline fn column(element: u32) u32 {
-            return element % (column_count / 2) / 4 * 8 + position.__lane_id() % 4 * 2 + element % 2;
+        pub inline fn column(element: usize) u32 {
+            return @as(u32, @intCast(element % (column_count / 2) / 4 * 8 + element % 2)) + position.__lane_id() % 4 * 2;
         }
     };
 }

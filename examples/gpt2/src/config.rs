@@ -1,6 +1,7 @@
 //! What describes a model.
 
 use crate::error::Error;
+use crate::kernels::gpt2::HEAD_SIZE;
 
 /// The sizes in a model's `config.json`.
 #[derive(Clone, Copy, Debug, serde::Deserialize)]
@@ -19,6 +20,24 @@ pub struct Config {
     pub layer_norm_epsilon: f32,
     /// The token that ends a text.
     pub eos_token_id: u32,
+}
+
+impl Config {
+    /// Fails unless the kernels can run a model with these sizes.
+    pub fn check(&self) -> Result<(), Error> {
+        let Self { n_embd, n_head, layer_norm_epsilon, .. } = *self;
+        if n_head.checked_mul(HEAD_SIZE) != Some(n_embd) {
+            return Err(Error::Model(format!(
+                "`n_embd` is {n_embd}, but must be {HEAD_SIZE} times `n_head`, which is {n_head}"
+            )));
+        }
+        if !(0.0..1.0).contains(&layer_norm_epsilon) {
+            return Err(Error::Model(format!(
+                "`layer_norm_epsilon` is {layer_norm_epsilon}, but must be from 0 to 1"
+            )));
+        }
+        Ok(())
+    }
 }
 
 /// Where a model's numbers come from.

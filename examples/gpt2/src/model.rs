@@ -7,7 +7,7 @@ use zigkernel::cudarc::driver::CudaStream;
 
 use crate::config::{Config, Weights};
 use crate::error::Error;
-use crate::kernels::gpt2::{self, HEAD_SIZE, ModuleElement};
+use crate::kernels::gpt2::{self, ModuleElement};
 use crate::kernels::layers::linear::Epilogue;
 use crate::layers::{Device, Linear, Norm};
 
@@ -41,12 +41,8 @@ impl<T: ModuleElement> Model<T> {
         config: Config,
         weights: &mut impl Weights,
     ) -> Result<Self, Error> {
-        let Config { vocab_size, n_positions, n_embd: width, n_head, n_layer, .. } = config;
-        if n_head.checked_mul(HEAD_SIZE) != Some(width) {
-            return Err(Error::Model(format!(
-                "`n_embd` is {width}, but must be {HEAD_SIZE} times `n_head`, which is {n_head}"
-            )));
-        }
+        let Config { vocab_size, n_positions, n_embd: width, n_layer, .. } = config;
+        config.check()?;
         let device = Device { stream: stream.clone(), kernels: gpt2::load(stream.context())? };
         let words = device.table(weights, "wte.weight", [vocab_size, width])?;
         let positions = device.table(weights, "wpe.weight", [n_positions, width])?;

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod config;
 mod files;
 mod weights;
 
@@ -10,7 +11,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Parser, ValueEnum};
-use gpt2::{Config, Float, Model};
+use gpt2::{Float, Model};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tokenizers::{DecodeOptions, EncodeOptions};
 use zigkernel::half::{bf16, f16};
@@ -63,8 +64,7 @@ fn main() -> Result<()> {
 
 fn generate<T: Float>(options: &Options) -> Result<()> {
     let stream = zigkernel::context(0)?.default_stream();
-    let config: Config =
-        files::parse(&options.model, "config.json", |bytes| Ok(serde_json::from_slice(&bytes)?))?;
+    let config = files::parse(&options.model, "config.json", |bytes| config::parse(&bytes))?;
     let tokenizer = files::parse(&options.model, "tokenizer.json", |bytes| {
         tokenizers::from_bytes(&bytes).map_err(|error| anyhow!(error))
     })?;
@@ -73,8 +73,7 @@ fn generate<T: Float>(options: &Options) -> Result<()> {
         .encode(options.prompt.as_str(), &EncodeOptions::default())
         .wait()
         .map_err(|error| anyhow!(error))?;
-    let mut tokens =
-        Vec::from_iter(encoded.iter().flat_map(|encoding| encoding.ids()).map(|&id| u32::from(id)));
+    let mut tokens = Vec::from_iter(encoded.iter().flat_map(|encoding| encoding.ids()).copied());
     if tokens.is_empty() {
         // In training, each text came after the end of another.
         tokens.push(config.eos_token_id);
@@ -99,6 +98,10 @@ fn generate<T: Float>(options: &Options) -> Result<()> {
         (fastrand::Rng::with_seed(options.seed), Vec::new(), 0);
     for _ in 0..options.tokens {
         let scores = model.read(&tokens[read..])?;
+        ensure!(
+            scores.iter().all(|score| score.is_finite()),
+            "the model gives scores that are not finite; its weights are damaged, or too large for this --float"
+        );
         let token = gpt2::sample(&scores, options.temperature, &mut generator);
         if options.logits.is_some() {
             all_scores.push(scores);

@@ -1,6 +1,6 @@
 //! The weights in a safetensors file.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gpt2::{Config, Error, Weights};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use safetensors::{Dtype, SafeTensors};
@@ -14,10 +14,21 @@ pub(crate) struct File<'a> {
 
 impl<'a> File<'a> {
     pub(crate) fn new(bytes: &'a [u8], config: &Config) -> Result<Self> {
+        ensure!(
+            !bytes.starts_with(b"version "),
+            "it is only a Git LFS pointer; run `git lfs pull` in its folder"
+        );
+        let tensors = SafeTensors::deserialize(bytes)?;
+        let extra = format!("h.{}.ln_1.weight", config.n_layer);
+        ensure!(
+            !tensors.names().iter().any(|name| name.ends_with(&extra)),
+            "it has more layers than the {} of config.json",
+            config.n_layer
+        );
         let count = (config.n_layer as u64).saturating_mul(12).saturating_add(4);
         let style = ProgressStyle::with_template("Loading {wide_bar} {pos}/{len} tensors")?;
         let bar = ProgressBar::new(count).with_style(style).with_finish(ProgressFinish::AndClear);
-        Ok(Self { tensors: SafeTensors::deserialize(bytes)?, bar })
+        Ok(Self { tensors, bar })
     }
 }
 
