@@ -5,7 +5,7 @@ use std::process::Command;
 use camino::Utf8Path;
 use zigkernel::cudarc::driver::{LaunchConfig, PushKernelArg};
 use zigkernel::cudarc::nvrtc::Ptx;
-use zigkernel_build::tool::{Config, assemble, build_package};
+use zigkernel_build::tool::{Config, Library, assemble, build_package};
 
 use crate::recording::recorded_text;
 use crate::support::{Device, Outcome, nvidia, session};
@@ -22,7 +22,13 @@ fn ptxas_accepts_every_kernel_in_the_repository() {
     for package in
         examples.chain(["tests", "benchmark/hopper"].map(|package| repository.join(package)))
     {
-        let config = Config::read(&package.join("Cargo.toml")).unwrap();
+        let mut config = Config::read(&package.join("Cargo.toml")).unwrap();
+        if package.ends_with("own-types") {
+            config.libraries.push(Library {
+                crate_name: "zigkernel_algorithms".to_owned(),
+                config: Config::read(&repository.join("host/algorithms/Cargo.toml")).unwrap(),
+            });
+        }
         let modules = build_package(&session, &config).result.unwrap();
         let images = assemble(&session, &nvidia().ptxas, &config, &modules);
         for image in images.unwrap_or_else(|error| panic!("{error}")) {

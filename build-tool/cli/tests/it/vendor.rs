@@ -131,7 +131,7 @@ fn check_sees_every_kind_of_change() {
             edited("kernels-prebuilt/kernels.rs", "unsafe fn", "fn"),
             "its kernels.rs has been edited",
         ),
-        (edited(RECORD, "\"format\": 2", "\"format\": 3"), "format 3, which needs a newer"),
+        (edited(RECORD, "\"format\": 2", "\"format\": 4"), "format 4, which needs a newer"),
         (edited(RECORD, "\"kernels.rs", "\"../build.rs"), "is no file name"),
         ((RECORD, "<<<<<<< HEAD".to_owned()), "zigkernel.json cannot be read"),
     ] {
