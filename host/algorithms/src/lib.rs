@@ -25,9 +25,7 @@ mod sort;
 
 /// The generated code of crates that import the Zig module names it. It is not a public interface.
 #[doc(hidden)]
-pub mod kernels {
-    zigkernel::include_kernels!();
-}
+pub mod kernels;
 
 pub use algorithms::{Algorithms, load};
 pub use histogram::Sample;

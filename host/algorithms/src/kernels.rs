@@ -1,0 +1,3 @@
+//! The launchers that are generated from `kernels/`.
+
+zigkernel::include_kernels!();
