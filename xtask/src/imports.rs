@@ -43,7 +43,7 @@ fn read_module(file: &Path, module: ItemPath, mentions: &mut Graph) -> Result<()
         _ => None,
     });
     let mut collector =
-        Collector { module: &module, children: children.collect(), found: BTreeSet::new() };
+        Collector { module: module.clone(), children: children.collect(), found: BTreeSet::new() };
     collector.visit_file(&syntax);
 
     for child in &collector.children {
@@ -56,19 +56,20 @@ fn read_module(file: &Path, module: ItemPath, mentions: &mut Graph) -> Result<()
 }
 
 /// Gathers the paths in one file that lead into the crate.
-struct Collector<'a> {
-    module: &'a [String],
+struct Collector {
+    /// The file's module, or one that is written inside the file.
+    module: ItemPath,
     children: Vec<String>,
     found: BTreeSet<ItemPath>,
 }
 
-impl Collector<'_> {
+impl Collector {
     fn add(&mut self, written: &[String]) {
         let ups = written.iter().take_while(|name| *name == "super").count();
         let (start, rest) = match written {
             [first, rest @ ..] if first == "crate" => (&[][..], rest),
-            [first, rest @ ..] if first == "self" => (self.module, rest),
-            [first, _, ..] if self.children.contains(first) => (self.module, written),
+            [first, rest @ ..] if first == "self" => (&self.module[..], rest),
+            [first, _, ..] if self.children.contains(first) => (&self.module[..], written),
             _ if ups > 0 => {
                 (&self.module[..self.module.len().saturating_sub(ups)], &written[ups..])
             }
@@ -93,7 +94,7 @@ impl Collector<'_> {
     }
 }
 
-impl Visit<'_> for Collector<'_> {
+impl Visit<'_> for Collector {
     fn visit_item_use(&mut self, item: &ItemUse) {
         if !is_test(&item.attrs) {
             self.add_tree(&[], &item.tree);
@@ -116,7 +117,9 @@ impl Visit<'_> for Collector<'_> {
 
     fn visit_item_mod(&mut self, item: &ItemMod) {
         if !is_test(&item.attrs) {
+            self.module.push(item.ident.to_string());
             visit::visit_item_mod(self, item);
+            self.module.pop();
         }
     }
 }
@@ -181,6 +184,7 @@ fn a_circle_is_found_however_it_is_written() -> Result<()> {
     for (leaf, circle) in [
         ("pub(super) fn f() {} #[test] fn t() { crate::a::g() }", None),
         ("#[cfg(all(test, unix))] mod tests { use super::*; }", None),
+        ("fn f() {} mod inner { use super::f; }", None),
         ("use crate::{a::{self}};", Some("crate::a → crate::b → crate::a")),
         ("fn f() { super::super::a::g() }", Some("crate::a → crate::b → crate::a")),
         ("use super::Again;", Some("crate::b::leaf → crate::b::self → crate::b::leaf")),
