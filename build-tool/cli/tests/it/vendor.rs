@@ -152,7 +152,7 @@ fn check_sees_every_kind_of_change() {
     }
     project.append("kernels-prebuilt/k.id", "\n");
     project.write(RECORD, project.read(RECORD).replace(env!("CARGO_PKG_VERSION"), "0.0.1"));
-    check().succeeds().says(&["up to date", "zigkernel 0.0.1 made it"]);
+    check().succeeds().says(&["up to date", "zigkernel 0.0.1 generated the stored files"]);
     fs::remove_file(project.root.join("data")).unwrap();
     check().fails_saying(&["data is gone"]);
 }
