@@ -20,7 +20,8 @@ pub(crate) struct Selection {
     pub(crate) nan: bool,
 }
 
-/// Runs a launch under `checks`. It `tracks_writes` if later launches are to know what it has initialised.
+/// Runs a launch under `checks`. With `tracks_writes`, it also records which bytes the launch
+/// initialises, for later launches to check against.
 pub(crate) fn run<'l>(
     launch: &'l Launch<'l>,
     checks: Selection,
@@ -40,7 +41,7 @@ pub(crate) fn run<'l>(
         return machine::run(launch, &mut checker(), Some(&|work| work(&mut checker())), meters);
     }
 
-    // One observer has to see every block.
+    // The race check needs one observer to see every block, so the launch runs on one thread.
     let mut checker = Checker { races: Some(Races::new(launch, history, stamp)), ..checker() };
     machine::run(launch, &mut checker, None, meters)?;
     checker.races.into_iter().for_each(Races::finish);

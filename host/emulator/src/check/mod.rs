@@ -1,4 +1,4 @@
-//! The checks that follow accesses and values. They observe the machine, which knows nothing of them.
+//! The race, initialisation and NaN checks. They observe the machine, which is unaware of them.
 
 mod checker;
 mod race;

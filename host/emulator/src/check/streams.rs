@@ -9,13 +9,13 @@ use crate::lock::lock;
 use crate::memory::{Allocation, Region};
 use crate::program::Effect;
 
-/// A new use looks among so many of each stream's last for those that it makes needless.
+/// A new use is compared with this many of each stream's latest uses, to drop those it subsumes.
 const REPLACEABLE_USES: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct StreamId(u64);
 
-/// A new one.
+/// Returns a new, unique ID.
 impl Default for StreamId {
     fn default() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
@@ -23,7 +23,7 @@ impl Default for StreamId {
     }
 }
 
-/// How many pieces of each stream's work are known to have ended.
+/// A vector clock over streams: how many pieces of each stream's work are known to have ended.
 #[derive(Clone, Default)]
 pub(crate) struct Past(Option<Arc<BTreeMap<StreamId, u64>>>);
 
@@ -49,17 +49,17 @@ impl Past {
     }
 }
 
-/// Where a piece of work stands among all others, as of when it was queued.
+/// The ordering of one piece of work relative to all other work, as of when it was queued.
 #[derive(Default)]
 pub(crate) struct Stamp {
-    /// Its stream, and its number there.
+    /// The work's stream, and its sequence number in that stream.
     work: Option<(StreamId, u64)>,
     past: Past,
     seen_by_host: Past,
 }
 
 impl Stamp {
-    /// Adds the work to the `past` of its stream.
+    /// Stamps the next piece of work on `stream`, and adds that work to the stream's `past`.
     pub(crate) fn next(stream: StreamId, past: &mut Past, seen_by_host: Past) -> Self {
         let number = past.count(stream) + 1;
         past.learn(stream, number);
@@ -71,23 +71,23 @@ impl Stamp {
     }
 }
 
-/// The bytes of one allocation to which a piece of work has done one kind of thing.
+/// The bytes of one allocation that a piece of work has touched with one kind of access.
 pub(super) struct Footprint {
     pub(super) writes: bool,
     /// Whether the accesses were atomic or volatile.
     pub(super) is_strong: bool,
-    /// Positions, in order.
+    /// Byte positions in the allocation, in ascending order.
     pub(super) ranges: Vec<Range<usize>>,
 }
 
 impl Footprint {
-    /// The first of its positions in `range`.
+    /// Returns the footprint's first position within `range`.
     fn first_in(&self, range: &Range<usize>) -> Option<usize> {
         let next = self.ranges.get(self.ranges.partition_point(|own| own.end <= range.start))?;
         (next.start < range.end).then_some(next.start.max(range.start))
     }
 
-    /// Whether all that would clash with `other` also clashes with this.
+    /// Whether every access that would conflict with `other` also conflicts with this footprint.
     fn covers(&self, other: &Self) -> bool {
         let contains = |range: &Range<usize>| {
             let own = self.ranges.get(self.ranges.partition_point(|own| own.end < range.end));
@@ -99,6 +99,7 @@ impl Footprint {
     }
 }
 
+/// The footprint of one kernel, copy or fill in one allocation.
 pub(super) struct Use {
     work: Option<(StreamId, u64)>,
     /// `None` for a copy or a fill.
@@ -107,7 +108,7 @@ pub(super) struct Use {
 }
 
 impl Use {
-    /// The first position in `range` at which an access would clash with this.
+    /// Returns the first position in `range` at which an access would conflict with this use.
     pub(super) fn clash(
         &self,
         range: &Range<usize>,
@@ -128,15 +129,15 @@ impl Use {
     }
 }
 
-/// The uses of one allocation by each stream, in their order.
+/// The uses of one allocation, grouped by stream and in stream order.
 type Uses = BTreeMap<Option<StreamId>, VecDeque<Arc<Use>>>;
 
-/// The uses that the host has not seen end, by the address of their allocation.
+/// The uses whose end the host has not yet observed, keyed by the address of their allocation.
 #[derive(Default)]
 pub(crate) struct History(Mutex<BTreeMap<u64, Uses>>);
 
 impl History {
-    /// The uses of an allocation that nothing puts before the work of `stamp`.
+    /// Returns the uses of an allocation that are not ordered before the work of `stamp`.
     pub(super) fn unordered(&self, address: u64, stamp: &Stamp) -> Vec<Arc<Use>> {
         let history = lock(&self.0);
         let streams = history.get(&address).into_iter().flat_map(Uses::values);
@@ -154,7 +155,7 @@ impl History {
         stamp: &Stamp,
     ) {
         let mut history = lock(&self.0);
-        // Freed allocations must not pile up, and a sweep at every call would be quadratic.
+        // Prune so that freed allocations do not pile up. Pruning at every call would be quadratic.
         if history.len().is_power_of_two() && !history.contains_key(&address) {
             history.retain(|_, streams| {
                 drop_ended(streams, stamp);
@@ -174,7 +175,8 @@ impl History {
         streams.entry(stamp.work.map(|(stream, _)| stream)).or_default().push_back(Arc::new(new));
     }
 
-    /// For one side of a copy or a fill. The error is a report.
+    /// Checks and records the source or the destination of a copy or a fill. The error is the race
+    /// report for the user.
     pub(crate) fn add_copy(
         &self,
         allocation: &Allocation,
@@ -205,7 +207,7 @@ impl History {
     }
 }
 
-/// Those that the host had seen end when it queued the work of `stamp`.
+/// Drops the uses that the host had already seen end when it queued the work of `stamp`.
 fn drop_ended(streams: &mut Uses, stamp: &Stamp) {
     streams.retain(|_, uses| {
         uses.drain(..uses.partition_point(|earlier| stamp.seen_by_host.has(earlier.work)));

@@ -10,11 +10,11 @@ const ALIGN: usize = 256;
 
 const WIDEST_ACCESS: usize = 32;
 
-/// A zeroed block of bytes. It has room to spare, so that an aligned access which reaches any of them
-/// stays within the allocation.
+/// A zeroed block of bytes. It is padded, so that an aligned access which overlaps any of the bytes
+/// stays within the host allocation.
 pub(crate) struct Bytes {
     start: NonNull<u8>,
-    /// How far it starts after a multiple of [`ALIGN`], both in the host and in the device.
+    /// The offset of the start from a multiple of [`ALIGN`], in both host and device addresses.
     skew: u32,
     len: usize,
     block: NonNull<u8>,
@@ -27,9 +27,9 @@ unsafe impl Send for Bytes {}
 unsafe impl Sync for Bytes {}
 
 impl Bytes {
-    /// `None` if the host has no room.
+    /// Returns `None` if the host is out of memory.
     pub(crate) fn try_new(len: usize, skew: u32) -> Option<Self> {
-        // Aligned by hand: only at the default alignment does the system zero pages lazily.
+        // Align manually: the system zeroes pages lazily only at the default alignment.
         let layout = Layout::from_size_align(len.checked_add(3 * ALIGN)?, 1).ok()?;
         // SAFETY: the size is not zero.
         let block = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
@@ -39,7 +39,7 @@ impl Bytes {
         Some(Self { start, skew, len, block, layout })
     }
 
-    /// For sizes that a device limit has bounded.
+    /// Aborts if the host is out of memory, so use it only for sizes that a device limit bounds.
     pub(crate) fn new(len: u32, skew: u32) -> Self {
         Self::try_new(len as usize, skew).unwrap_or_else(out_of_memory)
     }
@@ -64,7 +64,8 @@ impl Bytes {
         unsafe { std::slice::from_raw_parts_mut(self.as_ptr(), self.len) }
     }
 
-    /// Positions count from the multiple of [`ALIGN`] before its start, so they are aligned as addresses are.
+    /// The position of the first byte. Positions count from the multiple of [`ALIGN`] at or before
+    /// the start, so a position has the same alignment as its address.
     #[inline(always)]
     pub(crate) fn first_position(&self) -> usize {
         self.skew as usize % ALIGN
@@ -81,7 +82,7 @@ impl Bytes {
     }
 }
 
-/// Runs of bytes, by their positions. Each method panics unless they are within the capacity.
+/// Accesses to byte ranges, by position. Each method panics if the range exceeds the capacity.
 impl Bytes {
     pub(crate) fn read(&self, position: usize, to: &mut [u8]) {
         let (words, bytes) = self.words_and_bytes(position, to.len());
@@ -104,7 +105,7 @@ impl Bytes {
         }
     }
 
-    /// Replaces an aligned value of 2, 4 or 8 bytes at once.
+    /// Atomically replaces an aligned value of 2, 4 or 8 bytes.
     pub(crate) fn update(&self, position: usize, size: usize, new: impl FnMut(u64) -> u64) {
         assert!(matches!(size, 2 | 4 | 8) && position.is_multiple_of(size));
         assert!(position < self.capacity());
@@ -123,7 +124,8 @@ impl Bytes {
         assert!(position <= self.capacity() && len <= self.capacity() - position);
         let words = if position.is_multiple_of(8) { len / 8 } else { 0 };
         let rest = self.at(position + 8 * words);
-        // SAFETY: both are within the capacity and aligned, and while shared, the bytes are only accessed atomically.
+        // SAFETY: both are within the capacity and aligned, and while shared, the bytes are only
+        // accessed atomically.
         unsafe {
             (
                 std::slice::from_raw_parts(self.at(position / 8 * 8).cast(), words),
@@ -144,13 +146,13 @@ impl Drop for Bytes {
     }
 }
 
-/// An integer in memory. Access is atomic, so that a kernel's data race is not one in the host.
+/// An integer in memory. Access is atomic, so that a kernel's data race is not a host data race.
 ///
 /// Every method needs `at` to be aligned for `Self`, and to point into a live [`Bytes`].
 pub(super) trait Word {
     unsafe fn load(at: *mut u8) -> u64;
     unsafe fn store(at: *mut u8, bits: u64);
-    /// Gives the old value. Other host threads see the change happen at once only if it `is_contended`.
+    /// Returns the old value. The update is atomic for other host threads only if `is_contended`.
     unsafe fn update(at: *mut u8, is_contended: bool, new: impl FnMut(u64) -> u64) -> u64;
 }
 

@@ -1,25 +1,25 @@
-//! A warp's access that has been checked, ready to be made.
+//! A warp's memory access that has passed the bounds and alignment checks.
 
 use std::ops::Range;
 
 use super::bytes::{Bytes, Word};
 use crate::lanes::{ALL, LANES, Mask, Row, Words, first_lane, lanes, last_lane, words};
 
-/// How far the address of each lane is beyond the lowest.
+/// The offset of each lane's address from the lowest address of an access.
 #[derive(Clone, Copy)]
 pub(crate) struct Spread {
-    /// Those of idle lanes are anything.
+    /// The offsets of inactive lanes are unspecified.
     pub(crate) offsets: Words,
-    /// `Some` if each lane's is so much more than that of the lane before it.
+    /// The constant stride from each lane to the next, if there is one.
     pub(crate) step: Option<u32>,
-    /// No offset is larger.
+    /// An upper bound on the offsets.
     pub(crate) width: u32,
-    /// A bit is clear here if it is in every offset.
+    /// A bit is clear here only if it is clear in every offset, so one test checks all alignments.
     pub(crate) bits: u32,
 }
 
 impl Spread {
-    /// So large a step is rare, and a larger could overflow.
+    /// The largest supported stride. Larger ones are rare, and could overflow.
     pub(crate) const LARGEST_STEP: u32 = 1 << 26;
 
     #[inline(always)]
@@ -30,6 +30,7 @@ impl Spread {
     }
 }
 
+/// The locations that a warp's active lanes access, already checked for bounds and alignment.
 pub(crate) struct Cells<'a> {
     bytes: &'a Bytes,
     /// The position in `bytes` of the lowest address.
@@ -66,8 +67,9 @@ macro_rules! by_size {
 impl<'a> Cells<'a> {
     /// # Safety
     ///
-    /// For each lane in `mask`, the position must be a multiple of `size`, which is a power of two, and that many
-    /// bytes from there must be within the capacity of `bytes`. `spread.step` must agree with the offsets.
+    /// For each lane in `mask`, the position must be a multiple of `size`, which is a power of two,
+    /// and that many bytes from there must be within the capacity of `bytes`. `spread.step` must
+    /// agree with the offsets.
     #[inline(always)]
     pub(super) unsafe fn new(
         bytes: &'a Bytes,
@@ -90,7 +92,7 @@ impl<'a> Cells<'a> {
         self.spread.step
     }
 
-    /// How far each lane is beyond the start of the extent.
+    /// Each lane's offset from the start of the extent.
     #[inline(always)]
     pub(crate) fn offsets(&self) -> &Words {
         &self.spread.offsets
@@ -102,7 +104,7 @@ impl<'a> Cells<'a> {
         self.lowest + self.spread.offsets[lane] as usize
     }
 
-    /// All positions from the first that is touched to the last.
+    /// The range from the first position that is touched to the last, including any gaps.
     #[inline(always)]
     pub(crate) fn extent(&self) -> Range<usize> {
         self.lowest..self.lowest + self.spread.width as usize + self.size
@@ -115,7 +117,8 @@ impl<'a> Cells<'a> {
         self.spread.step == Some(self.size as u32) && has_no_gap
     }
 
-    /// The address of a lane's `element`th `T`, which is aligned and in bounds if the lane takes part.
+    /// Returns a function from a lane's offset to the address of its `element`th `T`. The address
+    /// is aligned and in bounds if the lane is active.
     #[inline(always)]
     fn addresses<T>(&self, element: usize) -> impl Fn(u32) -> *mut u8 + use<T> {
         assert!((element + 1) * size_of::<T>() <= self.size);
@@ -142,7 +145,7 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// What the lowest lane reads.
+    /// Loads the value of the first active lane.
     #[inline(always)]
     pub(crate) fn load_one(&self, element: usize, size: u8) -> u64 {
         self.load_lane(first_lane(self.mask), element, size)
@@ -157,7 +160,7 @@ impl<'a> Cells<'a> {
         })
     }
 
-    /// Changes only the lanes that take part, and their high halves only for 8 bytes.
+    /// Loads into the active lanes of `to`. Their high halves change only if `size` is 8.
     #[inline(never)]
     pub(crate) fn load(&self, element: usize, size: u8, to: &mut Row) {
         by_size!(
@@ -192,8 +195,8 @@ impl<'a> Cells<'a> {
         });
     }
 
-    /// Replaces each lane's value by `new(lane, old)`, and gives the old values. Other host threads see that
-    /// happen at once only if it `is_contended`.
+    /// Replaces each lane's value by `new(lane, old)`, and returns the old values. Each update is
+    /// atomic for other host threads only if `is_contended`.
     #[inline(always)]
     pub(crate) fn update(&self, is_contended: bool, mut new: impl FnMut(usize, u64) -> u64) -> Row {
         let mut old = Row::default();

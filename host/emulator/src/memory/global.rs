@@ -9,10 +9,10 @@ use crate::address::WINDOWS;
 use crate::device;
 use crate::lock::lock;
 
-/// Device addresses start above the host's, which memory that both can reach keeps.
+/// Device addresses start above the host's, because host-visible memory keeps its host address.
 const FIRST_ADDRESS: u64 = 1 << 57;
 
-/// What lies between allocations: more than any 32-bit index of 4-byte elements can cross.
+/// The spacing of allocations: more than a 32-bit index into 4-byte elements can cross.
 const GAP: u64 = 1 << 36;
 
 const REMEMBERED_FREES: usize = 4096;
@@ -34,7 +34,7 @@ pub(crate) struct Allocation {
     pub(crate) address: u64,
     pub(crate) bytes: Bytes,
     pub(crate) kind: Kind,
-    /// `None` if all of it counts as written.
+    /// Which bytes have been written, or `None` if all count as written.
     pub(crate) written: Option<Marks>,
 }
 
@@ -44,7 +44,7 @@ impl Allocation {
         address.wrapping_sub(self.address) < self.bytes.len() as u64
     }
 
-    /// Where `len` bytes at a device address are in the host, if they are all in this allocation.
+    /// Returns the host pointer for `len` bytes at a device address, if they all lie within bounds.
     #[inline(always)]
     pub(crate) fn range(&self, address: u64, len: usize) -> Option<*mut u8> {
         let offset = usize::try_from(address.checked_sub(self.address)?).ok()?;
@@ -53,7 +53,7 @@ impl Allocation {
     }
 }
 
-/// The allocations at one moment. A launch holds one, so no free can pull memory from under it.
+/// A snapshot of all allocations. A launch holds one, so a free cannot release memory that it uses.
 #[derive(Clone)]
 pub(crate) struct GlobalMemory(Arc<BTreeMap<u64, Arc<Allocation>>>);
 
@@ -61,7 +61,7 @@ struct State {
     memory: GlobalMemory,
     next_address: u64,
     used: u64,
-    /// The address and size of the latest, to explain a fault.
+    /// The address and size of the most recently freed allocations, to explain a use after free.
     freed: VecDeque<(u64, u64)>,
 }
 
@@ -86,12 +86,13 @@ impl GlobalMemory {
         state().used
     }
 
-    /// `None` if the device or the host has no room.
+    /// Returns `None` if the device or the host is out of memory.
     pub(crate) fn allocate(len: usize, skew: u32, kind: Kind) -> Option<Arc<Allocation>> {
         let mut state = state();
         let used = state.used.checked_add(len as u64).filter(|&used| used <= device::MEMORY)?;
         let bytes = Bytes::try_new(len, skew)?;
-        // The host writes the others unseen, and variables start as zeros.
+        // Only buffers are tracked: the host writes host-visible memory unobserved, and variables
+        // start zeroed.
         let is_tracked = matches!(kind, Kind::Buffer { is_tracked: true });
         let written = if is_tracked { Some(Marks::try_new(&bytes)?) } else { None };
         let address = match kind {
@@ -104,7 +105,7 @@ impl GlobalMemory {
         Some(allocation)
     }
 
-    /// `false` if no allocation starts at `address`.
+    /// Returns `false` if no allocation starts at `address`.
     pub(crate) fn free(address: u64) -> bool {
         let mut state = state();
         let Some(freed) = Arc::make_mut(&mut state.memory.0).remove(&address) else { return false };
@@ -115,18 +116,18 @@ impl GlobalMemory {
         true
     }
 
-    /// The address and size of a freed allocation that had `address` in it.
+    /// Returns the address and size of a recently freed allocation that contained `address`.
     pub(crate) fn freed(address: u64) -> Option<(u64, u64)> {
         state().freed.iter().copied().find(|&(start, size)| address.wrapping_sub(start) < size)
     }
 
-    /// A number that differs between allocations made one after another.
+    /// A cache index for the allocation at `address`. Consecutive allocations get different slots.
     #[inline(always)]
     pub(crate) fn slot(address: u64) -> usize {
         (address / GAP) as usize
     }
 
-    /// The allocation that `address` is in, or that it most likely strayed from.
+    /// Returns the allocation that contains `address`, or else the one it most likely overran.
     pub(crate) fn nearest(&self, address: u64) -> Option<&Arc<Allocation>> {
         let distance = |allocation: &Allocation| {
             let end = allocation.address + allocation.bytes.len() as u64;
@@ -143,7 +144,7 @@ impl GlobalMemory {
 }
 
 impl State {
-    /// Addresses are handed out in turn, so that a freed one stays invalid for long.
+    /// Hands out addresses round-robin, so that a freed address stays invalid for a long time.
     fn unused_address(&mut self) -> u64 {
         loop {
             let address = self.next_address;

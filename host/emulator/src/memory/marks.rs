@@ -1,4 +1,4 @@
-//! A bit for each byte of some memory, which says whether it has been written.
+//! A bitmap with one bit for each byte of some memory, set if the byte has been written.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -8,19 +8,19 @@ use super::bytes::Bytes;
 
 pub(crate) struct Marks {
     bits: Bytes,
-    /// The positions that exist.
+    /// The valid positions of the tracked memory.
     extent: Range<usize>,
-    /// If this is set, they have all been written.
+    /// A fast path: if set, every byte has been written.
     is_complete: AtomicBool,
 }
 
 impl Marks {
-    /// For the positions in `bytes`, all unwritten. `None` if the host has no room.
+    /// Creates marks for `bytes`, all unwritten. Returns `None` if the host is out of memory.
     pub(crate) fn try_new(bytes: &Bytes) -> Option<Self> {
         Bytes::try_new(Self::size_for(bytes), 0).map(|bits| Self::with_bits(bits, bytes))
     }
 
-    /// For memory whose size a device limit has bounded.
+    /// Aborts if the host is out of memory, so use it only for sizes that a device limit bounds.
     pub(crate) fn new(bytes: &Bytes) -> Self {
         Self::with_bits(Bytes::new(Self::size_for(bytes) as u32, 0), bytes)
     }
@@ -39,7 +39,7 @@ impl Marks {
         *self.is_complete.get_mut() = false;
     }
 
-    /// It may say no although they all have.
+    /// A conservative test: it may return `false` although every byte has been written.
     #[inline]
     pub(crate) fn is_complete(&self) -> bool {
         self.is_complete.load(Relaxed)
@@ -69,7 +69,8 @@ impl Marks {
         }
     }
 
-    /// After a copy of `range` of `from` to our position `to`.
+    /// Copies the marks of `range` in `from` to position `to`. If `from` is `None`, the whole
+    /// source counts as written.
     pub(crate) fn copy(&self, to: usize, from: Option<&Self>, range: Range<usize>) {
         let Some(from) = from.filter(|from| !from.all(range.clone())) else {
             return self.set(to..to + range.len(), true);
@@ -79,10 +80,11 @@ impl Marks {
         }
     }
 
-    /// Each word that has bits for `range`, with those bits.
+    /// Yields each word of the bitmap that overlaps `range`, with the mask of the overlap.
     #[inline]
     fn words(&self, range: Range<usize>) -> impl Iterator<Item = (&AtomicU64, u64)> {
-        // SAFETY: the bytes are aligned and initialised, and while shared, only accessed through this slice.
+        // SAFETY: the bytes are aligned and initialised, and while shared, only accessed through
+        // this slice.
         let words: &[AtomicU64] =
             unsafe { std::slice::from_raw_parts(self.bits.as_ptr().cast(), self.bits.len() / 8) };
         let below = |position: usize, index: usize| {

@@ -1,5 +1,5 @@
-//! Vectorised code for the commonest accesses, in which each group of eight lanes touches one element or
-//! eight consecutive elements.
+//! Vectorised code for the commonest accesses, in which each group of eight lanes touches one
+//! element or eight consecutive elements.
 
 use std::marker::PhantomData;
 
@@ -9,21 +9,21 @@ use crate::lanes::{ALL, LANES, Mask, Words, lanes};
 
 const OCTETS: usize = LANES / 8;
 
-/// Where the lanes of a whole warp are, beyond the lowest address.
+/// The offsets of a full warp's lanes from the lowest address, as four groups of eight lanes.
 #[derive(Clone, Copy)]
 pub(crate) struct Pattern {
-    /// The offset of every eighth lane.
+    /// The offset of the first lane of each group.
     pub(crate) starts: [u32; OCTETS],
-    /// From each lane to the next among eight.
+    /// The stride from each lane to the next within a group.
     pub(crate) step: u32,
-    /// No lane's offset is larger.
+    /// An upper bound on the lanes' offsets.
     pub(crate) width: u32,
-    /// A bit is clear here if it is in every lane's offset.
+    /// A bit is clear here only if it is clear in every offset, so one test checks all alignments.
     pub(crate) bits: u32,
 }
 
 impl Pattern {
-    /// Each lane is `step` beyond the one before it.
+    /// The pattern with a constant stride of `step` bytes across the whole warp.
     #[inline(always)]
     pub(crate) fn even(step: u8) -> Self {
         let step = u32::from(step);
@@ -31,7 +31,7 @@ impl Pattern {
     }
 }
 
-/// An access that has been checked.
+/// A checked access in which each group of eight lanes touches one element, or eight in a row.
 pub(crate) struct Octets<'a> {
     starts: [*mut u8; OCTETS],
     is_flat: bool,
@@ -42,8 +42,8 @@ pub(crate) struct Octets<'a> {
 impl<'a> Octets<'a> {
     /// # Safety
     ///
-    /// `size` must be 1, 2 or 4, and the pattern's step that or 0. Every lane's position must be a multiple of
-    /// `size`, and that many bytes from there must be within `bytes`.
+    /// `size` must be 1, 2 or 4, and the pattern's step that or 0. Every lane's position must be a
+    /// multiple of `size`, and that many bytes from there must be within `bytes`.
     #[inline(always)]
     pub(super) unsafe fn new(bytes: &'a Bytes, lowest: usize, pattern: Pattern, size: u8) -> Self {
         let [a, b, c, d] = pattern.starts;
@@ -56,7 +56,7 @@ impl<'a> Octets<'a> {
         }
     }
 
-    /// What lane 0 reads.
+    /// Loads the value of lane 0.
     #[inline(always)]
     pub(crate) fn load_one(&self) -> u32 {
         // SAFETY: the constructor's contract.
@@ -140,7 +140,7 @@ unsafe fn load_one(at: *mut u8, size: u8) -> u32 {
     }
 }
 
-/// The same, for eight in a row.
+/// Loads eight consecutive elements without vector instructions. All must be aligned and in bounds.
 #[inline(never)]
 unsafe fn load_singly(at: *mut u8, size: u8, to: &mut [u32; 8]) {
     for (index, to) in to.iter_mut().enumerate() {

@@ -1,4 +1,4 @@
-//! A stretch of addresses, with the host memory behind it. This is where every access is checked.
+//! A range of device addresses, with the host memory behind it. Every access is checked here.
 
 use std::ops::Range;
 
@@ -18,9 +18,9 @@ pub(crate) struct Region<'a> {
     start: u64,
     len: u64,
     bytes: &'a Bytes,
-    /// Its position in `bytes`, which is aligned as `start` is.
+    /// The position of `start` in `bytes`. The two have the same alignment.
     position: usize,
-    /// On the stack, each lane has its own, so far after that of the lane before it.
+    /// For a stack frame, the distance between the copies of consecutive lanes. Otherwise 0.
     lane_stride: u32,
     pub(crate) name: Name<'a>,
 }
@@ -29,16 +29,16 @@ pub(crate) struct Region<'a> {
 pub(crate) enum Name<'a> {
     Global(&'a Allocation),
     Const(&'a Allocation),
-    /// With its index among the program's. The first is dynamic shared memory.
+    /// A shared variable, by its index in the program. Index 0 is dynamic shared memory.
     Shared(usize, &'a Program),
-    /// The same, after the rank of another block in the cluster.
+    /// A shared variable of another block in the cluster: that block's rank, then as for `Shared`.
     Peer(usize, usize, &'a Program),
     Frame(&'a str),
     Params,
 }
 
 impl<'a> Region<'a> {
-    /// It starts as far after `base`, a multiple of 256, as `bytes` is skewed.
+    /// A region for all of `bytes`, starting at `base` (a multiple of 256) plus their skew.
     #[inline(always)]
     pub(crate) fn whole(base: u64, bytes: &'a Bytes, name: Name<'a>) -> Self {
         let (start, len) = (base + bytes.skew(), bytes.len() as u64);
@@ -54,7 +54,7 @@ impl<'a> Region<'a> {
         )
     }
 
-    /// The same `range` of each lane's stack, which all lie in `stacks`.
+    /// A region for one frame: the same `range` of each lane's stack within `stacks`.
     pub(crate) fn of_frame(
         start: u64,
         stacks: &'a Bytes,
@@ -79,7 +79,8 @@ impl<'a> Region<'a> {
         self.bytes
     }
 
-    /// Checks `access` for all lanes of `mask` at once. `None` leaves it to `check` to say which is wrong.
+    /// Fast path: checks `access` for all lanes of `mask` at once. On `None`, the caller uses
+    /// `check` to find which lane is wrong, if any.
     #[inline(always)]
     pub(crate) fn check_all(
         &self,
@@ -106,7 +107,7 @@ impl<'a> Region<'a> {
         Some(unsafe { Cells::new(self.bytes, position, spread, mask, access.size) })
     }
 
-    /// The same for all 32 lanes, if they suit [`Octets`].
+    /// Like `check_all`, for a full warp whose access suits the vectorised [`Octets`].
     #[inline(always)]
     pub(crate) fn check_octets(
         &self,
@@ -130,7 +131,8 @@ impl<'a> Region<'a> {
         })
     }
 
-    /// Checks `access` for one lane. A word may reach beyond the region in the bytes where `changed` is zero.
+    /// Checks `access` for one lane. A word may extend beyond the region in the bytes where the
+    /// mask `changed` is zero.
     pub(crate) fn check(
         &self,
         address: u64,
@@ -158,13 +160,14 @@ impl<'a> Region<'a> {
         }
         let position =
             (self.position + lane * self.lane_stride as usize).wrapping_add(offset as usize);
-        // SAFETY: it is aligned and has a byte in the region, and `Bytes` has room for all of such an access.
+        // SAFETY: it is aligned and has a byte in the region, and `Bytes` has room for all of such
+        // an access.
         Ok(unsafe {
             Cells::new(self.bytes, position, Spread::even(0, 1 << lane), 1 << lane, access.size)
         })
     }
 
-    /// Checks `len` bytes that start as aligned as `access` asks, and gives their positions.
+    /// Checks `len` bytes whose start must have the alignment of `access`. Returns their positions.
     #[inline]
     pub(crate) fn check_run(
         &self,
@@ -246,12 +249,12 @@ impl<'a> Region<'a> {
         Cause::WrongSpace { access, found: space_name(self.space()), wanted }
     }
 
-    /// What a position would be for lane 0. They differ only on the stack.
+    /// Converts a position of `lane` to the equivalent for lane 0. They differ only on the stack.
     pub(crate) fn without_lane(&self, position: usize, lane: usize) -> usize {
         position - lane * self.lane_stride as usize
     }
 
-    /// `position` is one for lane 0.
+    /// Describes a position for a fault report. On the stack, `position` must be that of lane 0.
     pub(crate) fn place(&self, position: usize) -> Place {
         self.place_at(position.wrapping_sub(self.position) as u64)
     }

@@ -1,7 +1,7 @@
 //! Accesses eight consecutive elements with one host instruction.
 //!
-//! Rust has no atomic vectors. These accesses are in assembly so that a kernel's data race is not a data
-//! race on the host: to the compiler, each is a run of relaxed atomic accesses.
+//! Rust has no atomic vectors. These accesses are in assembly so that a kernel's data race is not a
+//! data race on the host: to the compiler, each is a run of relaxed atomic accesses.
 
 pub(super) use platform::{are_there, load, store};
 
@@ -11,7 +11,7 @@ mod platform {
     use std::arch::x86_64::__m256i;
     use std::mem::transmute;
 
-    /// Only then may the others be called.
+    /// Whether the host has the vector instructions. `load` and `store` may be called only if so.
     #[inline(always)]
     pub(crate) fn are_there() -> bool {
         is_x86_feature_detected!("avx2")

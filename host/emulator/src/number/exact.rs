@@ -12,7 +12,8 @@ pub(crate) struct Rounder {
 impl Rounder {
     /// `a × b + c`
     pub(crate) fn multiply_add(self, a: f64, b: f64, c: f64) -> u64 {
-        // An `f64` holds the product of two narrower floats, and most of its sums with a third.
+        // Fast path: an `f64` holds the product of two narrower floats exactly, and usually also
+        // its sum with a third.
         let sum = a * b + c;
         if self.format != Format::F64 && sum != 0.0 && sum - c == a * b && sum - a * b == c {
             return self.format.narrow(sum, self.mode);
@@ -85,7 +86,8 @@ fn with_top_bit(value: Exact, bit: u32) -> Exact {
     Exact { magnitude: value.magnitude << shift, exponent: value.exponent - shift as i32, ..value }
 }
 
-/// Exact but for the lowest bit, which is set if anything fell off. That rounds as the true sum does.
+/// Adds exactly, except that the lowest bit is a sticky bit: it is set if any bits were shifted
+/// out. The result therefore rounds as the true sum does.
 fn add(a: Exact, b: Exact) -> Exact {
     let (a, b) = (with_top_bit(a, 125), with_top_bit(b, 125));
     let size = |value: &Exact| (value.magnitude != 0, value.exponent, value.magnitude);

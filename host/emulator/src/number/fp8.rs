@@ -1,16 +1,17 @@
-//! Floats of eight bits.
+//! The 8-bit float formats, `e4m3` and `e5m2`.
 
 use super::rounding::{Format, Mode};
 
 const SIGN: u64 = 0x80;
 const NAN: u64 = 0x7f;
 
-/// With one more bit of exponent, the bits of an `e4m3` mean this many times less.
+/// `e4m3` is handled as `E5M3`, whose larger exponent bias makes the same bits this many times
+/// smaller.
 const E4M3_SCALE: f64 = 256.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Fp8 {
-    /// It has no infinity, and one NaN.
+    /// This format has no infinity, and only one NaN for each sign.
     E4m3,
     E5m2,
 }
@@ -32,7 +33,7 @@ impl Fp8 {
         }
     }
 
-    /// To the nearest finite value.
+    /// Rounds to the nearest finite value, so overflow saturates. A NaN stays a NaN.
     pub(crate) fn narrow(self, value: f64) -> u64 {
         let magnitude = match self {
             _ if value.is_nan() => return NAN,

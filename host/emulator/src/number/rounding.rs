@@ -21,7 +21,7 @@ impl Mode {
         })
     }
 
-    /// From `rni` and the like, which round to a whole number.
+    /// Parses `rni` and the like, which round to an integer.
     pub(crate) fn from_integral_name(name: &str) -> Option<Self> {
         Self::from_name(name.strip_suffix('i')?)
     }
@@ -94,12 +94,12 @@ impl Format {
         2 - (1 << (self.exponent_bits - 1)) - self.fraction_bits as i32
     }
 
-    /// Takes a subnormal to the zero of its sign.
+    /// Flushes a subnormal to zero, keeping its sign.
     pub(crate) fn flush(self, bits: u64) -> u64 {
         if bits & self.infinity() == 0 { bits & self.sign() } else { bits }
     }
 
-    /// Takes an infinity to the largest finite value of its sign.
+    /// Clamps an infinity to the largest finite value of the same sign.
     pub(crate) fn finite(self, bits: u64) -> u64 {
         bits - u64::from(bits & (self.sign() - 1) == self.infinity())
     }
@@ -135,13 +135,13 @@ impl Format {
             _ => value.magnitude << (value.exponent - unit),
         };
 
-        // The leading one of `units`, or a carry past it, adds itself to the exponent field.
+        // The leading one of `units`, or a carry past it, increments the exponent field.
         let bits = (((unit - self.least_exponent()) as u128) << self.fraction_bits) + units;
         let may_overflow = mode == Mode::Nearest || mode.leaves_zero(value.negative);
         sign | bits.min((self.infinity() - u64::from(!may_overflow)).into()) as u64
     }
 
-    /// Every format here fits an `f64` exactly.
+    /// Converts to `f64`, which represents every format here exactly.
     #[inline]
     pub(crate) fn widen(self, bits: u64) -> f64 {
         let (magnitude, negative) = (bits & (self.sign() - 1), bits & self.sign() != 0);
@@ -169,7 +169,8 @@ impl Format {
         }
     }
 
-    /// As `round`, but much quicker: the host rounds, in a sum whose last place is that of the result.
+    /// Like `round` to nearest, but much faster. It adds a power of two so large that the sum's
+    /// last place is that of the result, and so the host's addition does the rounding.
     #[inline]
     fn nearest(self, value: f64) -> u64 {
         let beyond_all = power_of_two(1 << (self.exponent_bits - 1));
@@ -183,7 +184,7 @@ impl Format {
     }
 }
 
-/// For the exponent of a normal `f64`.
+/// Returns 2 to the power of `exponent`, which must be in the range of normal `f64`s.
 fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }

@@ -1,11 +1,11 @@
-//! `f32` as a GPU has it. These functions have no branches, so a loop over lanes becomes vector code.
+//! `f32` with a GPU's semantics. These functions are branchless, so loops over lanes vectorise.
 
 const SIGN: u32 = 1 << 31;
 
-/// A GPU's `f32` operations give only this NaN.
+/// The canonical NaN: the only one that a GPU's `f32` operations produce.
 const NAN: u32 = 0x7fff_ffff;
 
-/// What turns the exponent of an `f16` into that of an `f32`.
+/// The difference between the exponent biases of `f32` and `f16`, in an `f32`'s exponent field.
 const REBIAS: u32 = (127 - 15) << 23;
 
 #[inline(always)]
@@ -13,7 +13,7 @@ pub(crate) fn canonical(value: f32) -> f32 {
     f32::from_bits(if value.is_nan() { NAN } else { value.to_bits() })
 }
 
-/// Takes a subnormal to the zero of its sign.
+/// Flushes a subnormal to zero, keeping its sign.
 #[inline(always)]
 pub(crate) fn flush(value: f32) -> f32 {
     let bits = value.to_bits();
@@ -30,11 +30,11 @@ pub(crate) fn half_to_single(half: u32) -> f32 {
     f32::from_bits(if magnitude > 0x7c00 { NAN } else { sign | number })
 }
 
-/// To the nearest, with ties to even.
+/// Rounds to the nearest `f16`, with ties to even.
 #[inline(always)]
 pub(crate) fn single_to_half(value: f32) -> u32 {
     let (sign, magnitude) = (value.to_bits() >> 16 & 0x8000, value.abs());
-    // The last place of a sum with a half is that of the subnormals.
+    // Adding 0.5 rounds to a multiple of 2^-24, which is the spacing of `f16` subnormals.
     let subnormal = (magnitude + 0.5).to_bits().wrapping_sub(0.5f32.to_bits());
     let bits = magnitude.to_bits();
     let normal = bits.wrapping_sub(REBIAS).wrapping_add(0xfff + (bits >> 13 & 1)) >> 13;

@@ -10,10 +10,10 @@ use zigkernel_profile::{Profile, record};
 use super::recorder::Recorder;
 use crate::lock::lock;
 
-/// A program that is killed loses no more than the launches of this long.
+/// How often the file is written. A program that is killed loses only the launches since then.
 const INTERVAL: Duration = Duration::from_millis(250);
 
-/// It gets every launch of a process that is being profiled.
+/// Receives every launch of a process that is being profiled.
 pub(crate) static OF_PROCESS: LazyLock<Recorder> = LazyLock::new(Recorder::default);
 
 static EXPORT: OnceLock<Mutex<Export>> = OnceLock::new();
@@ -24,7 +24,8 @@ struct Export {
     has_failed: bool,
 }
 
-/// From the first call on, a thread writes the file as launches end. It is also written when the process exits.
+/// The first call starts a thread that periodically writes the file if launches have ended. The
+/// file is also written when the process exits.
 pub(crate) fn start_exporting(folder: &Path) {
     EXPORT.get_or_init(|| {
         // SAFETY: the function is there for as long as this code is.
@@ -32,9 +33,9 @@ pub(crate) fn start_exporting(folder: &Path) {
         unsafe {
             libc::atexit(export)
         };
-        // Where no thread can be had, the exit is left.
+        // If the thread cannot be spawned, only the write at exit remains.
         _ = thread::Builder::new().name("zigkernel profile".to_owned()).spawn(export_at_intervals);
-        // The time tells apart two processes that have had one number, and sorts them.
+        // The time distinguishes processes that had the same ID, and sorts their files.
         let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
         let path = folder.join(format!("{time}-{}.{}", std::process::id(), record::EXTENSION));
         Mutex::new(Export { path, profile: Profile::default(), has_failed: false })
@@ -44,7 +45,7 @@ pub(crate) fn start_exporting(folder: &Path) {
 fn export_at_intervals() {
     let mut spent = Duration::ZERO;
     loop {
-        // However large the profile is, writing it takes a small part of the time.
+        // Back off for a large profile, so that writing it takes only a small share of the time.
         thread::sleep(INTERVAL.max(10 * spent));
         let start = Instant::now();
         export();

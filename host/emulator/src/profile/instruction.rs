@@ -1,4 +1,4 @@
-//! What kind of work an instruction is, by its name.
+//! Classifies an instruction by its name, for the instruction mix and the operation counts.
 
 use zigkernel_profile::Counts;
 
@@ -17,7 +17,7 @@ impl Name<'_> {
         self.0.split('.').skip(1).any(|own| own.split("::").next() == Some(modifier))
     }
 
-    /// The floats in each of its operands: 2 for `f16x2`, and 0 for an integer.
+    /// The number of floats in each operand: 2 for `f16x2`, and 0 for an integer type.
     fn floats(self) -> u64 {
         match self.0.rsplit('.').next() {
             Some("f16" | "bf16" | "f32" | "f64") => 1,
@@ -26,7 +26,7 @@ impl Name<'_> {
         }
     }
 
-    /// The part of the mix that it counts for.
+    /// Returns the counter of the instruction mix that this instruction belongs to.
     pub(super) fn kind(self, counts: &mut Counts) -> &mut u64 {
         match self.opcode() {
             "ld" | "st" if self.has("param") => &mut counts.move_instructions,
@@ -52,7 +52,7 @@ impl Name<'_> {
         self.opcode() == "mma" || self.has("mma") || self.has("mma_async")
     }
 
-    /// For each lane. As in Nsight Compute's roofline, only sums and products count.
+    /// Float operations per lane. As in Nsight Compute's roofline, only sums and products count.
     pub(super) fn float_operations(self) -> u64 {
         match self.opcode() {
             "add" | "sub" | "mul" => self.floats(),
@@ -61,7 +61,7 @@ impl Name<'_> {
         }
     }
 
-    /// For a whole warp.
+    /// Tensor core operations per warp.
     pub(super) fn tensor_operations(self) -> u64 {
         let volume = |shape: &str| {
             let sizes = shape.strip_prefix('m')?.split(['n', 'k']);

@@ -1,4 +1,4 @@
-//! Turns the counts of instructions into those of source lines.
+//! Aggregates the per-instruction counts by source line.
 
 use std::collections::BTreeMap;
 
@@ -34,7 +34,7 @@ fn place(step: &Step, function: &Function, caller: Option<&Caller>) -> Place {
             .as_ref()
             .map(|(file, line, _)| Place { file: file.to_string(), line: *line })
     };
-    // A compiler loads the parameters before it names the function's first line.
+    // Parameter loads have no line, because compilers emit them before the function's first line.
     let first = || function.blocks.iter().flat_map(Block::all_steps).find_map(own);
     let call = || caller.map(|Caller { file, line }| Place { file: file.to_string(), line: *line });
     own(step)
@@ -43,7 +43,7 @@ fn place(step: &Step, function: &Function, caller: Option<&Caller>) -> Place {
         .unwrap_or_else(|| Place { file: Place::PTX.to_owned(), line: step.origin.ptx_line })
 }
 
-/// `index` is that of `step` in `block`. The one after the last is the exit.
+/// `index` is the position of `step` in `block`. The index after the last step means the exit.
 fn counts(step: &Step, index: u32, block: &Block, tally: &BlockTally) -> Counts {
     let (name, mut counts) = (Name(&step.origin.instruction), Counts::default());
     (counts.instructions, counts.active_lanes) = (tally.runs, tally.lanes);
@@ -72,7 +72,8 @@ fn counts(step: &Step, index: u32, block: &Block, tally: &BlockTally) -> Counts 
     // The emulator passes the arguments of a call on its stack, but a GPU has registers for them.
     if let Some(op) = ops().find(|op| op.action.touches_memory()).filter(|_| !name.has("param")) {
         let mut traffic = own.traffic;
-        // Which lane takes which part of such a matrix is not the author's choice.
+        // The author cannot choose which lane moves which part of a `wmma` matrix, so count its
+        // global accesses as ideal.
         if name.opcode() == "wmma" {
             traffic.global.ideal_units = traffic.global.units;
         }

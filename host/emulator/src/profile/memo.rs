@@ -1,5 +1,5 @@
-//! Caches the cost of an instruction's requests. Most requests have the same distances between their lanes'
-//! addresses every time.
+//! Caches the cost of an instruction's requests. Most requests have the same distances between
+//! their lanes' addresses every time.
 
 use zigkernel_ptx::Space;
 
@@ -14,7 +14,7 @@ use crate::simd::widest;
 /// Moving a request by a multiple of this does not change its cost.
 const PERIOD: u64 = 32;
 
-/// What an instruction has moved in each memory.
+/// An instruction's traffic in each address space.
 #[derive(Clone, Copy, Default)]
 pub(super) struct BySpace {
     pub(super) global: Traffic,
@@ -34,7 +34,7 @@ impl BySpace {
     }
 }
 
-/// One instruction of one warp.
+/// The memory request of one instruction in one warp.
 #[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
     pub(super) address: &'a Address,
@@ -54,7 +54,7 @@ impl Request<'_> {
         self.address.space.unwrap_or_else(|| space_of(self.at(lane)))
     }
 
-    /// All its lanes are in `space`.
+    /// Computes the cost of the request. All its lanes must address `space`.
     #[inline(never)]
     fn traffic(self, space: Space, placement: &Placement) -> Traffic {
         widest(
@@ -72,7 +72,7 @@ impl Request<'_> {
         )
     }
 
-    /// With generic addresses, it is one request for each space that they are in.
+    /// The uncached path. Generic addresses count as one request for each space that they point to.
     #[inline(never)]
     fn add_by_space(mut self, placement: &Placement, sum: &mut BySpace) {
         while self.mask != 0 {
@@ -84,15 +84,16 @@ impl Request<'_> {
     }
 }
 
+/// The cached costs of one instruction's most recent address pattern.
 #[derive(Default)]
 pub(super) struct Memo {
     mask: Mask,
-    /// The high bits of the first address, which tell its space and its variable.
+    /// The high bits of the first address, which identify its space and its variable.
     region: u64,
     outline: Option<Outline>,
-    /// Without an outline, how far each address is from the first.
+    /// Each address's distance from the first. Used only if there is no `outline`.
     distances: Words,
-    /// By where the first is within a period. A bit of `known` says whether that has been worked out.
+    /// The costs, indexed by the first address modulo `PERIOD`. `known` flags the valid ones.
     costs: [Traffic; PERIOD as usize],
     known: u32,
 }
@@ -128,7 +129,7 @@ impl Memo {
     }
 }
 
-/// `None` if the addresses differ in their high halves.
+/// Returns each address's distance from the first, or `None` if their high 32 bits differ.
 #[inline(always)]
 fn distances(base: &Contents, mask: Mask, is_narrow: bool) -> Option<Words> {
     let is_near =

@@ -17,7 +17,7 @@ use crate::program::{
 };
 use crate::simd::widest_with;
 
-/// When it is dropped, it adds what it has counted to `sum`.
+/// Counts the work of one core, and adds its counts to `sum` when dropped.
 pub(crate) struct CoreMeter<'a> {
     blocks: Blocks,
     placement: Placement,
@@ -25,9 +25,10 @@ pub(crate) struct CoreMeter<'a> {
 }
 
 struct Blocks {
-    /// By the number of each.
+    /// Indexed by the number of the basic block.
     own: Vec<Option<Box<BlockMeter>>>,
-    /// Those without lines, by their number and the call's line in the PTX.
+    /// Basic blocks without source lines, which are attributed to their caller. Keyed by block
+    /// number and the call's line in the PTX.
     called: HashMap<(u32, u32), BlockMeter>,
 }
 
@@ -41,7 +42,7 @@ struct BlockMeter {
 struct StepMeter {
     tally: StepTally,
     memo: Memo,
-    /// For the second address of a copy.
+    /// The cache for the source address of an asynchronous copy.
     second_memo: Option<Box<Memo>>,
 }
 
@@ -205,8 +206,8 @@ fn count_source(
     }
 }
 
-/// How `wmma` moves a matrix is up to ptxas. This takes it to go as the fragments of `mma` do: each request has
-/// eight lines, and four lanes to a line.
+/// Counts a `wmma` load or store. How it moves a matrix is up to ptxas, so this assumes the layout
+/// of `mma` fragments: each request covers eight rows or columns, with four lanes to each.
 #[inline(never)]
 fn count_strided(
     transfer: &MatrixTransfer,

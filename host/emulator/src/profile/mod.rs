@@ -1,7 +1,8 @@
-//! Counts what kernels do, for each instruction.
+//! The profiler, which counts instructions and memory requests for each instruction of a kernel.
 //!
-//! A `meter` on each core keeps a `tally`, with the `traffic` of each request. A `recorder` adds those up, and
-//! turns them into `lines` only when it is asked.
+//! A `meter` on each core keeps a `tally` of counts, including the `traffic` of each memory
+//! request. A `recorder` sums the tallies, and aggregates them by source line (`lines`) only on
+//! demand.
 
 mod export;
 mod instruction;

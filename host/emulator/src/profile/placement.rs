@@ -1,5 +1,6 @@
-//! Where a GPU would place the variables. The emulator keeps variables apart and gives each only its minimum
-//! alignment, so that bugs show. Profiling that layout would count sectors and conflicts that no GPU has.
+//! Where a GPU would place the variables. The emulator keeps variables apart and gives each only
+//! its minimum alignment, so that bugs show. Profiling that layout would count sectors and
+//! conflicts that no GPU has.
 
 use std::ops::Range;
 
@@ -11,24 +12,24 @@ use crate::address::{
 use crate::lanes::{Mask, Row, first_lane, mask_where};
 use crate::machine::Launch;
 
-/// That of a variable in global memory, as of a buffer.
+/// The alignment of a global variable on a GPU, which is the same as that of a buffer.
 const ALIGNMENT: u64 = 256;
 
 pub(super) struct Placement {
-    /// By region, what must be added to an address in shared memory.
+    /// For each shared-memory region, the offset from an emulator address to the GPU's address.
     shared: Vec<u64>,
     globals: Vec<Range<u64>>,
 }
 
 impl Placement {
-    /// The kernel's shared variables follow each other, with dynamic shared memory last.
+    /// Lays out the kernel's shared variables consecutively, with dynamic shared memory last.
     pub(super) fn new(launch: &Launch<'_>) -> Self {
         let Launch { program, kernel, .. } = launch;
         let (mut shared, mut end) = (vec![0; program.shared.len()], 0u64);
         for &region in kernel.shared.range(1..).chain(kernel.shared.get(&0)) {
             let (size, skew) =
                 (u64::from(program.shared[region].size), u64::from(program.shared[region].skew));
-            // The first starts a word. This takes the others to do so too.
+            // The first variable is word-aligned. Assume that the others are too.
             let start = end.next_multiple_of(skew.max(4));
             shared[region] =
                 start.wrapping_sub(region_address(region) + u64::from(launch.shared_skews[region]));
@@ -41,7 +42,8 @@ impl Placement {
         Self { shared, globals: globals.collect() }
     }
 
-    /// The addresses of the lanes in `mask` are in `space`, and may be generic.
+    /// Translates addresses to those that a GPU would use. The lanes in `mask` must all address
+    /// `space`, possibly through generic addresses.
     #[inline(always)]
     pub(super) fn on_card(&self, space: Space, addresses: &Row, mask: Mask) -> Row {
         let first = addresses.get(first_lane(mask));

@@ -1,4 +1,4 @@
-//! Adds up the launches that someone wants a profile of.
+//! Accumulates the counts of the launches that are being profiled.
 
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex};
@@ -18,7 +18,7 @@ pub(crate) struct Recorder(Mutex<Vec<Entry>>);
 /// One kernel of one loaded module.
 struct Entry {
     program: Arc<Program>,
-    /// Without its lines.
+    /// Its `lines` stay empty until `move_into` computes them from `tally`.
     kernel: KernelProfile,
     tally: Tally,
 }
@@ -52,7 +52,7 @@ impl Recorder {
         });
     }
 
-    /// Adds all that it has to `profile`, and starts again. Gives whether it had anything.
+    /// Moves all recorded counts into `profile`. Returns whether there were any.
     pub(super) fn move_into(&self, profile: &mut Profile) -> bool {
         let entries = std::mem::take(&mut *lock(&self.0));
         let has_any = !entries.is_empty();
@@ -64,7 +64,7 @@ impl Recorder {
     }
 }
 
-/// Those that get the launches of one thread. There are several if one profile is taken within another.
+/// The recorders that receive one thread's launches. There are several if profiles are nested.
 #[derive(Clone, Default)]
 pub(crate) struct Recorders(pub(crate) Vec<Arc<Recorder>>);
 
@@ -74,11 +74,11 @@ thread_local! {
 
 impl Recorders {
     pub(crate) fn current() -> Self {
-        // A thread that is ending may still drop its buffers.
+        // An exiting thread may still drop its buffers after this thread-local has been destroyed.
         CURRENT.try_with(|current| current.borrow().clone()).unwrap_or_default()
     }
 
-    /// Makes them this thread's while `work` runs.
+    /// Makes these the current thread's recorders while `work` runs.
     pub(crate) fn during<R>(self, work: impl FnOnce() -> R) -> R {
         struct Restore(Option<Recorders>);
         impl Drop for Restore {
@@ -91,7 +91,7 @@ impl Recorders {
     }
 }
 
-/// Counts what the launches do that this thread queues during `work`, which must also wait for them.
+/// Profiles the launches that this thread queues during `work`. `work` must also wait for them.
 pub fn profile<R>(work: impl FnOnce() -> R) -> (R, Profile) {
     let (recorder, mut recorders) = (Arc::<Recorder>::default(), Recorders::current());
     recorders.0.push(Arc::clone(&recorder));

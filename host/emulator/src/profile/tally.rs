@@ -1,11 +1,11 @@
-//! The counts of a program's blocks and instructions, as the machine runs them.
+//! The raw execution counts of a program's basic blocks and instructions.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::memo::BySpace;
 
-/// By the number of each block, and then by the line that has called it if it has no lines of its own.
+/// Counts keyed by basic block number and, for a block without source lines, by the calling line.
 #[derive(Default)]
 pub(crate) struct Tally(pub(super) BTreeMap<(u32, Option<Caller>), BlockTally>);
 
@@ -18,19 +18,19 @@ pub(super) struct Caller {
 #[derive(Clone, Default)]
 pub(super) struct BlockTally {
     pub(super) runs: u64,
-    /// Over all runs.
+    /// The active lanes, summed over all runs.
     pub(super) lanes: u64,
-    /// The runs in which its exit has parted the lanes.
+    /// The runs in which the lanes diverged at the block's exit.
     pub(super) partings: u64,
-    /// The runs in which any lane has taken its exit.
+    /// The runs in which any lane took the block's exit.
     pub(super) exits: u64,
-    /// By the index of each step that touches memory or has a guard.
+    /// Keyed by step index. Only steps that touch memory or have a guard are present.
     pub(super) steps: BTreeMap<u32, StepTally>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct StepTally {
-    /// The lanes that its guard has kept out, summed over its ops.
+    /// The lanes that the step's guard predicate disabled, summed over the step's ops.
     pub(super) skipped_lanes: u64,
     pub(super) traffic: BySpace,
 }

@@ -1,4 +1,4 @@
-//! What one request of a warp costs, by its addresses.
+//! Computes the cost of a warp's memory request from its addresses: sectors and bank conflicts.
 
 use std::ops::AddAssign;
 
@@ -13,16 +13,16 @@ const SECTOR: u64 = 32;
 const BANKS: u64 = 32;
 const BANK_WIDTH: u64 = 4;
 
-/// Of one request, or a sum of those.
+/// The cost of one request, or the sum over several.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Traffic {
     pub(super) requests: u64,
     /// Sectors in global memory, and wavefronts in shared memory.
     pub(super) units: u64,
     pub(super) ideal_units: u64,
-    /// Lanes with one address count once, except on the stack.
+    /// Lanes with the same address count once, except on the stack.
     pub(super) bytes: u64,
-    /// The lanes that have the address of an earlier one.
+    /// The number of lanes whose address repeats that of an earlier lane.
     pub(super) repeats: u64,
 }
 
@@ -37,12 +37,13 @@ impl AddAssign for Traffic {
     }
 }
 
-/// What each lane does.
+/// The access that each lane makes.
 #[derive(Clone, Copy)]
 pub(super) struct Kind {
-    /// In bytes, which is also its alignment.
+    /// The size in bytes, which is also the alignment.
     pub(super) size: u8,
-    /// Whether two lanes with one address can share their way back from shared memory, as in a plain load.
+    /// Whether pairs of lanes with the same address can share one transfer from shared memory, as
+    /// in a plain load. That halves the number of phases of a wide access.
     pub(super) can_pair: bool,
 }
 
@@ -72,7 +73,8 @@ pub(super) fn of(space: Space, addresses: &Row, mask: Mask, kind: Kind) -> Traff
     Traffic { requests: 1, units, ideal_units, bytes: elements * size, repeats: active - elements }
 }
 
-/// In global and in shared memory. An engine takes whole lines of the banks, so it has no conflicts.
+/// Returns the global and the shared traffic of a bulk copy or a `wgmma`. These access whole rows
+/// of the banks, so they have no bank conflicts.
 pub(super) fn in_bulk(volume: Volume) -> (Traffic, Traffic) {
     let traffic = |bytes: u64, units, unit| Traffic {
         requests: if bytes > 0 { volume.requests } else { 0 },
@@ -88,10 +90,10 @@ pub(super) fn in_bulk(volume: Volume) -> (Traffic, Traffic) {
     )
 }
 
-/// Also gives the number of phases, which is the least that it could be.
+/// Returns the number of shared-memory wavefronts, and their minimum: the number of phases.
 ///
-/// The banks give 128 bytes at once, so 8-byte accesses go in two phases of 16 lanes, and 16-byte ones in four.
-/// Only lanes of one phase can conflict.
+/// The banks deliver 128 bytes at once, so 8-byte accesses run in two phases of 16 lanes, and
+/// 16-byte accesses in four. Only lanes in the same phase can conflict.
 fn wavefronts(addresses: &Words, mask: Mask, kind: Kind) -> (u64, u64) {
     let width = u64::from(kind.size).max(BANK_WIDTH);
     let is_paired = |distance| {
@@ -111,8 +113,9 @@ fn wavefronts(addresses: &Words, mask: Mask, kind: Kind) -> (u64, u64) {
     (wavefronts, phases)
 }
 
-/// How many words the lanes touch, and the most of those in one bank. This is the quick way for a histogram: it
-/// needs them all within 32 rows of the banks, so that each bank has a set of rows in one word.
+/// Returns the number of distinct words that the lanes touch, and the most in any one bank. This is
+/// a fast path for histograms: it keeps each bank's rows in a 32-bit set, so it returns `None`
+/// unless all words lie within a window of 32 rows around the first lane.
 #[inline(always)]
 fn nearby_words(addresses: &Words, mask: Mask) -> Option<(u64, u64)> {
     let rows = words(|lane| addresses[lane] / (BANKS * BANK_WIDTH) as u32);
@@ -133,7 +136,7 @@ fn nearby_words(addresses: &Words, mask: Mask) -> Option<(u64, u64)> {
     Some((all.into(), most.into()))
 }
 
-/// The different pieces of `size` bytes that the lanes touch.
+/// Counts the distinct aligned pieces of `size` bytes that the lanes touch.
 #[inline(always)]
 fn count_pieces(addresses: &Row, mut mask: Mask, size: u64) -> u64 {
     let mut count = 0;
@@ -146,10 +149,11 @@ fn count_pieces(addresses: &Row, mut mask: Mask, size: u64) -> u64 {
     count
 }
 
-/// One lane for each piece of `size` bytes that the lanes touch.
+/// Picks one lane for each distinct aligned piece of `size` bytes that the lanes touch.
 ///
-/// Each lane writes its number into a slot for its piece, and the last one wins. Those that lose to another piece
-/// try again. With random addresses, that is much quicker than a search, which has to branch.
+/// Each lane writes its number into a hash slot for its piece, and the last write wins. Lanes that
+/// lose to a different piece try again. With random addresses, this is much faster than a search,
+/// which has to branch.
 #[inline(always)]
 fn one_for_each_piece(addresses: &Words, mut mask: Mask, size: u64) -> Mask {
     const SLOT_BITS: u32 = 10;
@@ -169,7 +173,8 @@ fn one_for_each_piece(addresses: &Words, mut mask: Mask, size: u64) -> Mask {
     chosen
 }
 
-/// Each of the lanes has a piece of its own, which takes `size` bytes of the banks.
+/// Returns the largest number of lanes that hit one bank. Each lane in `mask` must touch a
+/// different piece of `size` bytes.
 #[inline(always)]
 fn most_in_a_bank(addresses: &Words, mask: Mask, size: u64) -> u64 {
     let banks =
@@ -183,7 +188,7 @@ fn most_in_a_bank(addresses: &Words, mask: Mask, size: u64) -> u64 {
     most.into()
 }
 
-/// For a whole warp, the compiler can unroll this.
+/// Visits the lanes in `mask`. A full warp has its own loop, which the compiler can unroll.
 #[inline(always)]
 fn each_lane(mask: Mask, mut visit: impl FnMut(usize)) {
     if mask == ALL {

@@ -1,9 +1,9 @@
-//! Accesses by one block that have not been entered in the shadow of their region.
+//! Defers one block's accesses, which have not yet been recorded in their region's shadow memory.
 //!
-//! Most memory is only read for a while, or only updated atomically. Such accesses cannot race with each
-//! other, so they wait here until another kind of access comes, which is rare. If none comes, a barrier
-//! drops the shared-memory accesses, and the end of the block keeps only one access for each element of a
-//! buffer.
+//! Most memory is only read for a while, or only updated atomically. Such accesses cannot race with
+//! each other, so they wait here until another kind of access comes, which is rare. If none comes,
+//! a barrier drops the shared-memory accesses, and the end of the block keeps only one access for
+//! each element of a buffer.
 
 use std::ops::Range;
 
@@ -20,21 +20,23 @@ const CAPACITY: usize = 8192;
 pub(super) struct Backlog {
     summary: Option<Summary>,
     accesses: Vec<Waiting>,
-    /// Whether waiting has been in vain since it was last emptied.
+    /// Set when the backlog had to be flushed, which shows that deferring does not pay here. No
+    /// access is deferred again until `clear` or `end_block`.
     is_closed: bool,
 }
 
-/// What all the accesses have in common.
+/// The kind and the block that all deferred accesses share, and the range that covers them.
 struct Summary {
     kind: Kind,
     seat: usize,
     extent: Range<usize>,
 }
 
+/// One deferred access by a warp.
 struct Waiting {
     entry: Entry,
     lowest: usize,
-    /// Whether each lane follows the one before it.
+    /// Whether consecutive lanes touch consecutive addresses.
     is_dense: bool,
     offsets: Words,
 }
@@ -49,7 +51,7 @@ impl Backlog {
         Some(self.summary.as_ref()?.kind)
     }
 
-    /// Gives whether the access can wait.
+    /// Defers the access if possible, and returns whether it did.
     #[inline]
     pub(super) fn try_add(
         &mut self,
@@ -77,7 +79,7 @@ impl Backlog {
         true
     }
 
-    /// Whether the shadow must be up to date for this access.
+    /// Whether the backlog must be flushed with `enter` before this access is checked.
     #[inline]
     pub(super) fn matters_to(&self, kind: Kind, touch: &Touch<'_>) -> bool {
         let Some(own) = &self.summary else { return false };
@@ -106,6 +108,7 @@ impl Backlog {
         }
     }
 
+    /// Flushes the deferred accesses into the shadow memory.
     pub(super) fn enter(&mut self, shadow: &mut Shadow, log: &mut Log<'_>, order: &Order) {
         let Some(Summary { kind, .. }) = self.summary.take() else { return };
         let (shift, layer) = (shadow.shift, shadow.layer_mut(kind));
@@ -123,7 +126,7 @@ impl Backlog {
                     Cell::single(entry.record, first_lane(entry.lanes));
                 continue;
             }
-            // Neighbours at one place are entered together.
+            // Neighbouring lanes with the same address share one entry.
             let mut rest = entry.lanes;
             while let Some(lane) = lanes(rest).next() {
                 let together = lanes(rest)

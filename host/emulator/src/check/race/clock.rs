@@ -1,4 +1,4 @@
-//! Clocks, which record the events that a thread knows to have happened.
+//! Vector clocks, which record the events that happen before a thread's current point.
 
 use std::rc::Rc;
 
@@ -8,7 +8,7 @@ use crate::program::Proxied;
 #[derive(Clone, Default)]
 pub(super) struct Clock {
     pub(super) all: Trie,
-    /// The part of that which a proxy fence has followed: in shared memory, and in global.
+    /// The part of `all` that precedes a proxy fence, for shared memory and for global memory.
     proxied: Option<Rc<[Trie; 2]>>,
 }
 
@@ -17,6 +17,7 @@ impl Clock {
         self.all.is_empty()
     }
 
+    /// Pointer equality: a cheap test that may return `false` for equal clocks.
     pub(super) fn is(&self, other: &Self) -> bool {
         self.all.is(&other.all) && self.has_same_proxied(other)
     }

@@ -9,14 +9,14 @@ use super::order::Order;
 use super::shadow::Shadow;
 use crate::lanes::{LANES, first_lane};
 
-/// Once room is short, a list keeps so many entries of blocks that have ended.
+/// Once a `Crowd` is in use, a list keeps at most this many entries from blocks that have ended.
 const MOST_ENDED: usize = 2;
 
 pub(super) struct Collector<'a, 'l> {
     old: &'a Log<'l>,
     order: &'a Order,
     pub(super) new: Log<'l>,
-    /// By their old numbers; 0 until they have been copied.
+    /// Forwarding tables from old record and link numbers to their copies, or 0 if not yet copied.
     records: Vec<u32>,
     lists: Vec<Cell>,
     kept: Vec<Entry>,
@@ -28,7 +28,8 @@ impl<'a, 'l> Collector<'a, 'l> {
         Self { old, order, new: Log::new(), records, lists, kept: Vec::new() }
     }
 
-    /// With a `crowd`, long lists leave most of their entries there. Gives the number of cells.
+    /// Copies all that `shadow` refers to, and returns the number of stored cells. If there is a
+    /// `crowd`, long lists move most of their entries to it.
     pub(super) fn copy_shadow(
         &mut self,
         shadow: &mut Shadow,
@@ -39,7 +40,7 @@ impl<'a, 'l> Collector<'a, 'l> {
         };
         let shift = shadow.shift;
         shadow.replace_cells(&mut |kind, index, cell| {
-            // No order excuses an access of these kinds, so one of them is as good as all.
+            // Accesses of these kinds conflict even when ordered, so any one entry will do.
             let needs_all = !matches!(kind, Kind::Cached | Kind::InFlight);
             if !cell.is_list() {
                 return self.copy(cell);
@@ -77,7 +78,8 @@ impl<'a, 'l> Collector<'a, 'l> {
         self.records[number as usize]
     }
 
-    /// It keeps only a thread's newest entry, and nothing behind one that will race with everything.
+    /// Copies a list, keeping only each thread's newest entry. Stops at an entry that no future
+    /// access can be ordered after, because the older ones would reveal no further race.
     fn copy_list(
         &mut self,
         list: Cell,

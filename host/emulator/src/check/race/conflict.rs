@@ -11,18 +11,19 @@ use crate::fault::Conflict;
 use crate::lanes::{ALL, LANES, Mask, first_lane, lanes};
 use crate::machine::{Phase, Touch};
 
-/// A race between `lane` and the one lane of `earlier`.
+/// A race between `lane` of the current access and the single lane in `earlier`.
 pub(super) struct Found {
     pub(super) lane: usize,
     pub(super) earlier: Entry,
     pub(super) conflict: Conflict,
 }
 
+/// The race check of one access by a warp.
 pub(super) struct Visit<'a, 'l> {
     pub(super) touch: &'a Touch<'a>,
     pub(super) kind: Kind,
     pub(super) actor: Actor,
-    /// Its number in the log.
+    /// The number of this access's record in the log.
     pub(super) record: u32,
     pub(super) shadow: &'a mut Shadow,
     pub(super) log: &'a mut Log<'l>,
@@ -37,7 +38,8 @@ struct Element {
 }
 
 impl Visit<'_, '_> {
-    /// Unless it `can_wait` in a backlog, it is added.
+    /// The general path: checks the access, and records it in the shadow memory unless `can_wait`
+    /// says that a backlog holds it.
     pub(super) fn run(&mut self, can_wait: bool) -> Result<(), Found> {
         if can_wait && self.shadow.conflicting(self.kind).next().is_none() {
             return Ok(());
@@ -61,7 +63,8 @@ impl Visit<'_, '_> {
         Ok(())
     }
 
-    /// The short way for a warp that touches 32 elements in a row, after others that did. Gives whether it was enough.
+    /// Fast path for a full warp that touches 32 consecutive elements, whose earlier accesses had
+    /// the same shape. Returns `false` if the caller must fall back to `run`.
     pub(super) fn run_dense(&mut self) -> bool {
         let (cells, size, kind) = (self.touch.cells, self.touch.access.size, self.kind);
         let is_dense = cells.mask() == ALL
@@ -91,7 +94,8 @@ impl Visit<'_, '_> {
         true
     }
 
-    /// Whether an earlier access of the same kind will race with all that this one could.
+    /// Whether `record`, an earlier access of the same kind, will race with everything that this
+    /// access could race with. If so, this access need not be recorded.
     #[inline(always)]
     fn is_enough(&self, record: u32) -> bool {
         matches!(self.kind, Kind::Read | Kind::Cached)
@@ -104,7 +108,8 @@ impl Visit<'_, '_> {
         (own.block, own.warp) == (theirs.block, theirs.warp)
     }
 
-    /// Where the lanes start. Neighbours that cannot race with each other share an element. Gives their number.
+    /// Fills in the first element that each lane touches, and returns the count. Neighbouring lanes
+    /// on the same element share an entry, unless they could race with each other.
     fn first_elements(&self, elements: &mut [Element; LANES]) -> usize {
         let (shares, mut count) = (!matches!(self.kind, Kind::Write | Kind::InFlight), 0);
         for lane in lanes(self.actor.lanes) {
@@ -120,7 +125,7 @@ impl Visit<'_, '_> {
     }
 
     fn check_all(&mut self, earlier: Kind, elements: &[Element]) -> Result<(), Found> {
-        // A cell, and a record, that have been found to come before all lanes.
+        // Cache the last cell and the last record found to happen before all of the lanes.
         let (mut passed, mut passed_record) = (Cell::EMPTY, 0);
         for &element in elements {
             let cell = self.shadow.layer(earlier).get(element.index);
@@ -142,7 +147,8 @@ impl Visit<'_, '_> {
             } else {
                 self.check(earlier, cell, element)?;
             }
-            // They all come before this write, so it stands for them. The newest stays, for one that repeats it.
+            // These reads all happen before this write, so the write subsumes them. Keep the
+            // newest, to check a later write of the same value, which cannot race with this write.
             if self.kind == Kind::Write
                 && earlier == Kind::Read
                 && cell.is_list()
@@ -161,7 +167,7 @@ impl Visit<'_, '_> {
             .is_none()
     }
 
-    /// Whether `cell` has only the one thread that touches the element now.
+    /// Whether `cell` holds just one access, by the same thread that touches the element now.
     #[inline(always)]
     fn is_own(&self, cell: Cell, element: Element) -> bool {
         cell != Cell::EMPTY
@@ -172,7 +178,7 @@ impl Visit<'_, '_> {
 
     fn add_all(&mut self, elements: &[Element]) -> Result<(), Found> {
         let (kind, record) = (self.kind, self.record);
-        // One that looks at the old value has observed the atomics before it.
+        // An atomic whose result is used has observed the earlier atomics, so it replaces them.
         let replaces = self.touch.is_result_used;
         let (checks_own_kind, mut lost) = (kind.can_race_with(kind), 0);
         for &element in elements {
@@ -211,7 +217,8 @@ impl Visit<'_, '_> {
         *self.shadow.layer_mut(self.kind).get_mut(index) = lost.unwrap_or(cell);
     }
 
-    /// A copy has been checked when it was issued. From its wait on it is a plain write.
+    /// Turns an asynchronous copy into a plain write when the thread waits for it. The copy was
+    /// already checked when it was issued.
     fn land(&mut self, elements: &[Element]) {
         for &element in elements {
             let copies = self.shadow.layer(Kind::InFlight).get(element.index);
@@ -252,7 +259,7 @@ impl Visit<'_, '_> {
         let are_strong = earlier.is_strong() && self.kind.is_strong();
         let own_block = self.log.record(self.record).moment.block;
         match (earlier, self.kind, self.touch.phase) {
-            // Compilers have several threads fetch the same bytes.
+            // Compilers let several threads copy the same source bytes to one place: not a race.
             (Kind::InFlight, _, Phase::Issued(source))
                 if self.shadow.sources.get(element.index) == fingerprint(source(lane)) =>
             {
@@ -268,7 +275,7 @@ impl Visit<'_, '_> {
                 return Ok(());
             }
             (Kind::Cached, ..) | (_, Kind::Cached, _) => return with_newest(Conflict::Cached),
-            // That one has been held against the older ones.
+            // The newest entry is from this block, and was itself checked against the older ones.
             _ if are_strong
                 && earlier == self.kind
                 && self.log.record(newest.record).moment.block == own_block =>
@@ -321,7 +328,8 @@ impl Visit<'_, '_> {
         Ok(())
     }
 
-    /// Whether `lane` writes what the element already has. Whichever of two equal writes wins, the result is the same.
+    /// Whether `lane` writes the value that the element already holds. Two equal writes are not a
+    /// race, because the result is the same whichever wins.
     fn repeats(&self, lane: usize, index: usize) -> bool {
         let (Some(stored_byte), cells) = (self.touch.stored_byte, self.touch.cells) else {
             return false;
@@ -338,7 +346,8 @@ impl Visit<'_, '_> {
         })
     }
 
-    /// The time of the last strong read that comes before `actor`. The strong writes that it saw do so too.
+    /// The time of the element's last strong read that happens before `actor`. The strong writes
+    /// which that read observed also count as happening before `actor`.
     fn last_observation(&self, actor: Actor, element: Element) -> Time {
         let reads = self.log.entries(self.shadow.layer(Kind::StrongRead).get(element.index));
         let moments = reads.map(|entry| (self.log.record(entry.record).moment, entry.lanes));
@@ -356,7 +365,7 @@ impl Visit<'_, '_> {
     }
 }
 
-/// What a cell can hold of an address.
+/// Hashes a copy's source address to the 32 bits that fit in a cell.
 fn fingerprint(address: u64) -> Cell {
     Cell((address.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32)
 }

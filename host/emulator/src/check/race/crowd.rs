@@ -1,9 +1,9 @@
-//! The accesses that did not fit in a buffer's lists.
+//! A conservative summary of the accesses that did not fit in a buffer's per-element lists.
 //!
-//! When very many blocks touch the same elements and then release, each element would have to list them all.
-//! Instead the element is marked, and the buffer keeps the last such access of each warp. Any access that
-//! could race with a marked element must come after all the kept accesses. This gives false positives for a
-//! few correct kernels, but misses no race.
+//! When very many blocks touch the same elements and then release, each element would have to list
+//! them all. Instead the element is marked, and the buffer keeps the last such access of each warp.
+//! Any access that could race with a marked element must come after all the kept accesses. This
+//! gives false positives for a few correct kernels, but misses no race.
 
 use std::collections::BTreeMap;
 
@@ -15,19 +15,21 @@ use super::order::Order;
 use crate::lanes::{Mask, lanes};
 use crate::machine::Touch;
 
-/// Marks are for words, however narrow the elements are.
+/// Marks cover 4-byte words, however narrow the shadow memory's elements are.
 const WORD_SHIFT: u32 = 2;
 
+/// The accesses that the garbage collector has evicted from one buffer's lists.
 #[derive(Default)]
 pub(super) struct Crowd<'l> {
-    /// Each cell has a bit for each kind of access that the lists of its word lack.
+    /// For each word, a bit for each kind of access that has been evicted from its lists.
     marks: Layer,
-    /// By block and warp.
+    /// The newest evicted access of each warp, keyed by block and warp.
     members: BTreeMap<(u32, u16), Member<'l>>,
-    /// The lanes that have been found to come after all members, by block and warp.
+    /// A cache of the lanes known to be ordered after all members, keyed by block and warp.
     cleared: BTreeMap<(u32, u16), Mask>,
 }
 
+/// An access by some lanes of a warp. It owns its record, so it outlives garbage collection.
 #[derive(Clone, Copy)]
 pub(super) struct Member<'l> {
     pub(super) record: Record<'l>,
@@ -45,14 +47,14 @@ impl<'l> Crowd<'l> {
         self.cleared.clear();
     }
 
-    /// For the element at `index`, which has two to the power of `shift` bytes.
+    /// Marks the element at `index`, which is `1 << shift` bytes wide.
     pub(super) fn mark(&mut self, kind: Kind, index: usize, shift: u32) {
         for word in words(index << shift, 1 << shift) {
             self.marks.get_mut(word).0 |= 1 << kind as usize;
         }
     }
 
-    /// A lane of `actor` that may race with a member, and one lane of that member.
+    /// Returns a lane of `actor` that may race with a member, and that member narrowed to one lane.
     #[inline]
     pub(super) fn clash(
         &mut self,
@@ -79,7 +81,7 @@ impl<'l> Crowd<'l> {
             && words(position, len).any(|word| is_conflicting(self.marks.get(word)))
     }
 
-    /// The same as `clash`, for lanes that touch what is marked.
+    /// Like `clash`, when all lanes of `actor` are known to touch marked words.
     pub(super) fn unordered(&mut self, actor: Actor, order: &Order) -> Option<(usize, Member<'l>)> {
         let own = order.moment(actor);
         let cleared = self.cleared.get(&(own.block, own.warp)).copied().unwrap_or(0);

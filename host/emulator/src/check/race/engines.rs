@@ -1,8 +1,8 @@
-//! A block's engines: the units that run bulk copies or matrix products asynchronously for its threads.
+//! A block's engines: the units that run its bulk copies and matrix products asynchronously.
 //!
-//! One engine's accesses end in the order in which they were started. So an engine has an entry in the
-//! clocks, like a warp, and a wait for the engine is ordered after all the work that it was given before
-//! some time.
+//! One engine's accesses end in the order in which they were started. So an engine has an entry in
+//! the vector clocks, like a warp, and a wait for the engine is ordered after all the work that the
+//! engine was given before some time.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -10,42 +10,47 @@ use super::clock::Clock;
 use crate::device::MAX_THREADS;
 use crate::lanes::LANES;
 
-/// A wait can leave no more groups than this, in practice. Older ones are merged.
+/// How many commit groups are remembered. In practice no wait leaves more than this pending. Older
+/// groups are covered by the oldest one that is kept.
 const MOST_GROUPS: usize = 256;
 
 const THREADS: usize = MAX_THREADS as usize;
 
+/// The number of the engine that runs a warp's `wgmma`s.
 pub(super) fn products_of(warp: usize) -> usize {
     LANES + warp
 }
 
-/// A thread can wait for the reads of its copies alone, so those have an engine of their own.
+/// The number of the engine that runs a thread's bulk copies. A thread can wait for just the reads
+/// of its copies, so the reads have a separate engine.
 pub(super) fn copies_of(thread: usize, reads: bool) -> usize {
     2 * LANES + 2 * thread + usize::from(reads)
 }
 
 #[derive(Default)]
 pub(super) struct Engines {
-    /// By the address of each `mbarrier`.
+    /// The engine number and state of each `mbarrier`, keyed by its address.
     barriers: BTreeMap<u32, (usize, Gate)>,
-    /// That of the cluster's barrier, in its first block.
+    /// The state of the cluster's barrier. Only the cluster's first block uses this field.
     pub(super) cluster: Gate,
-    /// By thread: the groups that it has committed, as they will be when they have read, and when they have ended.
+    /// Each thread's committed groups of bulk copies. A group has two clocks: one for when its
+    /// reads have finished, and one for when the whole group has.
     pub(super) copies: BTreeMap<usize, Groups<[Clock; 2]>>,
-    /// By warp.
+    /// Each warp's committed groups of `wgmma`s.
     pub(super) products: BTreeMap<usize, Groups<Clock>>,
 }
 
-/// A barrier with phases.
+/// The vector clocks of a barrier with phases: an `mbarrier`, or the cluster's barrier.
 #[derive(Default)]
 pub(super) struct Gate {
-    /// What has been released there, and what had been when a phase last ended.
+    /// All that has been released at the barrier so far.
     pub(super) gathered: Clock,
+    /// The value of `gathered` when the last phase ended, which is what a wait acquires.
     pub(super) passed: Clock,
 }
 
 impl Engines {
-    /// With the number of the engine whose copies signal it.
+    /// Returns the number of the engine whose copies signal an `mbarrier`, and the barrier's state.
     pub(super) fn barrier(&mut self, address: u32) -> (usize, &mut Gate) {
         let next = copies_of(THREADS, false) + self.barriers.len();
         let (engine, gate) =
@@ -54,7 +59,7 @@ impl Engines {
     }
 }
 
-/// Each has what all before it have.
+/// The most recent commit groups, newest first. Each group's clock includes all earlier groups.
 #[derive(Default)]
 pub(super) struct Groups<T> {
     count: u32,
@@ -70,11 +75,12 @@ impl<T> Groups<T> {
         self.count += 1;
     }
 
-    /// The last of the first `count`.
+    /// Returns the last of the first `count` groups that were committed.
     pub(super) fn up_to(&self, count: u32) -> Option<&T> {
         self.before_newest(self.count.saturating_sub(count))
     }
 
+    /// Returns the last group that has ended if only the `newest` most recent are still pending.
     pub(super) fn before_newest(&self, newest: u32) -> Option<&T> {
         self.newest.get(newest as usize).or(self.newest.back()).filter(|_| newest < self.count)
     }

@@ -1,8 +1,8 @@
 //! The memory word that implements the grid barrier of a cooperative launch.
 //!
-//! A slow block may still poll the word for one barrier when a fast block has arrived at the next. By luck
-//! alone, the slow block would then be ordered after all that the fast block did in between. So arrivals are
-//! held back until all blocks have arrived.
+//! A slow block may still poll the word for one barrier when a fast block has arrived at the next.
+//! By luck alone, the slow block would then be ordered after all that the fast block did in
+//! between. So arrivals are held back until all blocks have arrived.
 
 use super::clock::Clock;
 use super::releases::RegionKey;
@@ -22,7 +22,7 @@ impl GridBarrier {
         (region != 0).then(|| Self { region, blocks, arrivals: 0, gathered: Clock::default() })
     }
 
-    /// After the last block's arrival, gives what all have released.
+    /// Records a block's arrival. After the last arrival, returns what all blocks have released.
     pub(super) fn arrive(&mut self, released: &Clock) -> Option<&Clock> {
         self.gathered.join(released);
         self.arrivals += 1;

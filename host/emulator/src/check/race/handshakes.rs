@@ -10,6 +10,7 @@ use crate::machine::{BarrierId, Engine, Handshake};
 use crate::program::{Effect, Proxied, WARPGROUP};
 
 impl Order {
+    /// Applies a synchronisation event to the vector clocks.
     pub(super) fn shake(&mut self, actor: Actor, handshake: Handshake) {
         let (now, first) = (self.tick(actor.seat), self.cluster(actor.seat).start);
         self.seats[actor.seat].has_knowledge = true;
@@ -52,7 +53,8 @@ impl Order {
         }
     }
 
-    /// When `engine` starts an access for the one lane of `actor`.
+    /// Notes that `engine` starts an access for the single lane of `actor`, and returns the moment
+    /// of that access.
     pub(super) fn start(&mut self, actor: Actor, engine: Engine, effect: Effect) -> Moment {
         self.seats[actor.seat].has_knowledge = true;
         let engine = match engine {
@@ -61,7 +63,7 @@ impl Order {
                 copies_of(actor.warp * LANES + first_lane(actor.lanes), effect == Effect::Read)
             }
             Engine::Barrier(barrier) => {
-                // Whoever waits for the copy also comes after all that the copy does.
+                // Whoever waits for the copy is also ordered after all that precedes the copy.
                 let now = self.tick(actor.seat);
                 let past = self.released(actor, true, now);
                 self.gate(actor, barrier).gathered.join(&past);
@@ -71,7 +73,7 @@ impl Order {
         Moment { warp: engine as u16, ..self.moment(actor) }
     }
 
-    /// Now, for the engine of `barrier`.
+    /// Returns the current moment of the engine whose copies signal `barrier`.
     pub(super) fn moment_at(&mut self, actor: Actor, barrier: BarrierId) -> Moment {
         let seat = self.cluster(actor.seat).start + barrier.rank;
         let (warp, _) = self.seats[seat].engines.barrier(barrier.address);
@@ -83,7 +85,8 @@ impl Order {
         self.seats[seat].engines.barrier(barrier.address).1
     }
 
-    /// An arrival that is not its own fence passes on what an earlier fence has released.
+    /// Returns the clock that an arrival releases. An arrival without release semantics of its own
+    /// passes on only what an earlier fence has released.
     fn released(&self, actor: Actor, is_own_fence: bool, now: Time) -> Clock {
         let seat = &self.seats[actor.seat];
         if is_own_fence {
@@ -139,7 +142,8 @@ impl Order {
         self.receive(actor, &ended, true);
     }
 
-    /// A `wgmma` is the work of its whole warpgroup: in CUTLASS, one thread waits and then frees the stage for all.
+    /// A wait covers the `wgmma`s of the whole warpgroup. CUTLASS relies on this: one thread waits,
+    /// and then frees the pipeline stage for all.
     fn await_products(&mut self, actor: Actor, count: u32) {
         let (first, mut ended) = (actor.warp / WARPGROUP * WARPGROUP, Clock::default());
         let of_warps = self.seats[actor.seat].engines.products.range(first..first + WARPGROUP);

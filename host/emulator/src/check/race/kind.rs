@@ -12,13 +12,13 @@ pub(super) enum Kind {
     Cached,
     /// An asynchronous copy that has not been waited for.
     InFlight,
-    /// Atomic or volatile, for every thread that can reach the memory.
+    /// Atomic or volatile, with a scope that includes every thread that can reach the memory.
     StrongRead,
     StrongWrite,
-    /// Atomic only within a block, in global memory or in another block's.
+    /// Atomic with block scope, in global memory or in another block's shared memory.
     BlockRead,
     BlockWrite,
-    /// By an engine. Only a reduction is strong.
+    /// An access by a bulk copy or a `wgmma`. Only `EngineUpdate`, a reduction, is strong.
     EngineRead,
     EngineWrite,
     EngineUpdate,
@@ -39,7 +39,7 @@ impl Kind {
         Self::EngineUpdate,
     ];
 
-    /// `None` for one that cannot race.
+    /// Returns `None` for an access that cannot race.
     pub(super) fn of(touch: &Touch<'_>) -> Option<Self> {
         let reads = touch.access.effect == Effect::Read;
         let is_beyond_block = matches!(touch.region.name, Name::Global(_) | Name::Peer(..));
@@ -85,7 +85,7 @@ impl Kind {
         matches!(self, Self::BlockRead | Self::BlockWrite)
     }
 
-    /// Whether it is enough that an access of the `earlier` kind has happened before.
+    /// Whether happens-before is enough to rule out a race with an access of the `earlier` kind.
     pub(super) fn goes_by_order_after(self, earlier: Self) -> bool {
         self != Self::Cached && !matches!(earlier, Self::InFlight | Self::Cached)
     }
@@ -97,7 +97,7 @@ impl Kind {
     }
 }
 
-/// By kind: a bit for each other kind that it can race with.
+/// For each kind, a bit mask of the other kinds that it can race with.
 pub(super) const CONFLICTING: [u32; Kind::ALL.len()] = {
     let (mut table, mut pair) = ([0; Kind::ALL.len()], 0);
     while pair < table.len() * table.len() {

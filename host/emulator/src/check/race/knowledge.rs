@@ -1,13 +1,13 @@
-//! The ordering that a warp's threads have acquired from other threads, and what they would pass on.
+//! The vector clocks of a warp's threads: what they have acquired, and what they would release.
 
 use super::clock::Clock;
 use crate::lanes::{ALL, Mask};
 
-/// One clock for the threads of the same block, one for those of the same cluster, and one for all.
+/// A vector clock for each scope: block, cluster and device.
 #[derive(Clone, Default)]
 pub(super) struct Scoped {
     pub(super) block: Clock,
-    /// It stays empty in a launch without clusters.
+    /// Stays empty in a launch without clusters.
     pub(super) cluster: Clock,
     pub(super) device: Clock,
 }
@@ -24,7 +24,7 @@ impl Scoped {
         }
     }
 
-    /// Puts `past` in place for those that `audience` takes in.
+    /// Sets the block's clock to `past`, and also that of each wider scope in `audience`.
     pub(super) fn set(&mut self, past: Clock, audience: Audience) {
         if audience.cluster {
             self.cluster.clone_from(&past);
@@ -36,20 +36,21 @@ impl Scoped {
     }
 }
 
-/// Who a scope takes in, beyond the block.
+/// The scopes beyond the block that a release or an acquire reaches.
 #[derive(Clone, Copy)]
 pub(super) struct Audience {
     pub(super) cluster: bool,
     pub(super) device: bool,
 }
 
+/// A thread's vector clocks.
 #[derive(Clone, Default)]
 pub(super) struct Knowledge {
-    /// What has happened before now.
+    /// The events that happen before the thread's current point.
     pub(super) acquired: Clock,
     /// The releases that strong reads have seen. A fence acquires them.
     pub(super) observed: Scoped,
-    /// What had happened at the last fence. A strong write releases it.
+    /// The events that happened before the thread's last fence. A strong write releases them.
     pub(super) fenced: Scoped,
 }
 
@@ -71,7 +72,7 @@ impl Knowledge {
     }
 }
 
-/// The lanes of a warp, in groups that know the same. Mostly there is only one.
+/// A warp's lanes, partitioned into groups with the same clocks. Usually there is only one group.
 pub(super) struct Groups(Vec<(Mask, Knowledge)>);
 
 impl Groups {
@@ -79,7 +80,7 @@ impl Groups {
         Self(vec![(ALL, Knowledge::default())])
     }
 
-    /// Each group that has some of `lanes`, with those.
+    /// Yields each group that overlaps `lanes`, with the mask of the overlap.
     pub(super) fn of(&self, lanes: Mask) -> impl Iterator<Item = (Mask, &Knowledge)> {
         self.0
             .iter()
@@ -87,7 +88,7 @@ impl Groups {
             .filter(|&(own, _)| own != 0)
     }
 
-    /// First it splits the groups that also have other lanes.
+    /// Like `of`, but first splits the groups that also have other lanes, so those stay unchanged.
     pub(super) fn of_mut(&mut self, lanes: Mask) -> impl Iterator<Item = (Mask, &mut Knowledge)> {
         for index in 0..self.0.len() {
             let (own, knowledge) = &mut self.0[index];
@@ -103,7 +104,7 @@ impl Groups {
             .map(|(own, knowledge)| (*own, knowledge))
     }
 
-    /// Adds what `lanes` know to `pool`.
+    /// Joins the clocks of `lanes` into `pool`.
     pub(super) fn contribute(&self, lanes: Mask, pool: &mut Knowledge) {
         self.of(lanes).for_each(|(_, knowledge)| pool.join(knowledge));
     }

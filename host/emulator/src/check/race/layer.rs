@@ -1,4 +1,4 @@
-//! The cells of one region for one kind of access. Only the pages that are touched take memory.
+//! The shadow cells of one region for one kind of access. Pages are allocated on first use.
 
 use std::ops::Range;
 
@@ -10,15 +10,16 @@ const PAGE: usize = 256;
 type Cells = Box<[Cell; PAGE]>;
 
 enum Page {
-    /// For as long as only whole warps touch 32 elements in a row: the record of each such run, or 0.
+    /// The compact form, used while only full warps touch aligned runs of 32 elements. It holds the
+    /// record of each run, or 0.
     Runs([u32; PAGE / LANES]),
     Cells(Cells),
 }
 
-/// What 32 cells in a row have.
+/// A summary of 32 consecutive cells.
 pub(super) enum Run {
     Empty,
-    /// Each lane of this record, in order.
+    /// Cell `i` holds lane `i` of this record.
     Warp(u32),
     Mixed,
 }
@@ -42,7 +43,7 @@ impl Run {
 #[derive(Default)]
 pub(super) struct Layer {
     pages: Vec<Option<Box<Page>>>,
-    /// The indices of those that exist.
+    /// The indices of the allocated pages.
     used: Vec<usize>,
 }
 
@@ -67,6 +68,7 @@ impl Page {
         cells
     }
 
+    /// Expands the compact form to one cell for each element.
     #[cold]
     fn spell_out(&mut self) {
         *self = Self::Cells(Box::new(std::array::from_fn(|index| self.get(index))));
@@ -144,7 +146,7 @@ impl Layer {
         }
     }
 
-    /// It keeps its pages, since the next block will need the same.
+    /// Empties all cells. The pages stay allocated, since the next block will need the same ones.
     pub(super) fn clear(&mut self) {
         for &number in &self.used {
             match self.pages[number].as_deref_mut() {
@@ -155,7 +157,7 @@ impl Layer {
         }
     }
 
-    /// In order, each with the index of its first cell.
+    /// Yields the allocated pages in order, each with the index of its first cell.
     fn pages(&self) -> impl Iterator<Item = (usize, &Page)> {
         self.pages
             .iter()
@@ -163,7 +165,7 @@ impl Layer {
             .filter_map(|(number, page)| Some((number * PAGE, page.as_deref()?)))
     }
 
-    /// With `1 << by` cells for each of these.
+    /// Returns a copy in which each cell is split into `1 << by` equal cells.
     pub(super) fn divided(&self, by: u32) -> Self {
         let mut finer = Self::default();
         for index in self.ranges().into_iter().flatten() {
@@ -174,7 +176,7 @@ impl Layer {
         finer
     }
 
-    /// Gives the number of cells that it has stored.
+    /// Maps every stored cell through `new`, and returns their number. A compact run counts as one.
     pub(super) fn replace_cells(&mut self, new: &mut impl FnMut(usize, Cell) -> Cell) -> usize {
         let mut count = 0;
         for (number, page) in self.pages.iter_mut().enumerate() {

@@ -1,7 +1,8 @@
 //! The log of past accesses, to which shadow cells refer.
 //!
-//! There is one record for all lanes of an instruction, and for all rounds of a loop that nothing orders. A
-//! cell is four bytes: one lane of a record, or a list of them. Lists never change, so cells can share them.
+//! One record serves all lanes of an instruction, and all iterations of a loop that has no
+//! synchronisation. A cell is four bytes: either one lane of a record, or a linked list of entries.
+//! Lists are immutable, so cells can share them.
 
 use super::moment::{Actor, Moment};
 use super::order::Order;
@@ -30,7 +31,7 @@ impl Cell {
     pub(super) const EMPTY: Self = Self(0);
     pub(super) const LIST: u32 = 1 << 31;
 
-    /// Records count from 1.
+    /// A cell with one lane of one record. Records are numbered from 1, so that 0 means empty.
     #[inline(always)]
     pub(super) fn single(record: u32, lane: usize) -> Self {
         Self(record * LANES as u32 + lane as u32)
@@ -41,24 +42,25 @@ impl Cell {
         self.0 & Self::LIST != 0
     }
 
-    /// Unless it is a list, its record, or 0 if it is empty. A list gives a number that no record has.
+    /// Returns the record of a single-entry cell, or 0 if the cell is empty. For a list, returns a
+    /// number that no record has.
     #[inline(always)]
     pub(super) fn record(self) -> u32 {
         self.0 / LANES as u32
     }
 }
 
-/// No more records fit a cell.
+/// The limit on record numbers that a cell can encode.
 const MOST_RECORDS: usize = Cell::LIST as usize / LANES;
 
-/// The slots of each of the two caches.
+/// The number of slots in each of the log's two caches.
 const CACHED: usize = 1 << 10;
 
 #[derive(Default)]
 pub(super) struct Log<'l> {
     pub(super) records: Vec<Record<'l>>,
     pub(super) links: Vec<(Entry, Cell)>,
-    /// By a hash: records that may serve again, and lists that have been made.
+    /// Direct-mapped caches of recent records and list links, so that equal ones are reused.
     recent_records: Vec<u32>,
     recent_links: Vec<u32>,
 }
@@ -72,7 +74,7 @@ impl<'l> Log<'l> {
         self.records.len() + 1 >= MOST_RECORDS
     }
 
-    /// In records and links.
+    /// The total number of records and links.
     pub(super) fn size(&self) -> usize {
         self.records.len() + self.links.len()
     }
@@ -82,7 +84,7 @@ impl<'l> Log<'l> {
         &self.records[number as usize - 1]
     }
 
-    /// Gives its number. An equal record from `since` on serves instead.
+    /// Adds a record and returns its number. An equal record made at or after `since` is reused.
     pub(super) fn add_record(&mut self, new: Record<'l>, since: u64) -> u32 {
         let slot = slot(u64::from(new.origin.ptx_line) << 5 | u64::from(new.moment.warp));
         let key = |record: &Record<'_>| {
@@ -104,7 +106,7 @@ impl<'l> Log<'l> {
         self.records.len() as u32
     }
 
-    /// The newest entry, and the others.
+    /// Returns the newest entry of `cell` and the rest of its list, or `None` if it is empty.
     #[inline(always)]
     pub(super) fn split(&self, cell: Cell) -> Option<(Entry, Cell)> {
         if cell.is_list() {
@@ -139,8 +141,8 @@ impl<'l> Log<'l> {
         Cell(*recent | Cell::LIST)
     }
 
-    /// `cell` with an access by `actor`, and without the newest entries that this makes needless: whatever
-    /// would race with one that has happened before it would also race with it.
+    /// Returns `cell` with an access by `actor` added. Drops the newest entries that happen before
+    /// this access, because whatever would race with them would also race with this access.
     #[inline]
     pub(super) fn with_access(
         &mut self,

@@ -1,9 +1,9 @@
 //! Finds data races: two unordered accesses to one byte, at least one of them a write.
 //!
-//! `order` tracks the happens-before relation of PTX's memory model. A `shadow` has a cell for each element
-//! of memory, which names earlier accesses in the `log`. `conflict` checks a new access against those
-//! earlier ones. So the verdict does not depend on the order in which the emulator happened to run the
-//! threads.
+//! `order` tracks the happens-before relation of PTX's memory model, with vector clocks. The
+//! `shadow` memory has a cell for each element, which refers to earlier accesses in the `log`.
+//! `conflict` checks a new access against those earlier ones. So the verdict does not depend on the
+//! order in which the emulator happened to run the threads.
 
 mod backlog;
 mod clock;

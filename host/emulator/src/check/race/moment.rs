@@ -6,28 +6,30 @@ use crate::lanes::{LANES, Mask};
 /// Some lanes of a running warp.
 #[derive(Clone, Copy)]
 pub(super) struct Actor {
+    /// The slot that the warp's block occupies while it runs. Later blocks reuse the slot.
     pub(super) seat: usize,
     pub(super) warp: usize,
     pub(super) lanes: Mask,
 }
 
-/// When a warp did something, or started it.
+/// Which warp or engine made or started an access, and when: an epoch, in vector clock terms.
 #[derive(Clone, Copy)]
 pub(super) struct Moment {
     pub(super) time: Time,
     pub(super) block: u32,
-    /// The numbers after those of a block's warps stand for its engines.
+    /// Numbers from `LANES` up denote the block's engines, not warps.
     pub(super) warp: u16,
 }
 
 impl Moment {
-    /// Then no barrier orders it, but only a wait for that engine.
+    /// Whether an engine made the access. If so, only a wait for that engine orders the access; a
+    /// barrier does not.
     #[inline(always)]
     pub(super) fn is_of_engine(self) -> bool {
         usize::from(self.warp) >= LANES
     }
 
-    /// Those of `lanes` of which `known` does not have what they did at this moment.
+    /// Returns those of `lanes` whose events at this moment the clock `known` does not cover.
     #[inline]
     pub(super) fn unknown_to(self, known: &Trie, mut lanes: Mask) -> Mask {
         if known.is_empty() {

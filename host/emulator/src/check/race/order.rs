@@ -1,10 +1,12 @@
 //! The happens-before relation of PTX's memory model.
 //!
-//! Barriers order the threads that meet at them. Otherwise a thread must release, by a fence and then a strong
-//! write, and another acquire, by a strong read and then a fence. An access can be its own fence. Between two
-//! blocks, all four need the scope of the device.
+//! Barriers order the threads that meet at them. Otherwise one thread must release, with a fence
+//! and then a strong write, and another must acquire, with a strong read and then a fence. An
+//! access with `.release` or `.acquire` is its own fence. Between two blocks, all four operations
+//! need device scope.
 //!
-//! Lanes that synchronise in one instruction all learn what any of them does.
+//! Lanes that synchronise in the same instruction count as one thread: each acquires what any of
+//! them acquires.
 
 use std::ops::Range;
 
@@ -23,7 +25,8 @@ pub(super) struct Order {
     now: Time,
     blocks_in_cluster: usize,
     pub(super) seats: Vec<Seat>,
-    /// By block: no other can ever learn of what it did from this time on.
+    /// For each block, the time from which its events were never released, so no other block can
+    /// acquire them. It is `Time::MAX` until the block's cluster ends.
     private_from: Vec<Time>,
     releases: Releases,
     grid_barrier: Option<GridBarrier>,
@@ -47,13 +50,14 @@ impl Order {
         (seat.block, seat.met) = (block, 0);
     }
 
-    /// The seats of the cluster that has this one.
+    /// Returns the seats of the cluster that contains `seat`.
     pub(super) fn cluster(&self, seat: usize) -> Range<usize> {
         let first = seat - seat % self.blocks_in_cluster;
         first..first + self.blocks_in_cluster
     }
 
-    /// Any of its blocks may have released what another did.
+    /// Sets `private_from` for each block of a cluster that has ended. All get the cluster's latest
+    /// release, because any block may have released another block's events.
     pub(super) fn end_cluster(&mut self, seats: Range<usize>) {
         let seats = &self.seats[seats];
         let released = seats.iter().map(|seat| seat.released).max().unwrap_or(0);
@@ -73,7 +77,8 @@ impl Order {
         Moment { time: self.now, block: self.seats[actor.seat].block, warp: actor.warp as u16 }
     }
 
-    /// What the threads of a block have done since this time is all ordered alike.
+    /// When any thread of the block last synchronised. A thread's accesses since then are all
+    /// ordered in the same way, so they can share a record.
     pub(super) fn last_synchronised(&self, seat: usize) -> Time {
         self.seats[seat].synchronised
     }
@@ -82,13 +87,15 @@ impl Order {
         self.private_from[block as usize] != Time::MAX
     }
 
-    /// Whether it will never happen before anything that is still to come.
+    /// Whether `moment` can never happen before any future access, because its block has ended
+    /// without releasing it.
     #[inline]
     pub(super) fn is_lost(&self, moment: Moment) -> bool {
         moment.time >= self.private_from[moment.block as usize]
     }
 
-    /// A lane of `actor` and one of `theirs`, if what the second did at `moment` is not before the first's now.
+    /// The happens-before test. Returns a lane of `actor` and a lane of `theirs` such that the
+    /// second's event at `moment` does not happen before the first's current point, if any.
     #[inline]
     pub(super) fn unordered(
         &self,
@@ -114,7 +121,8 @@ impl Order {
         })
     }
 
-    /// Whether a fence would put it before.
+    /// Whether `actor` has observed a release of the access at `moment`, so that only an acquiring
+    /// fence is missing.
     pub(super) fn has_observed(&self, actor: Actor, moment: Moment, theirs: Mask) -> bool {
         let mut groups = self.seats[actor.seat].warps[actor.warp].groups.of(actor.lanes);
         groups.any(|(_, Knowledge { observed, .. })| {
@@ -124,7 +132,7 @@ impl Order {
         })
     }
 
-    /// Whether a proxy fence lies between that and the one lane of `actor`.
+    /// Whether a proxy fence lies between the access at `moment` and the single lane of `actor`.
     pub(super) fn is_proxied(
         &self,
         actor: Actor,
@@ -162,7 +170,8 @@ impl Order {
         }
     }
 
-    /// After a strong access. It can only have released beyond its cluster, or acquired from there, if it `is_global`.
+    /// Does the release and acquire of a strong access. Only an access that `is_global` can
+    /// synchronise beyond its cluster. `looks` says whether the thread uses the value it read.
     pub(super) fn synchronise(
         &mut self,
         actor: Actor,
@@ -178,7 +187,7 @@ impl Order {
             ordering.scope.min(Scope::Cluster)
         });
         if effect != Effect::Read {
-            // So that a read which comes later is seen to.
+            // Advance the time, so that a later read gets a later timestamp than this write.
             self.now += 1;
             if ordering.releases || self.seats[actor.seat].has_knowledge {
                 self.release(actor, audience, ordering.releases, &places());
@@ -246,7 +255,8 @@ impl Order {
         }
     }
 
-    /// Threads that meet also share their fences and what they have observed, so one can act for all.
+    /// Applies a barrier. The threads that meet also share their fences and the releases that they
+    /// have observed, so one thread can release or acquire for all.
     pub(super) fn meet(&mut self, seat: usize, gathering: Gathering) {
         let now = self.tick(seat);
         let seat = &mut self.seats[seat];

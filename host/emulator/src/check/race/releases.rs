@@ -1,4 +1,4 @@
-//! What has been released at each place in memory, for whoever reads it.
+//! The vector clock released at each memory location, for a later read of it to acquire.
 
 use std::collections::BTreeMap;
 
@@ -7,15 +7,16 @@ use super::clock::Clock;
 /// The address of an allocation, or a number for a shared variable of one block.
 pub(super) type RegionKey = u64;
 
-/// Where some lanes of one instruction are in a region.
+/// The locations within one region that the lanes of one instruction touch.
 pub(super) struct Places {
     pub(super) region: RegionKey,
-    /// Without repeats in a row.
+    /// Consecutive duplicates are removed.
     pub(super) positions: Vec<usize>,
 }
 
-/// Beyond so many places, a region keeps one clock for all. With a lock for each bucket of a large table, the
-/// clocks would otherwise drift apart, and joining them would take quadratic time.
+/// Beyond this many locations, a region keeps one clock for all of them. With a lock for each
+/// bucket of a large table, the clocks would otherwise diverge, and joining them would take
+/// quadratic time.
 const SEPARATE_PLACES: usize = 64;
 
 #[derive(Default)]
@@ -24,7 +25,7 @@ pub(super) struct Releases(BTreeMap<RegionKey, InRegion>);
 #[derive(Default)]
 struct InRegion {
     by_position: BTreeMap<usize, Clock>,
-    /// Every place counts as having this. Once it has anything, no place has a clock of its own.
+    /// A clock that applies to every location. Once it is non-empty, `by_position` stays empty.
     anywhere: Clock,
 }
 
@@ -44,7 +45,7 @@ impl Releases {
             }
             return region.anywhere.join(clock);
         }
-        // Neighbours that had one clock go on sharing one.
+        // Neighbouring locations that shared a clock keep sharing one, which saves joins.
         let (mut before, mut after) = (Clock::default(), clock.clone());
         for &position in &places.positions {
             let own = region.by_position.entry(position).or_default();

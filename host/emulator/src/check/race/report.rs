@@ -12,13 +12,14 @@ use crate::program::{Access, Effect, Origin};
 
 pub(super) struct Reporter<'l> {
     shape: Shape,
-    /// By block and warp: its last wait at an `mbarrier`, if that waited for no new phase.
+    /// Each warp's last `mbarrier` wait, if it was stale (it waited for no new phase), keyed by
+    /// block and warp.
     stale_waits: BTreeMap<(u32, u16), &'l Origin>,
 }
 
-/// The second of two accesses.
+/// The second of two accesses that race.
 pub(super) struct Later {
-    /// That of the warp which made it or started it.
+    /// The moment of the warp that made or started the access.
     pub(super) moment: Moment,
     pub(super) access: Access,
     pub(super) place: Place,
@@ -44,7 +45,8 @@ impl<'l> Reporter<'l> {
     pub(super) fn race(&self, later: Later, earlier: Member<'l>, conflict: Conflict) -> Cause {
         let Record { moment, access, origin } = earlier.record;
         let thread = || self.shape.thread_index(moment.warp.into(), first_lane(earlier.lanes));
-        // A wrong parity lets a reader in too soon more often than a writer, whose first waits are always stale.
+        // Suspect the reader first. A wrong parity lets a reader in too soon more often than a
+        // writer, and a writer's first waits are always stale.
         let suspects = if access.effect == Effect::Read {
             [moment, later.moment]
         } else {

@@ -7,32 +7,36 @@ use super::releases::Releases;
 use super::trie::{Time, Who};
 use crate::lanes::{ALL, Mask};
 
+/// The slot that a block occupies while it runs. Later blocks reuse it.
 #[derive(Default)]
 pub(super) struct Seat {
     pub(super) block: u32,
-    /// When all its threads last met, when any last synchronised, and when any last released to the device.
+    /// When the whole block last met at a barrier.
     pub(super) met: Time,
+    /// When any of the block's threads last synchronised.
     pub(super) synchronised: Time,
+    /// When any of the block's threads last released at device scope.
     pub(super) released: Time,
     pub(super) warps: Vec<Warp>,
-    /// Until some thread has, barriers have nothing to pass on.
+    /// Whether any thread may have non-empty clocks. Until then, barriers have nothing to join.
     pub(super) has_knowledge: bool,
-    /// What its threads release to each other.
+    /// The block-scope releases of this block's threads.
     pub(super) releases: Releases,
-    /// What those of its cluster do, if it is the first there.
+    /// The cluster-scope releases of the whole cluster. Only its first block uses this field.
     pub(super) cluster_releases: Releases,
-    /// By barrier: what the warps that did not wait have left there.
+    /// For each barrier, the clocks of the warps that have arrived without waiting.
     pub(super) arrivals: [Knowledge; 16],
     pub(super) engines: Engines,
 }
 
 pub(super) struct Warp {
-    /// When all its lanes last met.
+    /// When all lanes of the warp last met at a warp-level barrier.
     pub(super) met: Time,
     pub(super) groups: Groups,
 }
 
-/// What the lanes of a warp know without a clock.
+/// The events that precede a warp's lanes through program order and through whole-block or
+/// whole-warp barriers. Timestamps describe these, so they need no vector clock.
 #[derive(Clone, Copy)]
 pub(super) struct OwnPast {
     block: u32,
@@ -53,7 +57,7 @@ impl Seat {
         }
     }
 
-    /// All that has happened before `now` for any of the lanes.
+    /// Returns the clock of all events that happen before `now` for any of `lanes`.
     pub(super) fn past(&self, warp: usize, lanes: Mask, now: Time) -> Clock {
         let mut acquired = Clock::default();
         for (_, knowledge) in self.warps[warp].groups.of(lanes) {

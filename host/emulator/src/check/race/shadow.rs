@@ -1,4 +1,4 @@
-//! A cell for each element of a region, and each kind of access.
+//! Shadow memory: a cell for each element of a region and each kind of access.
 
 use std::ops::Range;
 
@@ -7,16 +7,16 @@ use super::layer::Layer;
 use super::log::Cell;
 use crate::lanes::lanes;
 
-/// An element is as wide as the narrowest access so far, up to two to this power.
+/// An element is as wide as the narrowest access so far, but at most `1 << WIDEST` bytes.
 const WIDEST: u32 = 4;
 
 pub(super) struct Shadow {
-    /// An element has two to this power bytes.
+    /// An element is `1 << shift` bytes wide.
     pub(super) shift: u32,
     layers: [Layer; Kind::ALL.len()],
-    /// A bit for each that may have cells.
+    /// A bit for each kind whose layer may be non-empty.
     kinds: u32,
-    /// Where each copy that is in flight comes from. These cells hold a hash of an address.
+    /// The source of each asynchronous copy in flight. These cells hold a hash of the address.
     pub(super) sources: Layer,
 }
 
@@ -38,14 +38,14 @@ impl Shadow {
         &mut self.layers[kind as usize]
     }
 
-    /// The kinds of earlier access, other than its own, with which one of `kind` may race.
+    /// Yields the other kinds that may be recorded here and that can race with `kind`.
     #[inline(always)]
     pub(super) fn conflicting(&self, kind: Kind) -> impl Iterator<Item = Kind> + use<> {
         lanes(self.kinds & CONFLICTING[kind as usize])
             .map(|index| Kind::ALL[index % Kind::ALL.len()])
     }
 
-    /// Makes its elements no wider than `size`.
+    /// Splits the elements, if necessary, so that they are no wider than `size` bytes.
     #[inline]
     pub(super) fn fit(&mut self, size: u8) {
         if let Some(by @ 1..) = self.shift.checked_sub(size.ilog2()) {
@@ -63,7 +63,7 @@ impl Shadow {
         self.kinds &= kept;
     }
 
-    /// Gives the number of cells that it has stored.
+    /// Maps every stored cell through `new`, and returns their number.
     pub(super) fn replace_cells(
         &mut self,
         new: &mut impl FnMut(Kind, usize, Cell) -> Cell,
@@ -74,7 +74,7 @@ impl Shadow {
             .sum()
     }
 
-    /// The positions that have had an access of this kind, in order.
+    /// Returns the byte ranges that have had an access of this kind, in ascending order.
     pub(super) fn ranges(&self, kind: Kind) -> Vec<Range<usize>> {
         let mut ranges = self.layer(kind).ranges();
         for range in &mut ranges {

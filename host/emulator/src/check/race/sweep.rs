@@ -1,6 +1,7 @@
 //! Checks an engine's access against its region's shadow memory, then records the access there.
 //!
-//! The access may happen as soon as it is started, so it needs the same ordering as an access by the issuing thread.
+//! The access may happen as soon as it is started, so it needs the same ordering as an access by
+//! the issuing thread.
 
 use std::ops::Range;
 
@@ -12,18 +13,20 @@ use super::shadow::Shadow;
 use crate::fault::Conflict;
 use crate::lanes::first_lane;
 
+/// A race between an engine's access at `position` and the single lane in `earlier`.
 pub(super) struct Clash {
     pub(super) position: usize,
     pub(super) earlier: Entry,
     pub(super) conflict: Conflict,
 }
 
+/// The race check of one access by an engine.
 pub(super) struct Pass<'a, 'l> {
     pub(super) kind: Kind,
     pub(super) is_global: bool,
-    /// The one lane that starts it.
+    /// The single lane that starts the access.
     pub(super) actor: Actor,
-    /// Its number in the log.
+    /// The number of this access's record in the log.
     pub(super) record: u32,
     pub(super) shadow: &'a mut Shadow,
     pub(super) log: &'a mut Log<'l>,
@@ -57,7 +60,7 @@ impl Pass<'_, '_> {
             }
         }
 
-        // A write stands for all that has come before it.
+        // The write has been checked against all earlier accesses, so it subsumes them.
         if self.kind == Kind::EngineWrite && !self.is_global {
             for earlier in self.shadow.conflicting(self.kind) {
                 let layer = self.shadow.layer_mut(earlier);
@@ -80,7 +83,7 @@ impl Pass<'_, '_> {
         Ok(())
     }
 
-    /// With one lane of `entry`.
+    /// Returns any conflict between this access and `entry`, with one lane of `entry` to report.
     fn conflict(&self, earlier: Kind, entry: Entry) -> Option<(Entry, Conflict)> {
         let record = self.log.record(entry.record);
         let (moment, first) = (record.moment, first_lane(entry.lanes));

@@ -1,16 +1,17 @@
 //! A sparse vector clock.
 //!
-//! It is a persistent trie. A clock that is handed on through a lock shares all but a few nodes with the one
-//! before it, so neither a copy nor a join grows with the number of threads.
+//! The clock is a persistent trie. A clock that is passed on through a lock shares all but a few
+//! nodes with its predecessor, so the cost of a copy or a join does not grow with the number of
+//! threads.
 
 use std::rc::Rc;
 
 use crate::lanes::{ALL, LANES, Mask, has_lane, mask_where};
 
-/// It advances whenever threads synchronise.
+/// A logical time, which advances whenever threads synchronise.
 pub(super) type Time = u64;
 
-/// A block, a warp or an engine. The bits are scrambled, which keeps the trie shallow.
+/// A key in the clock: a block, a warp or an engine. It is hashed, to keep the trie shallow.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Who(u64);
 
@@ -32,7 +33,7 @@ impl Who {
     }
 }
 
-/// For each lane: all that it did before this time is known.
+/// A clock entry. For each lane, the clock covers all that the lane did before this time.
 #[derive(Clone)]
 enum Times {
     Alike(Time),
@@ -73,7 +74,7 @@ impl Trie {
         self.0.is_none()
     }
 
-    /// The lanes of `who` of which it knows what they did at `time`.
+    /// Returns the lanes of `who` whose events at `time` this clock covers.
     pub(super) fn known_lanes(&self, who: Who, time: Time) -> Mask {
         let (mut clock, mut depth) = (self, 0);
         loop {
@@ -92,20 +93,20 @@ impl Trie {
         }
     }
 
-    /// Of all that `who` did before `time`.
+    /// Advances the clock to cover all that `who` did before `time`.
     pub(super) fn learn(&mut self, who: Who, time: Time) {
         if time > 0 && self.known_lanes(who, time - 1) != ALL {
             self.add_leaf(who, Self::leaf(who, Times::Alike(time)), 0);
         }
     }
 
-    /// The same for some lanes of a warp.
+    /// Like `learn`, for some lanes of a warp.
     pub(super) fn learn_of_lanes(&mut self, warp: Who, lanes: Mask, time: Time) {
         let times = Times::each(|lane| if has_lane(lanes, lane) { time } else { 0 });
         self.add_leaf(warp, Self::leaf(warp, times), 0);
     }
 
-    /// It copies only the nodes on the way that another clock shares.
+    /// Inserts a leaf. Nodes on the path are copied only if another clock shares them.
     fn add_leaf(&mut self, who: Who, leaf: Self, depth: u32) {
         if let Some(node) = &mut self.0
             && let Node::Branch(_) = **node
@@ -124,16 +125,17 @@ impl Trie {
     #[inline]
     pub(super) fn join(&mut self, other: &Self) {
         if !other.is_empty() && !self.is(other) {
-            // As a rule a clock has been handed on from this one, and so has all of it.
+            // Fast path: `other` usually descends from this clock, and so already includes it.
             *self = if other.extends(self, 0) { other.clone() } else { self.joined(other, 0) };
         }
     }
 
+    /// Pointer equality: a cheap test that may return `false` for equal clocks.
     pub(super) fn is(&self, other: &Self) -> bool {
         self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
     }
 
-    /// Whether it knows all that `earlier` does.
+    /// Whether this clock covers all that `earlier` covers.
     fn extends(&self, earlier: &Self, depth: u32) -> bool {
         match (self.0.as_deref(), earlier.0.as_deref()) {
             (_, None) => true,
@@ -150,7 +152,7 @@ impl Trie {
         }
     }
 
-    /// It reuses the nodes of either side where it can, those of `other` first.
+    /// Returns the join of two clocks. Reuses nodes where possible, preferring those of `other`.
     fn joined(&self, other: &Self, depth: u32) -> Self {
         match (self.0.as_deref(), other.0.as_deref()) {
             (_, None) => return self.clone(),
@@ -180,7 +182,7 @@ impl Trie {
             .unwrap_or_else(|| Self(Some(Rc::new(Node::Branch(children)))))
     }
 
-    /// A leaf counts as a branch that has only itself.
+    /// Returns the root's children. A leaf is treated as a branch whose only child is that leaf.
     fn children(&self, depth: u32) -> [Option<&Self>; 4] {
         std::array::from_fn(|digit| match self.0.as_deref()? {
             Node::Branch(children) => Some(&children[digit]),

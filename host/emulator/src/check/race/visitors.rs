@@ -10,24 +10,27 @@ use crate::lanes::{ALL, Mask, first_lane};
 use crate::machine::Launch;
 use crate::program::{Access, Origin};
 
-/// Those of one running block.
+/// The accesses by other blocks and by engines to one running block's shared memory.
 #[derive(Default)]
 pub(super) struct Visitors<'l> {
-    /// The last visit of each, by block, warp or engine, and lanes.
+    /// The last access of each visitor, keyed by block, warp or engine, and lanes.
     visits: BTreeMap<(u32, u16, Mask), Visit<'l>>,
-    /// Whether a thread has passed the cluster's barrier, and so knows that the other blocks have started.
+    /// Whether a thread has passed the cluster's barrier, and so knows that the other blocks have
+    /// started.
     pub(super) has_met_cluster: bool,
     pub(super) has_ended: bool,
 }
 
+/// One access to a block's shared memory, by another block or by an engine.
 pub(super) struct Visit<'l> {
-    /// What the block must come to know of.
+    /// The event that the owning block must synchronise with before it exits.
     pub(super) moment: Moment,
-    /// Who has made it.
+    /// The lanes that made or started the access.
     pub(super) actor: Actor,
     pub(super) access: Access,
     pub(super) origin: &'l Origin,
-    /// Whether its warp has since arrived at the cluster's barrier. That ends a visit even without a release.
+    /// Whether the visitor's warp has since arrived at the cluster's barrier. Such an arrival ends
+    /// a visit even without a release.
     pub(super) has_left: bool,
 }
 
@@ -36,7 +39,7 @@ impl<'l> Visitors<'l> {
         self.visits.insert((visit.moment.block, visit.moment.warp, visit.actor.lanes), visit);
     }
 
-    /// `actor` arrives at the cluster's barrier. That does not wait for its copies.
+    /// Notes that `actor` arrives at the cluster's barrier. An arrival does not wait for copies.
     pub(super) fn note_arrival(&mut self, actor: Actor) {
         for visit in self.visits.values_mut() {
             let is_its = (visit.actor.seat, visit.actor.warp) == (actor.seat, actor.warp);
@@ -50,7 +53,8 @@ impl<'l> Visitors<'l> {
         self.visits.retain(|_, visit| !visit.has_left);
     }
 
-    /// The block in `seat` has ended. One of its threads must have known of each visit.
+    /// Called when the block in `seat` ends. Fails unless, for each visit, one of the block's
+    /// threads has acquired or observed it.
     pub(super) fn check_exit(
         &self,
         seat: usize,

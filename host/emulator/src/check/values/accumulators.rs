@@ -1,21 +1,22 @@
-//! The registers that a `wgmma` may still be writing. Compilers may move them, but nothing may use their values.
+//! The registers that a `wgmma` may still be writing. Compilers may move them, but nothing may use
+//! their values.
 
 use crate::fault::{Cause, Trap};
 use crate::lanes::first_lane;
 use crate::machine::Site;
 use crate::program::{BlockFlow, GroupProduct, Origin, Register, Rule, Step};
 
-/// Those of one warp.
+/// The pending `wgmma` results of one warp.
 #[derive(Default)]
 pub(super) struct Accumulators<'l> {
-    /// By register. It is empty while none is.
+    /// Indexed by register. Empty while no register is pending, which enables the fast paths.
     unfinished: Vec<Option<Unfinished<'l>>>,
     committed: u32,
 }
 
 #[derive(Clone, Copy)]
 struct Unfinished<'l> {
-    /// Groups count from 1.
+    /// The commit group of the `wgmma`, numbered from 1.
     group: u32,
     product: &'l Origin,
 }
@@ -25,7 +26,7 @@ impl<'l> Accumulators<'l> {
         self.committed += 1;
     }
 
-    /// So many groups have ended.
+    /// Notes that the first `groups` commit groups have ended, so their registers may be used.
     pub(super) fn finish(&mut self, groups: u32) {
         for register in &mut self.unfinished {
             register.take_if(|unfinished| unfinished.group <= groups);
@@ -35,7 +36,7 @@ impl<'l> Accumulators<'l> {
         }
     }
 
-    /// The short way for a block that reads none of them. Gives whether it applies.
+    /// Fast path for a basic block that reads no pending register. Returns whether it applies.
     #[inline]
     pub(super) fn skip(&mut self, site: &Site<'_, 'l>, flow: &BlockFlow) -> bool {
         if self.unfinished.is_empty() {
@@ -48,7 +49,8 @@ impl<'l> Accumulators<'l> {
         applies
     }
 
-    /// `product` is what the step does, if it is a `wgmma`.
+    /// Fails if `step` uses a pending register, and tracks moves of one. `product` is `Some` if the
+    /// step is a `wgmma`.
     #[inline]
     pub(super) fn follow(
         &mut self,

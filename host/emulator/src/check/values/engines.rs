@@ -1,4 +1,5 @@
-//! Undefined values in what bulk copies move, and in the factors that `wgmma` reads from shared memory.
+//! Tracks undefined values through bulk copies, and through the operands that `wgmma` reads from
+//! shared memory.
 
 use std::ops::Range;
 
@@ -21,7 +22,8 @@ impl<'l> Values<'l> {
         }
     }
 
-    /// What was unwritten stays so. In global memory, that is only for padding.
+    /// Tracks a bulk copy: unwritten bytes stay unwritten at the destination. In global memory this
+    /// is allowed only for padding, so a wholly unwritten chunk is a fault.
     pub(in crate::check) fn copy(
         &mut self,
         site: &Site<'_, 'l>,
@@ -69,7 +71,7 @@ impl<'l> Values<'l> {
         );
         if let Some(&(first, _)) = unwritten.first() {
             let cause = self.read_in_vain(site, step, sweep, first.clone());
-            // In a transposed factor, each line of a run has only its own part of it.
+            // In a transposed operand, a run spans several rows or columns, and each owns one part.
             let lines = unwritten.iter().flat_map(|&(run, lines)| {
                 let (start, width) = (run.start, run.len() / lines.len());
                 lines
@@ -82,6 +84,7 @@ impl<'l> Values<'l> {
         }
     }
 
+    /// Returns the taint for a read of the unwritten bytes in `run`.
     fn read_in_vain(
         &self,
         site: &Site<'_, 'l>,
@@ -110,7 +113,7 @@ impl<'l> Values<'l> {
     }
 }
 
-/// `None` if all of it counts as written.
+/// Returns the bitmap of the region's written bytes, or `None` if all of them count as written.
 fn marks<'a>(seats: &'a [Seat], site: &Site<'_, '_>, region: &Region<'a>) -> Option<&'a Marks> {
     match region.name {
         Name::Global(allocation) => allocation.written.as_ref(),

@@ -1,4 +1,4 @@
-//! Where floats are NaNs or infinities.
+//! Finds the lanes of a register that hold a NaN or an infinity.
 
 use zigkernel_ptx::Type;
 
@@ -6,7 +6,7 @@ use crate::lanes::{Mask, mask_where};
 use crate::machine::Registers;
 use crate::program::Register;
 
-/// The lanes that have an infinity or a NaN, and those that have a NaN.
+/// Returns the lanes that hold an infinity or a NaN, and the lanes that hold a NaN.
 #[inline]
 pub(super) fn unusual(registers: &Registers<'_>, register: Register, ty: Type) -> (Mask, Mask) {
     let (sign, infinity): (u32, u32) = match ty.element() {
@@ -18,7 +18,8 @@ pub(super) fn unusual(registers: &Registers<'_>, register: Register, ty: Type) -
     };
     let words = registers[register].half(ty == Type::F64);
     let second = if ty.element() == ty { 0 } else { 16 };
-    // Most are finite. Only an exponent of all ones carries into the sign.
+    // Fast path for finite values: adding 1 to the exponent carries into the sign bit only if the
+    // exponent is all ones.
     let carry = |word: u32| (word & infinity) + (1 << infinity.trailing_zeros());
     if words.iter().fold(0, |all, &word| all | carry(word) | carry(word >> second)) & sign == 0 {
         return (0, 0);
@@ -31,7 +32,7 @@ pub(super) fn unusual(registers: &Registers<'_>, register: Register, ty: Type) -
     )
 }
 
-/// The same for any of several registers.
+/// Like `unusual`, for the union over several registers.
 #[inline]
 pub(super) fn any_unusual(
     registers: &Registers<'_>,

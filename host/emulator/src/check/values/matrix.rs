@@ -1,5 +1,5 @@
-//! Undefined values in matrices. A tile may have rows or columns that were never written, so long as no
-//! result computed from them is stored.
+//! Undefined values in matrices. A tile may have rows or columns that were never written, so long
+//! as no result computed from them is stored.
 
 use std::collections::BTreeSet;
 
@@ -26,7 +26,8 @@ fn undefined_in(operand: &Operand, taints: &Taints) -> Vec<(usize, usize)> {
     undefined.map(|position| operand.fragment.row_and_column(position)).collect()
 }
 
-/// An element of A spoils its row of the result, one of B its column, and one of C itself.
+/// Propagates taint through `mma`. An undefined element of A taints its row of the result, one of B
+/// taints its column, and one of C taints only the same element.
 pub(super) fn multiply(product: &Product, cause: Taint, taints: &mut Taints) {
     let mut spoilt_by_row = [0; LANES];
     undefined_in(&product.a, taints).into_iter().for_each(|(row, _)| spoilt_by_row[row] = ALL);
@@ -47,7 +48,8 @@ pub(super) fn multiply(product: &Product, cause: Taint, taints: &mut Taints) {
     }
 }
 
-/// The same for `wgmma`, as far as its operands are in registers. The accumulators keep what they have.
+/// Like `multiply`, for the register operands of a `wgmma`. If it `accumulates`, the accumulators
+/// keep their taint.
 pub(super) fn multiply_in_group(
     product: &GroupProduct,
     accumulates: bool,
@@ -67,7 +69,7 @@ pub(super) fn multiply_in_group(
     }
 }
 
-/// These rows of A, or columns of B, have undefined elements.
+/// Taints the results that depend on `lines`, the undefined rows of A or columns of B.
 pub(super) fn spoil_lines(
     product: &GroupProduct,
     role: Role,
@@ -85,7 +87,8 @@ pub(super) fn spoil_lines(
     }
 }
 
-/// For each element of a lane's share: its register, and the piece and the offset in that at which each lane has it.
+/// For each element of a lane's fragment, yields its register and a function from lane to (piece,
+/// byte offset in that piece). A piece is the memory that one lane's access moves.
 pub(super) fn places(
     transfer: &MatrixTransfer,
 ) -> impl Iterator<Item = (Register, impl Fn(usize) -> (usize, usize))> {
@@ -97,8 +100,8 @@ pub(super) fn places(
     elements(&transfer.matrix, transfer.places.iter().map(place))
 }
 
-/// The lanes whose element is in one of the pieces that `movers` have in the round that starts at `first`, and
-/// passes `test` with the lane that moves it and its offset there.
+/// Returns the lanes whose element lies in a piece that `movers` move in this round, and passes
+/// `test(mover, offset in the piece)`. `first` is the number of the piece that lane 0 moves.
 pub(super) fn lanes_served(
     place: impl Fn(usize) -> (usize, usize),
     first: usize,

@@ -1,4 +1,4 @@
-//! Undefined values on their way to and from memory.
+//! Tracks undefined values through loads, stores, atomics and asynchronous copies.
 
 use std::ops::Range;
 
@@ -12,12 +12,12 @@ use crate::machine::{Phase, Site, Touch};
 use crate::memory::{Marks, Name};
 use crate::program::{Access, Action, Effect, MatrixTransfer, Register, Rule, Step};
 
-/// An access that spreads over more bytes is looked at lane by lane.
+/// An access that spans more bytes than this is checked lane by lane, not as one range.
 const NARROW_EXTENT: usize = 1024;
 
-/// What knows which bytes of a region have been written.
+/// The record of which bytes of a region have been written.
 enum Written<'a> {
-    /// They all count as written.
+    /// Not tracked: every byte counts as written.
     None,
     Marks(&'a Marks),
     Stack(&'a mut StackMarks),
@@ -64,7 +64,7 @@ impl<'l> Values<'l> {
         let reads = touch.access.effect == Effect::Read;
 
         match (&step.flow.rule, &mut running.matrix) {
-            // The machine knows whether an `mbarrier` has been initialised.
+            // The machine itself checks that an `mbarrier` has been initialised.
             _ if matches!(touch.phase, Phase::Signal(_)) => {}
             (&Rule::Load { before, after }, _) => {
                 running.has_loaded_undefined |= transfer.load(before, after, checks_init);
@@ -102,7 +102,7 @@ impl<'l> Values<'l> {
 }
 
 impl Transfer<'_, '_> {
-    /// Gives whether a result is undefined.
+    /// Taints the registers that load undefined bytes. Returns whether any result is undefined.
     fn load(&mut self, before: u8, after: u8, checks_init: bool) -> bool {
         if !checks_init && !matches!(self.marks, Written::Stack(_)) || self.is_all_written() {
             return false;
@@ -118,8 +118,9 @@ impl Transfer<'_, '_> {
             if unwritten == 0 || !checks_init {
                 continue;
             }
-            // Padding has fields beside it. A loop that copies bytes, or a local variable, shows none of them. In a warp
-            // that copies a word in each lane, padding repeats.
+            // Guess whether this is padding, which has written fields among the loads beside it. A
+            // byte-copy loop or a local variable shows no such loads, so search 255 bytes each way.
+            // When a warp copies one word per lane, padding shows as a repeating pattern.
             let may_be_loop = size == 1 || matches!(self.marks, Written::Stack(_));
             let (before, after) = if may_be_loop { (u8::MAX, u8::MAX) } else { (before, after) };
             let neighbours = -isize::from(before)..(size + usize::from(after)) as isize;
@@ -182,7 +183,8 @@ impl Transfer<'_, '_> {
         Ok(())
     }
 
-    /// An asynchronous copy reads just before it writes, and what was unwritten stays so.
+    /// Tracks an asynchronous copy, whose read is reported just before its write. `unwritten`
+    /// carries the source's unwritten bytes between the two, so they stay unwritten.
     fn copy(&mut self, unwritten: &mut [u32; LANES]) {
         let (mask, size) = (self.touch.cells.mask(), usize::from(self.touch.access.size));
         if self.touch.access.effect == Effect::Read {
@@ -200,7 +202,8 @@ impl Transfer<'_, '_> {
         lanes(mask).for_each(|lane| unwritten[lane] = 0);
     }
 
-    /// `movers` store an undefined value in these bytes of their access.
+    /// Handles `movers` storing an undefined value in `bytes` of their access. Fails unless the
+    /// destination can keep track of the value, or the value may be padding.
     fn store_undefined(
         &mut self,
         taint: &Taint,
@@ -231,7 +234,7 @@ impl Transfer<'_, '_> {
         Ok(())
     }
 
-    /// The undefined value that `lanes` have stored in these bytes of their access, if that is to their stacks.
+    /// For a stack access, returns the taint that `lanes` earlier stored in `bytes` of the access.
     fn stored_on_stack(&self, lanes: Mask, bytes: Range<usize>) -> Taint {
         let Written::Stack(stack) = &self.marks else { return Taint::default() };
         self.groups(lanes).fold(Taint::default(), |all, (position, group)| {
@@ -239,7 +242,7 @@ impl Transfer<'_, '_> {
         })
     }
 
-    /// For `lanes`, which have read these unwritten bytes of their access.
+    /// Returns the taint for `lanes`, which have read the unwritten `bytes` of their access.
     fn read_in_vain(&self, lanes: Mask, bytes: Range<usize>) -> Taint {
         let position = self.position(first_lane(lanes)) + bytes.start;
         match self
@@ -261,15 +264,15 @@ impl Transfer<'_, '_> {
     }
 }
 
-/// What has been written, by bytes within each lane's access.
+/// Queries and updates of the written marks. Byte ranges are relative to each lane's access.
 impl Transfer<'_, '_> {
-    /// On the stack, as it would be for lane 0.
+    /// Where a lane's access starts. On the stack, this is the equivalent position for lane 0.
     #[inline(always)]
     fn position(&self, lane: usize) -> usize {
         self.touch.region.without_lane(self.touch.cells.position(lane), lane)
     }
 
-    /// Lanes at the same position, in turn.
+    /// Yields each run of neighbouring lanes that access the same position, with that position.
     fn groups(&self, mask: Mask) -> impl Iterator<Item = (usize, Mask)> + use<> {
         let (mut rest, mut positions) = (mask, [0; LANES]);
         lanes(mask).for_each(|lane| positions[lane] = self.position(lane));
@@ -284,7 +287,7 @@ impl Transfer<'_, '_> {
         })
     }
 
-    /// A quick answer, which may be no although they are.
+    /// A fast, conservative test: it may return `false` although all the bytes are written.
     #[inline]
     fn is_all_written(&self) -> bool {
         let extent = self.touch.cells.extent();
@@ -297,7 +300,8 @@ impl Transfer<'_, '_> {
         }
     }
 
-    /// The lanes in which none of `bytes` is written. Bits beside a narrow field need not be.
+    /// Returns the lanes in which none of `bytes` is written. One written byte is enough, because
+    /// the bits beside a narrow field may stay uninitialised.
     fn unwritten(&self, bytes: Range<usize>) -> Mask {
         if self.is_all_written() {
             0
@@ -306,7 +310,7 @@ impl Transfer<'_, '_> {
         }
     }
 
-    /// The lanes in which any is written. They may lie outside the access.
+    /// Returns the lanes in which any of `bytes` is written. `bytes` may extend outside the access.
     fn written(&self, bytes: Range<isize>) -> Mask {
         let capacity = self.touch.region.bytes().capacity();
         self.groups(self.touch.cells.mask()).fold(0, |written, (position, group)| {
@@ -351,13 +355,13 @@ impl Transfer<'_, '_> {
     }
 }
 
-/// The bytes of each of `count` elements in an access of `size`.
+/// Splits an access of `size` bytes into the byte ranges of `count` equal elements.
 fn elements(size: usize, count: usize) -> impl Iterator<Item = Range<usize>> {
     let width = size / count.max(1);
     (0..count).map(move |index| index * width..(index + 1) * width)
 }
 
-/// Whether `some` of the `active` lanes, but not all, come again at a fixed distance.
+/// Whether `some` forms a repeating pattern over the `active` lanes, without being all of them.
 fn has_period(some: Mask, active: Mask) -> bool {
     let repeats = |period: u32| (some ^ some >> period) & active & active >> period == 0;
     some != active && (2..=active.count_ones() / 2).any(repeats)

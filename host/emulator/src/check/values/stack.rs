@@ -5,12 +5,12 @@ use std::ops::Range;
 use super::taint::{Taint, Taints};
 use crate::lanes::Mask;
 
-/// Both are by offset in a stack.
+/// The initialisation state of a warp's stacks. Both fields are indexed by byte offset in a stack.
 #[derive(Default)]
 pub(super) struct StackMarks {
     /// The lanes that have written a defined value there.
     written: Vec<Mask>,
-    /// Arguments and results go through the stack, and must come out as they went in.
+    /// The stored taints. Arguments and results pass through the stack, and must keep their taint.
     undefined: Taints,
 }
 
@@ -24,7 +24,8 @@ impl StackMarks {
             .fold(0, |any, lanes| any | lanes)
     }
 
-    /// Of `lanes`, those in `written` have.
+    /// For `lanes`, marks `range` as written in those that are in `written`, and as unwritten in
+    /// the rest. Also clears their stored taint.
     #[inline]
     pub(super) fn set(&mut self, range: Range<usize>, lanes: Mask, written: Mask) {
         if written != 0 {
@@ -36,7 +37,7 @@ impl StackMarks {
         self.undefined.define_at(range, lanes);
     }
 
-    /// `lanes` store a value, which is undefined where `taint` says.
+    /// Records that `lanes` store a value, which is undefined in the lanes of `taint`.
     pub(super) fn store(&mut self, range: Range<usize>, lanes: Mask, taint: &Taint) {
         self.set(range.clone(), lanes, !taint.lanes);
         for offset in range {

@@ -1,4 +1,4 @@
-//! What the check remembers of each block and warp, and how calls and shuffles hand values on.
+//! The taint tracker's state for each block and warp, and how calls and shuffles propagate taint.
 
 use std::ops::Range;
 
@@ -16,17 +16,17 @@ pub(in crate::check) struct Values<'l> {
     pub(super) checks_init: bool,
     pub(super) checks_nan: bool,
     pub(super) seats: Vec<Seat>,
-    /// By seat.
+    /// Indexed by seat, then by warp.
     pub(super) warps: Vec<Vec<Warp<'l>>>,
     pub(super) running: Running<'l>,
 }
 
-/// A running block.
+/// The state of one running block. Later blocks reuse the slot.
 pub(super) struct Seat {
-    /// By region.
+    /// The written bytes of each shared-memory region.
     pub(super) shared: Vec<Option<Marks>>,
     pub(super) stored: StoredTaints,
-    /// Whether any of this may have changed since the block started.
+    /// Whether the state may have changed since the block started, and so needs a reset.
     is_used: bool,
 }
 
@@ -34,12 +34,13 @@ pub(super) struct Seat {
 pub(super) struct Warp<'l> {
     pub(super) taints: Taints,
     pub(super) stack: StackMarks,
-    /// What the lanes have brought to a shuffle.
+    /// The taint of the values that the lanes have supplied to a shuffle.
     pub(super) offered: Taint,
     pub(super) accumulators: Accumulators<'l>,
 }
 
-/// The last undefined values that were stored in shared memory, so that a load of one can name where it first came from.
+/// The last undefined values stored in shared memory, so that a load of one can report its original
+/// source.
 #[derive(Default)]
 pub(super) struct StoredTaints(Vec<Stored>);
 
@@ -66,16 +67,17 @@ impl StoredTaints {
     }
 }
 
-/// What is carried from one event of an instruction to the next.
+/// State that is carried between the observer events of the current instruction.
 #[derive(Default)]
 pub(super) struct Running<'l> {
-    /// Floats that it is computing: the lanes in which no operand is a NaN, and those in which all are finite.
+    /// A float instruction whose results are still to be checked, with the lanes in which no
+    /// operand is a NaN, and the lanes in which all operands are finite.
     pub(super) floats: Option<(&'l Step, Mask, Mask)>,
     /// What a matrix instruction does, and how many pieces it has moved.
     pub(super) matrix: Option<(&'l Action, usize)>,
-    /// The bytes that each lane of a copy has read and that were unwritten, one bit each.
+    /// For each lane of an asynchronous copy, a bit for each unwritten byte that it has read.
     pub(super) unwritten: [u32; LANES],
-    /// Whether a load in this block may have given an undefined value.
+    /// Whether a load in the current basic block may have produced an undefined value.
     pub(super) has_loaded_undefined: bool,
 }
 

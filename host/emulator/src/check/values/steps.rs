@@ -23,7 +23,8 @@ struct Instruction<'a, 'l> {
 }
 
 impl<'l> Values<'l> {
-    /// The short way for a block that starts from defined values. Gives whether it applies.
+    /// Fast path for a basic block whose inputs are all defined: marks its outputs as defined
+    /// without following each step. Returns whether it applies.
     pub(in crate::check) fn follow_at_once(&mut self, site: &Site<'_, 'l>, block: &Block) -> bool {
         let (Warp { taints, accumulators, .. }, flow) =
             (&mut self.warps[site.seat()][site.warp()], &block.flow);
@@ -140,7 +141,8 @@ impl<'l> Instruction<'_, 'l> {
         taints.of_any(&step.flow.addresses, mask).refuse(site, step)?;
         let operands = taints.of_any(&step.flow.reads, mask);
         let result = match (&step.flow.rule, running.matrix) {
-            // It is compared, or turned into an integer, by the expression that has let it overflow.
+            // An infinity is harmless if the line that made it compares it or converts it to an
+            // integer, since the result is an ordinary value.
             (Rule::Measure | Rule::Classify, _) if operands.is_infinity_of(site, step) => {
                 Taint::default()
             }
@@ -151,12 +153,13 @@ impl<'l> Instruction<'_, 'l> {
                 operands.computed(site, step)
             }
             (Rule::Move, _) => operands,
-            // Padding is lost among the bits beside it.
+            // Padding that is merged with other bits is no longer tracked.
             (Rule::Merge, _) => operands.loud(),
             (&Rule::Select([first, second, condition]), _) => {
                 let truth = registers[condition].truth();
                 let chosen = taints.of(first, mask & truth).or(taints.of(second, mask & !truth));
-                // A math library first lets a result overflow, and then puts the right NaN or infinity in its place.
+                // A math library lets a result overflow, and then selects the right NaN or infinity
+                // in its place. The replacement must stay tainted.
                 let replaced = operands.is_not_finite().then(|| {
                     let not_finite = |register| {
                         [Type::F32, Type::F64].map(|ty| unusual(registers, register, ty))
@@ -172,7 +175,7 @@ impl<'l> Instruction<'_, 'l> {
                         Taint::new(lanes, site, step, |lane| not_finite_in(nan, lane))
                     }
                 });
-                // In `if (isNan(x)) 0 else x`, the choice itself is no use of the NaN.
+                // In `if (isNan(x)) 0 else x`, the condition does not count as a use of the NaN.
                 let choice = taints.of(condition, mask);
                 let choice = if choice.is_not_finite() { choice.loud() } else { choice };
                 choice.computed(site, step).or(chosen).or(replaced.unwrap_or_default())
@@ -237,7 +240,8 @@ impl<'l> Instruction<'_, 'l> {
         operands.refuse(site, step)
     }
 
-    /// The results are looked at before the next instruction.
+    /// Notes which operands are finite, so that `taint_new_floats` can check the results before the
+    /// next instruction runs.
     #[inline(always)]
     fn note_floats(&self, running: &mut Running<'l>) {
         let Some(floats) = &self.step.flow.floats else { return };
@@ -272,7 +276,7 @@ fn taint_new_floats<'l>(
     add(taints, step, Taint::new(nan & numbers | not_finite & finite, site, step, cause));
 }
 
-/// Makes the results of `step` undefined in more lanes. An earlier cause stays the one to report.
+/// Taints the results of `step` in more lanes. An earlier cause remains the one to report.
 #[inline(always)]
 fn add(taints: &mut Taints, step: &Step, taint: Taint) {
     if taint.lanes != 0 {

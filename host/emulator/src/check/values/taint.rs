@@ -9,25 +9,26 @@ use crate::lanes::{Mask, first_lane, has_lane};
 use crate::machine::Site;
 use crate::program::{Origin, Register, Step};
 
-/// The instruction that made an undefined value, with the first lane in which it did.
+/// The instruction that produced an undefined value, and the first lane in which it did so.
 pub(super) struct Source {
     blame: Blame,
     lane: usize,
     cause: Cause,
 }
 
+/// The lanes in which a value is undefined, and why.
 #[derive(Clone, Default)]
 pub(super) struct Taint {
     pub(super) lanes: Mask,
-    /// The lanes in which it may be padding, and has only been copied. There it may also be stored. In a predicate, those
-    /// in which it only says whether a float is finite.
+    /// The lanes in which the value may be padding and has only been copied, so it may be stored.
+    /// For a predicate, the lanes in which it only says whether a float is finite.
     pub(super) quiet: Mask,
-    /// `None` until a register that nothing has written is read.
+    /// `None` for a register that was never set, until something is computed from it.
     pub(super) source: Option<Rc<Source>>,
 }
 
 impl Taint {
-    /// `cause` is asked about the first of the lanes.
+    /// Creates a taint that originates at `step`. `cause` is called with the first of `lanes`.
     #[inline]
     pub(super) fn new<'l>(
         lanes: Mask,
@@ -53,7 +54,7 @@ impl Taint {
         Self { lanes: self.lanes & lanes, quiet: self.quiet & lanes, source: self.source.clone() }
     }
 
-    /// In the lanes where it cannot be padding.
+    /// Returns the taint without its `quiet` lanes, in which the value may be padding.
     pub(super) fn loud(&self) -> Self {
         self.only(!self.quiet)
     }
@@ -70,7 +71,7 @@ impl Taint {
         }
     }
 
-    /// Something has been computed from it at `step`.
+    /// Returns the taint of a result that `step` computes from this value. It is never `quiet`.
     pub(super) fn computed<'l>(self, site: &Site<'_, 'l>, step: &'l Step) -> Self {
         match self.source {
             Some(_) => Self { quiet: 0, ..self },
@@ -86,7 +87,7 @@ impl Taint {
         self.is_from(|cause| matches!(cause, Cause::Nan | Cause::Infinity))
     }
 
-    /// Whether it is an infinity that arose on the line of `step`.
+    /// Whether the value is an infinity that arose on the source line of `step`.
     pub(super) fn is_infinity_of<'l>(&self, site: &Site<'_, 'l>, step: &'l Step) -> bool {
         let line = |origin: &Origin| {
             origin.source.as_ref().map(|(file, line, _)| (Arc::as_ptr(file), *line))
@@ -98,12 +99,12 @@ impl Taint {
         self.source.as_ref().is_some_and(is_it)
     }
 
-    /// Whether it is only that nothing has been written, which memory can remember.
+    /// Whether the value is merely uninitialised, which memory can represent as unwritten bytes.
     pub(super) fn is_uninitialised(&self) -> bool {
         self.is_from(|cause| matches!(cause, Cause::Unwritten { .. } | Cause::UnsetRegister))
     }
 
-    /// The value is about to matter, at `step`.
+    /// Reports a fault if any lane is undefined. Called where `step` uses the value.
     pub(super) fn refuse<'l>(&self, site: &Site<'_, 'l>, step: &'l Step) -> Result<(), Box<Trap>> {
         if self.lanes == 0 {
             return Ok(());
@@ -118,14 +119,15 @@ impl Taint {
         Err(Box::new(Trap { lane: source.lane, cause, blame: Some(source.blame.clone()) }))
     }
 
-    /// As each lane gets it from the lane that `from` gives.
+    /// Returns the taint after a shuffle in which each lane reads from lane `from(lane)`.
     pub(super) fn moved(&self, from: impl Fn(usize) -> usize) -> Self {
         let moved = |mask| crate::lanes::mask_where(|lane| has_lane(mask, from(lane)));
         Self { lanes: moved(self.lanes), quiet: moved(self.quiet), source: self.source.clone() }
     }
 }
 
-/// By register of a warp, or by byte of its stacks. It is only as long as it has needed to be.
+/// The taint of each register of a warp, or of each byte of its stacks. The vector grows on demand,
+/// and entries past its end are defined.
 #[derive(Default)]
 pub(super) struct Taints {
     all: Vec<Taint>,
@@ -138,7 +140,7 @@ impl Taints {
         self.all.clear();
     }
 
-    /// The lanes in which any of them is undefined.
+    /// Returns the lanes in which any of `registers` is undefined.
     #[inline(always)]
     pub(super) fn lanes_of(&self, registers: &[Register]) -> Mask {
         registers

@@ -1,4 +1,4 @@
-//! The race check of one launch.
+//! The race detector's state for one launch, and its entry points.
 
 mod engines;
 mod threads;
@@ -25,10 +25,10 @@ use crate::machine::{Gathering, Handshake, Launch, Site};
 use crate::memory::{Name, Region};
 use crate::program::{Ordering, Step};
 
-/// The size of the log at which it is first rid of what no cell names.
+/// The log size that triggers the first garbage collection.
 const FIRST_COLLECTION: usize = 1 << 15;
 
-/// With no more links than this, every list is kept whole.
+/// Up to this many links, garbage collection never evicts entries to a `Crowd`.
 const ROOMY_LINKS: usize = 1 << 16;
 
 pub(in crate::check) struct Races<'l> {
@@ -38,27 +38,29 @@ pub(in crate::check) struct Races<'l> {
     order: Order,
     log: Log<'l>,
     next_collection: usize,
-    /// Whether the lists have grown so long that they must leave blocks that have ended to a crowd.
+    /// Whether the lists have grown so long that collections evict the entries of finished blocks
+    /// to a `Crowd`.
     is_crowded: bool,
-    /// In the order of their addresses.
+    /// The buffers touched so far, sorted by address.
     global: Vec<Buffer<'l>>,
-    /// By seat, and then by region.
+    /// Indexed by seat, then by region.
     shared: Vec<Vec<Option<Box<Memory>>>>,
-    /// By seat.
+    /// Indexed by seat.
     visitors: Vec<Visitors<'l>>,
     reporter: Reporter<'l>,
 }
 
-/// What is known of one region.
+/// The recorded and the deferred accesses to one region.
 #[derive(Default)]
 struct Memory {
     shadow: Shadow,
     backlog: Backlog,
 }
 
+/// Where a region's `Memory` is stored in `Races`.
 #[derive(Clone, Copy)]
 enum Home {
-    /// With its index in `Races::global`.
+    /// An index into `Races::global`.
     Global(usize),
     Shared {
         seat: usize,
@@ -70,7 +72,7 @@ struct Buffer<'l> {
     address: u64,
     memory: Box<Memory>,
     crowd: Crowd<'l>,
-    /// What other streams do with it meanwhile.
+    /// The uses of this buffer by other streams that are not ordered before this launch.
     others: Vec<Arc<Use>>,
 }
 
@@ -135,7 +137,8 @@ impl<'l> Races<'l> {
     pub(in crate::check) fn meet(&mut self, seat: usize, gathering: Gathering) {
         use Kind::{EngineRead, EngineWrite, InFlight, StrongWrite, Write};
         self.order.meet(seat, gathering);
-        // That orders nothing for other blocks or for engines, and it is no proxy fence.
+        // After a block-wide barrier, earlier shared-memory accesses can be forgotten. But the
+        // barrier orders nothing for other blocks or for engines, and it is not a proxy fence.
         if let Gathering::Warps { is_whole: true, .. } = gathering
             && self.launch.shape.blocks_in_cluster() == 1
         {
@@ -187,7 +190,7 @@ impl<'l> Races<'l> {
         }
     }
 
-    /// `None` for memory in which nothing can race.
+    /// Returns `None` for memory in which nothing can race.
     #[inline(always)]
     fn home(&mut self, site: &Site<'_, 'l>, region: &Region<'_>) -> Option<Home> {
         match region.name {
@@ -196,7 +199,8 @@ impl<'l> Races<'l> {
         }
     }
 
-    /// `actor` or its engine uses the shared memory of the block in `seat`.
+    /// Records that `actor` or its engine uses the shared memory of the block in `seat`. Fails if
+    /// that block may not have started yet.
     fn visit(&mut self, seat: usize, actor: Actor, record: Record<'l>) -> Result<(), Box<Trap>> {
         let Record { moment, access, origin } = record;
         if seat != actor.seat && !self.visitors[actor.seat].has_met_cluster {
@@ -208,7 +212,7 @@ impl<'l> Races<'l> {
         Ok(())
     }
 
-    /// Its index in `global`.
+    /// Returns the index in `global` of the buffer at `address`, adding the buffer on first use.
     fn buffer(&mut self, address: u64) -> usize {
         self.global.binary_search_by_key(&address, |buffer| buffer.address).unwrap_or_else(
             |index| {
@@ -234,15 +238,15 @@ impl<'l> Races<'l> {
             cells += collector.copy_shadow(&mut memory.shadow, crowd);
             memory.backlog.replace_records(|record| collector.copy_record(record));
         }
-        // A log that is mostly in use would only be copied again.
+        // If most of the log survived, wait longer: an early collection would only copy it again.
         let growth = if 4 * collector.new.records.len() > 3 * self.log.size() { 4 } else { 2 };
         self.log = collector.new;
         self.is_crowded |= self.log.links.len() > (cells / 4).max(ROOMY_LINKS);
-        // So that collections take a fixed share of the time.
+        // Scale the threshold with the work done, so collections take a fixed share of the time.
         self.next_collection = (growth * self.log.size()).max(cells / 4).max(FIRST_COLLECTION);
     }
 
-    /// Leaves in the history what the launch has touched.
+    /// Adds the launch's accesses to the history, for later checks of races between streams.
     pub(in crate::check) fn finish(self) {
         for Buffer { address, memory, .. } in self.global {
             let shadow = &memory.shadow;
@@ -258,7 +262,7 @@ impl<'l> Races<'l> {
     }
 }
 
-/// With a key that no other region has.
+/// Returns the `Memory` at `home`, with a key that is unique to its region.
 #[inline(always)]
 fn memory_of<'a>(
     home: Home,

@@ -1,4 +1,4 @@
-//! Checks a thread's own access.
+//! Checks an access that threads make themselves, as opposed to an engine's access.
 
 use std::sync::Arc;
 
@@ -68,7 +68,7 @@ impl<'l> Races<'l> {
         }
         let mut visit =
             Visit { touch, kind, actor, record, shadow, log: &mut self.log, order: &self.order };
-        // For shared memory, waiting is the cheaper of the two short ways.
+        // Of the two fast paths, shared memory tries the backlog first, as it is cheaper there.
         let may_wait =
             matches!(kind, Kind::Read | Kind::Cached) || kind == Kind::StrongWrite && !is_global;
         let mut waits = may_wait && !is_global && backlog.try_add(kind, actor.seat, record, touch);
@@ -91,7 +91,7 @@ impl<'l> Races<'l> {
                 positions.dedup();
                 Places { region, positions }
             };
-            // A thread that ignores the result of an atomic has learnt nothing from it.
+            // An atomic whose result is ignored acquires nothing.
             let looks = access.effect == Effect::Read || touch.is_result_used;
             self.order.synchronise(actor, access.effect, ordering, is_global, looks, places);
         }
