@@ -1,4 +1,5 @@
-//! The barriers of a block. A warp arrives when all its live lanes wait; exited warps do not count.
+//! A thread block's barriers. A warp arrives once all its live lanes are at the barrier. Warps that
+//! have exited do not count.
 
 use super::contents::Line;
 use super::core::Core;
@@ -11,7 +12,7 @@ use crate::program::{Barrier, Function, Register};
 
 const BARRIERS: usize = 16;
 
-/// A set of warps is a [`Mask`] too.
+/// The state of a block's barriers. Sets of warps are stored as a [`Mask`], like sets of lanes.
 #[derive(Default)]
 pub(super) struct Barriers {
     pending: [Pending; BARRIERS],
@@ -23,9 +24,9 @@ pub(super) struct Barriers {
 struct Pending {
     arrived: Mask,
     waiting: Mask,
-    /// `None` for every warp that is alive.
+    /// `None` if the barrier waits for every live warp.
     expected_warps: Option<u32>,
-    /// The threads that have arrived, and those of them whose predicate is true.
+    /// The number of threads that have arrived. `votes` counts those whose predicate is true.
     threads: u32,
     votes: u32,
 }
@@ -37,7 +38,8 @@ impl Barriers {
         }
     }
 
-    /// The short way for a warp that has all reached `__syncthreads`. Gives whether it has.
+    /// Fast path: records the arrival of a warp that is converged at `__syncthreads`. Returns
+    /// false, and does nothing, for any other warp.
     #[inline(always)]
     pub(super) fn count_plain(&mut self, warp: &Warp<'_>) -> bool {
         let is_plain = warp.held.is_some_and(|(barrier, _)| barrier.is_plain);
@@ -52,7 +54,7 @@ impl Barriers {
         is_plain
     }
 
-    /// Counts `warp`, if all of it has newly arrived.
+    /// Records the arrival of `warp`, if all its live lanes have just reached a barrier.
     #[inline(always)]
     pub(super) fn count<'l>(&mut self, warp: &mut Warp<'l>, core: &mut Core<'_, 'l>) -> Outcome {
         let (id, waits) = if let Some((barrier, _)) = warp.held {
@@ -79,7 +81,7 @@ impl Barriers {
         Ok(())
     }
 
-    /// Gives the barrier's number.
+    /// Records the arrival of one path's lanes, and returns the barrier's number.
     #[inline(always)]
     fn count_path(&mut self, warp: &Warp<'_>, path: &Path<'_>, barrier: &Barrier) -> usize {
         let contents =
@@ -96,7 +98,8 @@ impl Barriers {
         id
     }
 
-    /// Gives the barrier's number, and whether the warp waits there.
+    /// Records the arrival of a divergent warp. Returns the barrier's number, and whether the warp
+    /// waits there.
     #[inline(never)]
     fn count_divergent(&mut self, warp: &Warp<'_>) -> Outcome<(usize, bool)> {
         let (mut earlier, mut waits) = (None, false);
@@ -113,7 +116,7 @@ impl Barriers {
         Ok((earlier.map_or(0, |(id, _)| id), waits))
     }
 
-    /// Opens what barriers it can, and gives the warps that they let go.
+    /// Opens every barrier that is complete, and returns the warps that were released.
     #[inline(always)]
     pub(super) fn open<'l>(
         &mut self,
@@ -162,7 +165,8 @@ impl Barriers {
     }
 }
 
-/// The threads that are not at a barrier of the whole block must have left before it.
+/// Checks that each thread missing from a block-wide barrier exited before the barrier, instead of
+/// skipping it.
 fn check_absentees(warps: &[Warp<'_>], pending: &Pending) -> Outcome {
     let waiter = &warps[first_lane(pending.waiting)];
     let Some(path) = waiter.held_paths().next() else { return Ok(()) };

@@ -1,4 +1,4 @@
-//! One block of threads, which can be suspended between two rounds of its warps.
+//! One thread block. Its warps take turns in rounds, and it can be suspended between rounds.
 
 use super::barrier::Barriers;
 use super::core::Core;
@@ -8,18 +8,19 @@ use crate::fault::{Cause, Fault};
 use crate::lanes::{ALL, LANES, Mask, lanes};
 use crate::simd::widest_with;
 
-/// After so many rounds of waiting for each warp, with nothing changed, a block is waiting for another.
+/// After this many spin-wait iterations per warp with no change, a block is assumed to be waiting
+/// for another block.
 const PATIENCE: u32 = 64;
 
-/// Why a block has stopped. Each has more chance of going on by itself than the one before.
+/// Why a block has stopped running, ordered from least to most likely to continue without help.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Pause {
     Ended,
     /// None of its threads can run.
     Blocked,
-    /// Its threads poll, and not for each other.
+    /// Its threads are spin-waiting for something outside the block.
     Stalled,
-    /// It has spent its allowance.
+    /// It has used up its time slice (`allowance`).
     Expired,
 }
 
@@ -28,10 +29,10 @@ pub(super) struct ThreadBlock<'l> {
     rank: usize,
     pub(super) warps: Vec<Warp<'l>>,
     barriers: Barriers,
-    /// The warps that have not exited, and those of them that are not held up.
+    /// The warps that have not exited. `runnable` has those of them that are not waiting.
     alive: Mask,
     runnable: Mask,
-    /// The changes in its cluster when its warps last tried to end their waits.
+    /// The cluster's change counter when this block's warps last retried their waits.
     seen_changes: u64,
 }
 
@@ -70,7 +71,7 @@ impl<'l> ThreadBlock<'l> {
         self.runnable != 0
     }
 
-    /// Runs it until it has to pause. It expires once the core has spent `allowance` more.
+    /// Runs the block until it has to pause. Its time slice expires after a cost of `allowance`.
     pub(super) fn resume(&mut self, allowance: u64, core: &mut Core<'_, 'l>) -> Outcome<Pause> {
         core.memory.trade_shared(self.rank);
         core.tally.idle_polls = 0;
@@ -90,7 +91,7 @@ impl<'l> ThreadBlock<'l> {
         pause
     }
 
-    /// Lets its waits at `mbarrier`s fail.
+    /// Times out the block's `mbarrier` waits, so that they return false.
     pub(super) fn time_out(&mut self, core: &mut Core<'_, 'l>) -> Outcome {
         core.memory.trade_shared(self.rank);
         let outcome = self.retry(true, core);
@@ -148,7 +149,7 @@ impl<'l> ThreadBlock<'l> {
         }
     }
 
-    /// A fault at the next instruction of a warp that could go on.
+    /// Builds a fault at the next exit instruction that a runnable warp would reach.
     #[cold]
     pub(super) fn fault(&self, cause: Cause) -> Box<Fault> {
         let warp = &self.warps[self.runnable.trailing_zeros() as usize];

@@ -1,4 +1,5 @@
-//! Bulk copies. A copy to shared memory lands when its `mbarrier` is tested; a copy to global memory lands at once.
+//! Bulk copies (TMA). A copy to shared memory is written only when a thread tests its `mbarrier`. A
+//! copy to global memory is written immediately.
 
 use std::ops::Range;
 
@@ -21,21 +22,21 @@ use crate::tensor_map::TensorMap;
 
 const SECTOR: usize = 32;
 
-/// What a tile needs in shared memory.
+/// The required alignment of a tile in shared memory.
 const TILE_ALIGNMENT: u64 = 128;
 
-/// One thread's copy, checked.
+/// One thread's bulk copy, validated and split into contiguous runs of bytes.
 struct Plan<'a> {
     lane: usize,
-    /// All that it covers in shared memory, by address.
+    /// The address at which the copy starts in shared memory. It covers `size` bytes there.
     start: u64,
     size: usize,
-    /// The runs there, by their offsets from the start. Those that are outside the tensor come last.
+    /// The runs in shared memory, as offsets from `start`. Runs outside the tensor come last.
     near: Vec<Range<usize>>,
-    /// Where the other side is, and its runs by position.
+    /// The region on the other side of the copy. `far` has the runs' positions in its bytes.
     other: Region<'a>,
     far: Vec<Range<usize>>,
-    /// What each byte outside the tensor reads as.
+    /// The value that bytes outside the tensor read as.
     filler: u8,
     element: Option<Type>,
 }
@@ -78,7 +79,7 @@ impl<'a> Executor<'a, '_> {
         Ok(())
     }
 
-    /// `None` for a copy of no bytes.
+    /// Validates one lane's copy and splits it into runs. Returns `None` for a copy of zero bytes.
     fn plan(
         &self,
         copy: &BulkCopy,
@@ -174,12 +175,12 @@ impl<'a> Executor<'a, '_> {
         if map.swizzle != Swizzle::None && tile.row_bytes() != map.swizzle.span() {
             return Err(Cause::Unsupported("a tile that is narrower than its swizzle".to_owned()));
         }
-        // This bounds the number of runs.
+        // Check the bounds first, which limits the number of runs to allocate.
         self.shared_side(copy, start, tile.size())?;
         Ok(tile.runs(start))
     }
 
-    /// The region, and the position of `start` in it.
+    /// Bounds-checks the shared-memory side. Returns its region, and the position of `start` there.
     fn shared_side(
         &self,
         copy: &BulkCopy,
@@ -306,7 +307,8 @@ fn shifted(runs: &[Range<usize>], by: usize) -> Vec<Range<usize>> {
     runs.iter().map(|run| run.start + by..run.end + by).collect()
 }
 
-/// A tile has an `element`, and otherwise the instruction has named its only type.
+/// Selects the reduction for the element type. A tile's type is `element`. For other copies, the
+/// instruction names the type, so `updates` has only one entry.
 fn update_for(updates: &[(Type, Update)], element: Option<Type>) -> Result<&(Type, Update), Cause> {
     let suits = |(ty, _): &&(Type, Update)| {
         element.is_none_or(|element| element == *ty) && (16..=64).contains(&ty.bits())

@@ -8,12 +8,12 @@ use super::warp::Warp;
 use crate::lanes::{Mask, lanes};
 
 impl Warp<'_> {
-    /// One of the `exited` lanes, if it has stored something on the far side of where `waiting` is.
+    /// Returns an `exited` lane whose last store comes after the point at which `waiting` waits.
     pub(super) fn went_past(&self, exited: Mask, waiting: &Path<'_>) -> Option<usize> {
         let (kernel, barrier) = (self.launch.kernel, waiting.kernel_block());
         let mut cleared = None;
         lanes(exited).find(|&lane| {
-            // Blocks are in order, so an earlier one is never beyond.
+            // Basic blocks are sorted, so one with a lower index is never past the barrier.
             let store = self.last_store[lane] as usize;
             let is_new = store > barrier && cleared.replace(store) != Some(store);
             is_new && kernel.leads(barrier, store) && !kernel.leads(store, barrier)

@@ -17,12 +17,12 @@ use crate::lanes::{ALL, LANES, Mask, Row, lanes};
 use crate::memory::Bytes;
 use crate::program::{Area, Call, ExitKind, Slot};
 
-/// For all warps of a block. They bound the host's memory in a recursion.
+/// Limits on the total for all warps of a block, so that recursion cannot exhaust host memory.
 const MAX_CALLERS_REGISTERS: usize = 1 << 21;
 const MAX_STACKS: usize = 32 << 20;
 
 impl<'l> Warp<'l> {
-    /// Starts the kernel for another block.
+    /// Resets the warp to the start of the kernel, for a new thread block.
     pub(super) fn start(&mut self, block: u64, block_index: [u32; 3], core: &mut Core<'_, 'l>) {
         (self.position.block, self.position.block_index) = (block, block_index);
         self.alive = self.launched();
@@ -50,7 +50,8 @@ impl<'l> Warp<'l> {
         }
     }
 
-    /// Grows the register file and the stacks to hold `frame`, and runs its prologue in the lanes of `written`.
+    /// Grows the register file and the stacks to hold `frame`, and runs the function's prologue in
+    /// the lanes of `written`.
     #[inline(never)]
     fn prepare(&mut self, frame: Frame<'l>, depth: usize, written: Mask) {
         let registers = frame.first_register + frame.function.registers.max(1);
@@ -103,7 +104,8 @@ impl<'l> Warp<'l> {
         let caller = path.frame(launch.kernel);
         let frame = caller.above(path.block, callee);
         let (calls, limit, warps) = (path.calls.len(), launch.limits.stack, launch.shape.warps());
-        // A driver makes room for any stack whose size ptxas can work out.
+        // The limit applies only to recursion: the driver makes room for any stack whose size ptxas
+        // can determine.
         if launch.kernel.is_recursive && frame.stack_used > limit {
             return Err(self.path_fault(Cause::StackLimit { calls, limit }, &path));
         }
@@ -130,7 +132,8 @@ impl<'l> Warp<'l> {
         Ok(())
     }
 
-    /// The lanes in which `path` may overwrite registers above the kernel's.
+    /// Returns the lanes in which `path` may overwrite the registers above the kernel's frame: its
+    /// own lanes, and any that are not inside a call.
     fn free_lanes(&self, path: &Path<'l>) -> Mask {
         let queues =
             [&self.ready, &self.yielded, &self.at_barrier, &self.at_collective, &self.waiting];
@@ -190,7 +193,7 @@ fn locate(frame: Frame<'_>, slot: &Slot) -> Location {
     }
 }
 
-/// Whether a call's slots suit those of the function.
+/// Whether a call's argument or result slots match the ones that the callee declares.
 fn fit(given: &[Slot], declared: &[Slot]) -> bool {
     let suits = |pair: (&Slot, &Slot)| match pair {
         (Slot::Bytes(given), Slot::Bytes(declared)) => given.len() == declared.len(),

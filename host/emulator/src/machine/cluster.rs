@@ -1,5 +1,6 @@
-//! Clusters: blocks that start together and can access each other's shared memory. In a launch without
-//! clusters, each block is its own cluster. A cluster's storage is reused for the next cluster.
+//! Clusters: blocks that start together and can access each other's shared memory. In a launch
+//! without clusters, each block is its own cluster. A cluster's storage is reused for the next
+//! cluster.
 
 use std::mem::{swap, take};
 
@@ -14,23 +15,25 @@ use super::warp::Outcome;
 use crate::fault::{Cause, Fault};
 use crate::memory::Bytes;
 
-/// Shared memory starts as this, a NaN, so that a kernel which counts on zeros goes visibly wrong.
+/// Shared memory is filled with this byte, which reads as NaN, so that a kernel that assumes zeros
+/// fails visibly.
 const UNWRITTEN: u8 = 0xff;
 
-/// A thread may do something else when a wait at an `mbarrier` fails. After so many in vain, it will not.
+/// A thread may do other work when an `mbarrier` wait times out. After this many timeouts with no
+/// progress, the cluster is reported as deadlocked.
 const MOST_TIMEOUTS: u32 = 4096;
 
 pub(super) struct Cluster<'l> {
     pub(super) index: u64,
-    /// Both are by rank.
+    /// `blocks` and `members` are indexed by rank.
     blocks: Vec<ThreadBlock<'l>>,
-    /// The core has these two while the cluster runs.
+    /// `members` and `commons` are swapped into the `Core` while the cluster runs.
     members: Vec<Member>,
     commons: Commons<'l>,
 }
 
 impl<'l> Cluster<'l> {
-    /// It is the `number`th that its core has made.
+    /// `number` counts the clusters that this core has already created, and determines the seats.
     pub(super) fn new(launch: &'l Launch<'l>, number: usize) -> Self {
         let size = launch.shape.blocks_in_cluster();
         let member = |_| {
@@ -68,7 +71,8 @@ impl<'l> Cluster<'l> {
         }
     }
 
-    /// Runs it until it has to pause, but never as `Blocked`. Each block may spend `allowance` at a time.
+    /// Runs the cluster until it has to pause. Never returns `Blocked`. `allowance` is each block's
+    /// time slice.
     pub(super) fn resume(&mut self, allowance: u64, core: &mut Core<'_, 'l>) -> Outcome<Pause> {
         self.trade(core);
         let pause = self.run(allowance, core);
@@ -104,7 +108,7 @@ impl<'l> Cluster<'l> {
                 for block in &mut self.blocks {
                     block.time_out(core)?;
                 }
-                // It may be waiting for another cluster.
+                // The cluster may be waiting for another cluster.
                 if take(&mut core.tally.has_looked_outside) && timeouts > 1
                     || pause == Pause::Stalled
                 {
@@ -118,7 +122,7 @@ impl<'l> Cluster<'l> {
         }
     }
 
-    /// A fault at the next instruction of a warp that could go on, if there is one.
+    /// Builds a fault at the position of a runnable warp, or a deadlock report if there is none.
     #[cold]
     pub(super) fn fault(&mut self, cause: Cause) -> Box<Fault> {
         match self.blocks.iter().find(|block| block.can_run()) {

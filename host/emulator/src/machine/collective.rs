@@ -1,7 +1,8 @@
-//! Lanes that meet to exchange values: shuffles, votes and warp barriers.
+//! Warp-level collectives, in which lanes synchronise and exchange values: shuffles, votes and warp
+//! barriers.
 //!
-//! As on the hardware, lanes meet if they name the same mask at the same kind of instruction, even
-//! at different places in the program. Lanes that have exited are not waited for.
+//! As on hardware, lanes synchronise if they name the same member mask at the same kind of
+//! instruction, even at different places in the program. Exited lanes are not waited for.
 
 use std::mem::take;
 
@@ -60,11 +61,11 @@ impl<'l> Warp<'l> {
         self.complete_collectives(core)
     }
 
-    /// Lets every group go on whose members are all there.
+    /// Completes every collective whose live members have all arrived, and resumes their lanes.
     pub(super) fn complete_collectives(&mut self, core: &mut Core<'_, 'l>) -> Outcome {
         while let Some((meeting, group)) = self.complete_group() {
             let results = self.hold(meeting, group);
-            // Of these, only `bar.warp.sync` promises to order memory.
+            // Of the collectives, only `bar.warp.sync` guarantees memory ordering.
             if meeting == Meeting::Barrier {
                 self.tell_of_meeting(group, core);
             }

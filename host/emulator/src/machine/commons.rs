@@ -1,4 +1,5 @@
-//! The state that the warps of one cluster share. In a launch without clusters, each block is its own cluster.
+//! The state that the warps of one cluster share. In a launch without clusters, each block is its
+//! own cluster.
 
 use std::collections::BTreeMap;
 
@@ -7,23 +8,24 @@ use super::launch::Launch;
 use super::mbarrier::Mbarrier;
 use crate::lanes::Mask;
 
+/// A cluster's synchronisation state: its `mbarrier`s, and the progress of each warp.
 #[derive(Default)]
 pub(super) struct Commons<'l> {
     pub(super) mbarriers: BTreeMap<BarrierId, Mbarrier<'l>>,
-    /// By rank, and then by warp. It is empty until a warp needs it.
+    /// Indexed by block rank and then by warp. Allocated on first use.
     warps: Vec<Vec<Standing>>,
-    /// It grows whenever a wait may have come to an end.
+    /// A counter that increases whenever a wait may have become able to finish.
     pub(super) changes: u64,
 }
 
-/// How far one warp has got.
+/// One warp's state for the cluster barrier, `wgmma` and `setmaxnreg`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Standing {
     /// The lanes that have arrived at the cluster's barrier since it last opened.
     pub(super) arrived: Mask,
-    /// Those for which it has opened, and that are yet to wait there.
+    /// The lanes for which the cluster's barrier has opened, but that have not yet waited on it.
     pub(super) admitted: Mask,
-    /// Its groups of `wgmma`.
+    /// The number of `wgmma` groups that the warp has committed.
     pub(super) committed: u32,
     pub(super) registers: u32,
 }
@@ -35,7 +37,7 @@ impl Commons<'_> {
         }
     }
 
-    /// Those of the block of `rank`.
+    /// Returns the state of each warp in the block of `rank`.
     pub(super) fn standings(&mut self, launch: &Launch<'_>, rank: usize) -> &mut [Standing] {
         if self.warps.is_empty() {
             let registers = launch.kernel.granted_registers.unwrap_or(0);
@@ -46,7 +48,8 @@ impl Commons<'_> {
         &mut self.warps[rank]
     }
 
-    /// Opens the cluster's barrier if all threads that are `alive`, by rank and warp, have arrived.
+    /// Opens the cluster's barrier if all live threads have arrived, and returns whether it did.
+    /// `alive` yields each warp's live lanes, ordered by rank and then by warp.
     pub(super) fn try_open(&mut self, alive: impl Iterator<Item = Mask>) -> bool {
         let standings = || self.warps.iter().flatten();
         let opens = standings().any(|standing| standing.arrived != 0)

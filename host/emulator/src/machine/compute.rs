@@ -10,7 +10,8 @@ use crate::program::{
     Compared, Compute, Formula, Logic, Narrow, Operation, Register, Special, Test, Wide,
 };
 
-/// `mask` are the lanes that need the result, and `written` those that may get it.
+/// Runs `compute`. `mask` has the lanes that need the result, and `written` has the lanes that may
+/// be overwritten.
 #[inline(always)]
 pub(super) fn compute(
     compute: &Compute,
@@ -131,7 +132,7 @@ pub(super) fn compare(
     registers[a].spell();
     registers[b].spell();
     let (x, y) = (registers[a].row(), registers[b].row());
-    // With its top bit flipped, an unsigned number orders as a signed one.
+    // Flipping the top bit lets a signed comparison order unsigned numbers.
     let signed = |bits: u32, is_signed: bool| (bits ^ u32::from(!is_signed) << 31) as i32;
     let (less, equal, greater) = match compared {
         Compared::Narrow { is_signed } => {
@@ -162,16 +163,16 @@ pub(super) fn compare(
         | !(less | equal | greater) & ones_if(test.unordered)
 }
 
-/// The outcome, if the two lines do not cross, so that it is the same in every lane.
+/// Returns the result if the two lines do not cross, which makes it the same in every lane.
 #[inline(always)]
 fn compare_lines(test: Test, compared: Compared, x: Line, y: Line) -> Option<bool> {
     let (x, y) = match compared {
-        // An index against its limit, as a rule. Both are small, so the sign does not matter.
+        // Typically an index compared with its bound. Both are small, so signedness is irrelevant.
         Compared::Narrow { .. } if (x.first | y.first) >> 30 | (x.step | y.step) >> 24 == 0 => {
             (x, y)
         }
         Compared::Narrow { is_signed } => (x.extended(is_signed)?, y.extended(is_signed)?),
-        // Such lines neither wrap nor turn negative.
+        // Values this small neither wrap nor become negative in any lane.
         Compared::Wide { .. } if (x.first | y.first) >> 62 == 0 && (x.step | y.step) >> 32 == 0 => {
             (x, y)
         }

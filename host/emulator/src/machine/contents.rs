@@ -1,8 +1,9 @@
-//! What one register holds across a warp.
+//! The value of one register in all lanes of a warp.
 //!
-//! Most indices and addresses are the same in every lane, or rise evenly from lane to lane. Such a value is kept
-//! as a [`Line`]: arithmetic on it takes one step, and not 32, and one check of its two ends covers an access. Its
-//! row is spelt out only when something needs that.
+//! Most indices and addresses are uniform, or rise by a constant stride from lane to lane. Such an
+//! affine value is stored as a [`Line`]: arithmetic on it takes one step instead of 32, and
+//! checking its two ends bounds-checks a whole access. The 32 separate values (the row) are
+//! materialised, or "spelt", only on demand.
 
 use crate::lanes::{
     ALL, LANES, Mask, Row, Words, choose, first_lane, has_lane, mask_where, ones_if, words,
@@ -10,7 +11,7 @@ use crate::lanes::{
 use crate::memory::{Octets, Pattern, Spread};
 use crate::simd::widest;
 
-/// `first + step × lane`, wrapping.
+/// A value that is affine in the lane index: `first + step × lane`, wrapping.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Line {
     pub(super) first: u64,
@@ -41,7 +42,7 @@ impl Line {
         Self { first: self.first.wrapping_mul(factor), step: self.step.wrapping_mul(factor) }
     }
 
-    /// A product is a line only if one factor is flat.
+    /// Returns the product, which is a line only if one factor is uniform.
     #[inline(always)]
     pub(super) fn times(self, other: Self) -> Option<Self> {
         match (self.step, other.step) {
@@ -51,7 +52,8 @@ impl Line {
         }
     }
 
-    /// Its low 32 bits, extended to 64. That is a line unless they wrap between two lanes.
+    /// Extends the low 32 bits to 64. Returns `None` if they wrap between two lanes, because the
+    /// result is then not a line.
     #[inline(always)]
     pub(super) fn extended(self, is_signed: bool) -> Option<Self> {
         let extend = |bits: u64| if is_signed { bits as i32 as u64 } else { (bits as u32).into() };
@@ -63,11 +65,11 @@ impl Line {
 #[derive(Clone, Copy)]
 enum Form {
     Line(Line),
-    /// A predicate, with the lanes in which it is true.
+    /// A predicate, as the mask of lanes in which it is true.
     Lanes(Mask),
-    /// A row that has been used for addresses, which all lie within this span.
+    /// A row that has been used as addresses, with the cached span that contains them all.
     Within(Span),
-    /// Such a row, in which each eight lanes rise by this step.
+    /// Like `Within`, and the addresses in each group of eight lanes rise by the given stride.
     Octets(Span, u8),
     Row,
 }
@@ -79,14 +81,14 @@ struct Span {
     bits: u32,
 }
 
-/// A few numbers that say how far the value in each lane is from that in the first.
+/// A compact description of each lane's offset from lane 0. The profiler uses it as a cache key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Outline {
     Line { step: u64 },
     Octets { step: u8, distances: [u32; 3] },
 }
 
-/// How much of the row agrees with the form.
+/// Which 32-bit halves of `row` have been materialised from `form`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Spelt {
     Nothing,
@@ -109,7 +111,7 @@ impl Default for Contents {
 }
 
 impl Contents {
-    /// It is a line if the values are.
+    /// Builds the contents from each lane's value, as a line if the values are affine.
     pub(crate) fn from_fn(value: impl Fn(usize) -> u64) -> Self {
         let (row, line) =
             (Row::from_fn(&value), Line { first: value(0), step: value(1).wrapping_sub(value(0)) });
@@ -143,7 +145,7 @@ impl Contents {
         }
     }
 
-    /// The low or the high half of each lane.
+    /// Returns the low or high 32 bits of each lane.
     #[inline]
     pub(crate) fn half(&self, is_high: bool) -> Words {
         match self.form {
@@ -161,7 +163,7 @@ impl Contents {
         }
     }
 
-    /// The lanes in which it is true, as a predicate.
+    /// Reads the register as a predicate, and returns the lanes in which it is true.
     #[inline(always)]
     pub(crate) fn truth(&self) -> Mask {
         match self.form {
@@ -183,7 +185,7 @@ impl Contents {
         }
     }
 
-    /// Makes the low half of `row` good.
+    /// Materialises the low half of `row`.
     #[inline(always)]
     pub(super) fn spell_low(&mut self) {
         if self.spelt == Spelt::Nothing {
@@ -208,7 +210,7 @@ impl Contents {
         self.spelt = Spelt::Low;
     }
 
-    /// Makes all of `row` good.
+    /// Materialises both halves of `row`.
     #[inline(always)]
     pub(super) fn spell(&mut self) {
         if self.spelt != Spelt::Both {
@@ -227,7 +229,7 @@ impl Contents {
         self.spelt = Spelt::Both;
     }
 
-    /// Only as good as it has been spelt.
+    /// Returns the row, of which only the halves that have been materialised are valid.
     #[inline(always)]
     pub(super) fn row(&self) -> &Row {
         &self.row
@@ -239,7 +241,8 @@ impl Contents {
         &self.row
     }
 
-    /// For changing the lanes in `written`.
+    /// Returns the row so that the caller can overwrite the lanes in `written`. Other lanes keep
+    /// their values.
     #[inline(always)]
     pub(super) fn row_mut(&mut self, written: Mask) -> &mut Row {
         if written != ALL {
@@ -288,7 +291,7 @@ impl Contents {
         let kept = match self.form {
             _ if written == ALL => 0,
             Form::Lanes(old) => old & !written,
-            // The other lanes may be in another function, where this is no predicate.
+            // The other lanes may be in another function, where this register is not a predicate.
             _ => return self.blend_truth(truth, written),
         };
         (self.form, self.spelt) = (Form::Lanes(truth & written | kept), Spelt::Nothing);
@@ -299,7 +302,8 @@ impl Contents {
         self.set_low(&choose(truth, &[1; LANES], &[0; LANES]), written);
     }
 
-    /// Idle lanes load too, since their addresses are good.
+    /// Loads into the lanes in `written`. Memory is read for inactive lanes too, because all 32
+    /// addresses have been checked.
     #[inline(always)]
     pub(super) fn load(&mut self, octets: &Octets<'_>, written: Mask) {
         if written == ALL {
@@ -317,7 +321,8 @@ impl Contents {
         octets.store(&self.row.low, mask);
     }
 
-    /// As addresses: the lowest among the lanes of `mask`, and how the others lie. `None` if they are too far apart.
+    /// Treats the lanes of `mask` as addresses, and returns the lowest and each lane's offset from
+    /// it. Returns `None` if they are too far apart.
     #[inline(always)]
     pub(super) fn spread(&mut self, is_narrow: bool, mask: Mask) -> Option<(u64, Spread)> {
         let bits = if is_narrow { u32::MAX.into() } else { u64::MAX };
@@ -338,7 +343,7 @@ impl Contents {
         ))
     }
 
-    /// As the addresses of all 32 lanes: the lowest, and their pattern, if they have one.
+    /// Treats all 32 lanes as addresses, and returns the lowest and their pattern, if any.
     #[inline(always)]
     pub(super) fn pattern(&mut self, is_narrow: bool) -> Option<(u64, Pattern)> {
         let bits = if is_narrow { u32::MAX.into() } else { u64::MAX };
@@ -374,7 +379,7 @@ impl Contents {
         for lane in 0..LANES {
             strays |= low[lane] ^ low[lane / 8 * 8].wrapping_add(step * (lane % 8) as u32);
         }
-        // Eight that wrap around would make the span this wide.
+        // The width test rejects a group of eight whose addresses wrap around.
         if strays == 0
             && let Some(span) = self.measure(false, ALL)
             && span.width < Spread::LARGEST_STEP
@@ -398,7 +403,7 @@ impl Contents {
         if differing_high != 0 && !is_narrow {
             return None;
         }
-        // Below the lowest bit in which two addresses differ, their offsets have only zeros.
+        // All offsets are zero below the lowest bit in which any two addresses differ.
         let bits = differing | differing.wrapping_neg();
         let span = Span {
             lowest: u64::from(high[first]) << 32 | u64::from(least),

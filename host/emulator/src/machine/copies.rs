@@ -1,5 +1,5 @@
-//! The copies that `cp.async` has started. Each lands only when its thread waits for it, as late as
-//! it may, so that a missing wait shows.
+//! In-flight `cp.async` copies. A copy lands (writes its destination) only when its thread waits
+//! for it. That is the latest time allowed, so a missing wait is exposed.
 
 use std::collections::VecDeque;
 
@@ -7,22 +7,22 @@ use super::contents::Contents;
 use crate::lanes::{Mask, Row, Words, has_lane, mask_where};
 use crate::program::{AsyncCopy, Step};
 
-/// More than any pipeline has in flight. Beyond it the oldest land by themselves.
+/// More copies than any pipeline has in flight. Beyond this, the oldest land without a wait.
 const CAPACITY: usize = 1024;
 
 pub(super) struct Pending<'l> {
     pub(super) copy: &'l AsyncCopy,
     pub(super) step: &'l Step,
-    /// The lanes in which it has not landed.
+    /// The lanes in which the copy has not landed yet.
     pub(super) mask: Mask,
-    /// The bases of its two addresses.
+    /// The values of the destination and source base registers when the copy was issued.
     pub(super) to: Contents,
     pub(super) from: Contents,
-    /// The lanes that have read all their bytes from the source.
+    /// The lanes that read all their bytes from the source, with no zero fill.
     pub(super) whole: Mask,
-    /// Each 8 bytes of it.
+    /// The data read from the source: 8 bytes per lane in each row.
     pub(super) data: [Row; 2],
-    /// The number of its group, by lane.
+    /// For each lane, the number of the commit group that the copy belongs to.
     pub(super) groups: Words,
 }
 
@@ -43,7 +43,8 @@ impl Copies<'_> {
         self.pending.len() > CAPACITY
     }
 
-    /// The lanes in which `copy` is in a group before the `newest` committed ones.
+    /// Returns the lanes in which `copy` is pending in a group older than the `newest` most
+    /// recently committed groups.
     pub(super) fn older_than(&self, newest: u64, copy: &Pending<'_>) -> Mask {
         let newest = u32::try_from(newest).unwrap_or(u32::MAX);
         copy.mask

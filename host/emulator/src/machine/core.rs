@@ -1,4 +1,4 @@
-//! What the blocks that take turns on one host thread have in common.
+//! The state of one host thread (a "core"), shared by the thread blocks that take turns on it.
 
 use super::commons::Commons;
 use super::events::Volume;
@@ -8,12 +8,12 @@ use super::observer::{Attention, Observer};
 use super::view::Memory;
 use crate::simd::is_tuned;
 
-/// The instructions in a warp's first turn.
+/// The initial length of a warp's turn, in instructions.
 const FIRST_TURN: u64 = 1 << 19;
 
 pub(super) struct Core<'a, 'l> {
     pub(super) memory: Memory<'l>,
-    /// Those of the running cluster.
+    /// The synchronisation state of the running cluster.
     pub(super) commons: Commons<'l>,
     pub(super) observer: &'a mut dyn Observer<'l>,
     pub(super) attention: Attention,
@@ -22,35 +22,39 @@ pub(super) struct Core<'a, 'l> {
     pub(super) tally: Tally,
 }
 
+/// A core's counters, used for scheduling, hang detection and profiling.
 pub(super) struct Tally {
-    /// The instructions that warps have executed.
+    /// The number of instructions that warps have executed.
     pub(super) executed: u64,
-    /// The cost of the blocks of instructions that they have run.
+    /// The total `cost` of the basic blocks that warps have run.
     pub(super) spent: u64,
-    /// What they had spent at the last sign that the launch will end.
+    /// The value of `spent` at the last sign that the launch is making progress towards its end.
     pub(super) spent_at_progress: u64,
-    /// The rounds of loops that may be waiting, and those since anything happened that could end a wait.
+    /// The number of iterations of possible spin-wait loops. `idle_polls` counts those since the
+    /// last event that could end a wait.
     pub(super) polls: u64,
     pub(super) idle_polls: u32,
-    /// Unlike `idle_polls`, this does not start again when the core turns to another block.
+    /// The value of `polls` at that event. Unlike `idle_polls`, it survives a switch of blocks.
     pub(super) polls_at_change: u64,
     /// How many instructions a warp may run in one turn.
     pub(super) turn: u64,
-    /// Whether a thread has made a strong read of global memory, as it would to wait for another cluster.
+    /// Whether a thread has made a strong (atomic or volatile) read of global memory, as it would
+    /// when waiting for another cluster.
     pub(super) has_looked_outside: bool,
-    /// By the running instruction, if there is a meter.
+    /// The traffic of the running instruction, for the meter if there is one.
     pub(super) moved: Volume,
 }
 
-/// What a warp may still run before others get a turn.
+/// A warp's time slice: what it may still run before other warps get a turn.
 pub(super) struct Turn {
     pub(super) instructions: u64,
-    /// The rounds that it has run of loops that may be waiting.
+    /// The number of iterations of possible spin-wait loops in this turn.
     pub(super) polls: u32,
 }
 
 impl Turn {
-    /// Without this, a thread that spins would starve the one that it waits for.
+    /// The spin-wait iterations allowed per turn. Without a limit, a spinning thread would starve
+    /// the thread that it waits for.
     pub(super) const MOST_POLLS: u32 = 16;
 }
 
@@ -100,7 +104,7 @@ impl Tally {
         self.note_change();
     }
 
-    /// Memory has changed in a way that could end a wait.
+    /// Records that memory has changed in a way that could end a wait.
     pub(super) fn note_change(&mut self) {
         (self.polls_at_change, self.idle_polls) = (self.polls, 0);
     }

@@ -32,7 +32,8 @@ pub(super) fn report<'l>(blocks: &[ThreadBlock<'l>], commons: &mut Commons<'l>) 
         }));
     }
 
-    // The narrowest wait is the likeliest cause: barriers only wait for it in turn.
+    // Blame the wait with the narrowest scope. It is the likeliest cause, because warps at barriers
+    // are usually just waiting for it.
     let warps = || blocks.iter().flat_map(|block| &block.warps);
     let at_collectives = warps().map(|warp| (warp, warp.at_collective.first()));
     let at_others = warps().map(|warp| (warp, warp.waiting.first()));

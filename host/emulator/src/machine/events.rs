@@ -6,15 +6,15 @@ use crate::lanes::Mask;
 use crate::memory::Region;
 use crate::program::{Effect, GroupProduct, Proxied, Role};
 
-/// An `mbarrier` within a cluster.
+/// Identifies an `mbarrier` within a cluster.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct BarrierId {
     pub(crate) rank: usize,
-    /// As its own block has it.
+    /// The shared-memory address, as seen by the block that owns the barrier.
     pub(crate) address: u32,
 }
 
-/// Something that threads do to order their accesses, other than a fence or a barrier of their block.
+/// A synchronisation event other than an ordinary fence or a block's barrier.
 #[derive(Clone, Copy)]
 pub(crate) enum Handshake {
     Init(BarrierId),
@@ -22,9 +22,10 @@ pub(crate) enum Handshake {
         barrier: BarrierId,
         releases: bool,
     },
-    /// Its phase has ended, and its copies with that.
+    /// The barrier's phase has completed, and so have the copies that signal it.
     Complete(BarrierId),
-    /// A wait has succeeded. It `is_stale` if the warp had seen that phase before, or if none has ended.
+    /// A wait has succeeded. `is_stale` is set if the warp had already seen that phase complete, or
+    /// if no phase has completed yet.
     Pass {
         barrier: BarrierId,
         acquires: bool,
@@ -41,31 +42,32 @@ pub(crate) enum Handshake {
         only_reads: bool,
     },
     CommitProducts,
-    /// So many of the warpgroup's groups have ended.
+    /// This many of the warpgroup's `wgmma` groups have completed.
     AwaitProducts(u32),
 }
 
-/// What does an access for a thread, at some time until a wait for it.
+/// The asynchronous agent that accesses memory for a thread, at any time until a wait for it.
 #[derive(Clone, Copy)]
 pub(crate) enum Engine {
     Products,
-    /// A copy in one of the thread's groups.
+    /// A bulk copy in one of the thread's bulk async-groups.
     Group,
-    /// A copy that signals this.
+    /// A bulk copy that signals this `mbarrier`.
     Barrier(BarrierId),
 }
 
-/// Such an access, in one region.
+/// An asynchronous access by an `Engine` to one region.
 pub(crate) struct Sweep<'a> {
     pub(crate) engine: Engine,
     pub(crate) lane: usize,
     pub(crate) effect: Effect,
     pub(crate) region: Region<'a>,
-    /// Positions.
+    /// The accessed ranges, as positions in the region's backing bytes.
     pub(crate) runs: &'a [Range<usize>],
 }
 
-/// A bulk copy to one place. Its runs go in pairs, and those that are left in `to` are filled.
+/// A bulk copy to one destination. The runs of `from` and `to` correspond in order. Any extra runs
+/// in `to` are outside the tensor, and receive the fill value.
 pub(crate) struct BulkMove<'a> {
     pub(crate) from: Sweep<'a>,
     pub(crate) to: Sweep<'a>,
@@ -81,7 +83,7 @@ pub(crate) struct SharedFactor<'a> {
     pub(crate) is_finite: bool,
 }
 
-/// What a bulk copy or a `wgmma` has moved, for the profiler.
+/// The memory traffic of a bulk copy or a `wgmma`, for the profiler.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Volume {
     pub(crate) requests: u64,
@@ -90,7 +92,7 @@ pub(crate) struct Volume {
     pub(crate) shared_bytes: u64,
 }
 
-/// Some lanes at one `mbarrier`.
+/// The lanes of an instruction that address the same `mbarrier`.
 pub(super) struct Callers {
     pub(super) barrier: BarrierId,
     pub(super) lanes: Mask,

@@ -1,4 +1,4 @@
-//! All that an op can touch, beyond the registers.
+//! The context in which an op runs: everything that it can access except the registers.
 
 use super::commons::Commons;
 use super::contents::Contents;
@@ -17,7 +17,7 @@ pub(super) struct Executor<'a, 'l> {
     pub(super) view: View<'a, 'l>,
     pub(super) site: Site<'a, 'l>,
     pub(super) step: &'l Step,
-    /// `Some` if it wants to hear of accesses.
+    /// `Some` if the observer wants to be told of memory accesses.
     pub(super) observer: Option<&'a mut dyn Observer<'l>>,
     pub(super) tally: &'a mut Tally,
     pub(super) commons: &'a mut Commons<'l>,
@@ -47,13 +47,14 @@ impl<'a> Executor<'a, '_> {
         }
     }
 
+    /// Reports a synchronisation event to the observer, if there is one.
     pub(super) fn shake(&mut self, handshake: Handshake, lanes: Mask) {
         if let Some(observer) = &mut self.observer {
             observer.handshake(&self.site, self.step, handshake, lanes);
         }
     }
 
-    /// `View::resolve`, in one copy for all instructions.
+    /// Calls `View::resolve` out of line, so that all instructions share one copy of its code.
     #[inline(never)]
     pub(super) fn resolve(
         &self,
@@ -69,7 +70,7 @@ impl<'a> Executor<'a, '_> {
         )
     }
 
-    /// Checks `access` in the lanes of `mask`, and calls `visit` for each part of it.
+    /// Checks `access` for the lanes of `mask`, and calls `visit` for each resulting `Part`.
     #[inline(always)]
     pub(super) fn each_part(
         &mut self,

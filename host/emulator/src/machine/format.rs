@@ -1,12 +1,12 @@
 //! C's `printf` formats.
 
-/// No width or precision counts for more, so that no format can exhaust the host's memory.
+/// Widths and precisions are clamped to this, so that a format cannot exhaust host memory.
 const WIDEST: usize = 4096;
 
 pub(super) trait Arguments {
     type Error;
 
-    /// The next argument, of 4 or 8 bytes.
+    /// Returns the next argument, whose `size` is 4 or 8 bytes.
     fn next(&mut self, size: u64) -> Result<u64, Self::Error>;
     fn string(&mut self, address: u64, longest: Option<usize>) -> Result<String, Self::Error>;
 }
@@ -20,7 +20,8 @@ struct Directive<'f> {
     conversion: char,
 }
 
-/// The text, and the number of arguments that went into it, which is what CUDA's `printf` returns.
+/// Returns the formatted text and the number of arguments formatted, which is the return value of
+/// CUDA's `printf`.
 pub(super) fn format<A: Arguments>(
     mut rest: &str,
     arguments: &mut A,
@@ -70,7 +71,7 @@ impl<'f> Directive<'f> {
         Ok(Self { flags, width, precision, length, conversion })
     }
 
-    /// What goes before any zeros of padding, and what goes after them.
+    /// Formats one argument as a prefix and a body, between which any zero padding goes.
     fn convert<A: Arguments>(
         &self,
         arguments: &mut A,
@@ -183,7 +184,7 @@ impl<'f> Directive<'f> {
     }
 }
 
-/// `%a`, after its `0x`.
+/// Formats `value` for `%a`, without the `0x` prefix.
 fn hexadecimal(value: f64, precision: Option<usize>) -> String {
     let (biased, fraction) = (value.to_bits() >> 52, value.to_bits() & ((1 << 52) - 1));
     let exponent = if value == 0.0 { 0 } else { biased.max(1) as i32 - 1023 };

@@ -4,19 +4,19 @@ use std::ops::Range;
 
 use crate::program::{Area, Function};
 
-/// The widest access, and so the alignment of every area.
+/// The size of the widest access, and therefore the alignment of every area.
 const ALIGN: usize = 32;
 
-/// Lanes own their columns of the register file and their stacks, so paths in different functions
-/// can use the same offsets.
+/// A call frame. Each lane has its own stack and its own column of the register file, so paths in
+/// different functions can use the same offsets.
 #[derive(Clone, Copy)]
 pub(super) struct Frame<'l> {
     pub(super) function: &'l Function,
-    /// The caller's block, which ends with the call.
+    /// The caller's basic block, which ends with the call.
     pub(super) call: usize,
     pub(super) first_register: usize,
     stack_start: usize,
-    /// The bytes of stack that it and its callers would take on a GPU.
+    /// The bytes of stack that this function and its callers would use on a GPU.
     pub(super) stack_used: u32,
 }
 
@@ -32,7 +32,7 @@ impl<'l> Frame<'l> {
         }
     }
 
-    /// The frame of `callee` on top of this one.
+    /// Returns the frame for a call from this frame to `callee`.
     pub(super) fn above(&self, call: usize, callee: &'l Function) -> Self {
         Self {
             function: callee,
@@ -43,7 +43,7 @@ impl<'l> Frame<'l> {
         }
     }
 
-    /// Where some offsets in an area's region lie in the stack.
+    /// Converts offsets in an area's region to positions in a lane's stack.
     pub(super) fn in_stack(&self, area: Area, offsets: &Range<u32>) -> Range<usize> {
         let origin = match area {
             Area::Locals => self.stack_start,
@@ -54,7 +54,7 @@ impl<'l> Frame<'l> {
         origin + offsets.start as usize..origin + offsets.end as usize
     }
 
-    /// Where an area lies in the stack.
+    /// Returns the position of a whole area in a lane's stack.
     pub(super) fn range(&self, area: Area) -> Range<usize> {
         self.in_stack(area, self.function.area(area))
     }

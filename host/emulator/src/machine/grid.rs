@@ -21,12 +21,13 @@ pub fn instructions_executed() -> u64 {
     EXECUTED.get()
 }
 
-/// Lends an observer to the function that it is given.
+/// Supplies the observer for an additional host thread, by calling its argument with one.
 pub(crate) type Helper<'a, 'l> = &'a (dyn Fn(&mut dyn FnMut(&mut dyn Observer<'l>)) + Sync);
 
-/// `observer` watches the blocks that run on this thread. With a `helper`, they also run on other threads.
+/// Runs a launch. `observer` watches the blocks that run on this thread. With a `helper`, blocks
+/// also run on other threads.
 ///
-/// Of several faults, this gives that of the first block, however the threads were scheduled.
+/// If several blocks fault, returns the first block's fault, however the threads were scheduled.
 pub(crate) fn run<'l>(
     launch: &'l Launch<'l>,
     observer: &mut dyn Observer<'l>,
@@ -36,7 +37,7 @@ pub(crate) fn run<'l>(
     let clusters = launch.shape.clusters();
     let workers =
         if helper.is_some() { clusters.min(launch.limits.multiprocessors.into()) } else { 1 };
-    // Blocks that may wait for each other must start in their order.
+    // Blocks that may spin-wait for each other must start in index order, so they are not batched.
     let mut functions = launch.program.reached_by(launch.kernel);
     let polls = functions.any(|function| function.blocks.iter().any(|block| block.polls));
     let queue = Queue {
@@ -63,7 +64,7 @@ pub(crate) fn run<'l>(
     };
 
     let outcomes = thread::scope(|scope| {
-        // Where no thread can be had, the others do its share.
+        // If a thread cannot be spawned, the other workers do its share.
         let spawned = Vec::from_iter(
             (1..workers).flat_map(|_| thread::Builder::new().spawn_scoped(scope, help)),
         );

@@ -11,13 +11,13 @@ use crate::program::{Function, Program};
 pub(crate) struct Shape {
     pub(crate) grid: [u32; 3],
     pub(crate) block: [u32; 3],
-    /// In blocks. It divides the grid.
+    /// The cluster's dimensions, in blocks. They divide the grid's dimensions.
     pub(crate) cluster: Option<[u32; 3]>,
     pub(crate) dynamic_shared: u32,
 }
 
 impl Shape {
-    /// In one block.
+    /// Returns the number of threads in one block.
     pub(crate) fn threads(&self) -> u32 {
         self.block.iter().product()
     }
@@ -43,7 +43,7 @@ impl Shape {
         self.blocks() / self.blocks_in_cluster() as u64
     }
 
-    /// Its linear index in the grid.
+    /// Returns the linear index in the grid of the block that has `rank` in `cluster`.
     pub(crate) fn block_in_cluster(&self, cluster: u64, rank: usize) -> u64 {
         let Some(size) = self.cluster else { return cluster };
         let outer = index_in(std::array::from_fn(|axis| self.grid[axis] / size[axis]), cluster);
@@ -69,12 +69,12 @@ fn index_in(size: [u32; 3], linear: u64) -> [u32; 3] {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
-    /// The instructions after which a thread counts as endless.
+    /// The number of instructions after which a thread is assumed to be in an infinite loop.
     pub(crate) steps: u64,
     /// The bytes of stack that a thread has in a recursive kernel.
     pub(crate) stack: u32,
     pub(crate) multiprocessors: u32,
-    /// How many blocks may have started and not ended.
+    /// The maximum number of blocks that have started but not ended.
     pub(crate) resident_blocks: u32,
 }
 
@@ -85,13 +85,13 @@ pub(crate) struct Launch<'a> {
     pub(crate) variables: &'a [Arc<Allocation>],
     pub(crate) kernel: &'a Function,
     pub(crate) shape: Shape,
-    /// Where each shared variable starts in its region.
+    /// Each shared variable's offset in its region.
     pub(crate) shared_skews: Vec<u32>,
-    /// The address of the memory that a cooperative launch has for its barrier, or else 0.
+    /// The address of a cooperative launch's grid-barrier workspace, or 0 in other launches.
     pub(crate) workspace: u64,
     pub(crate) params: &'a Bytes,
     pub(crate) global: GlobalMemory,
     pub(crate) limits: Limits,
-    /// The bytes that it has printed so far.
+    /// The number of bytes that the launch has printed so far.
     pub(crate) printed: AtomicUsize,
 }

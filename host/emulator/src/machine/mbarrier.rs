@@ -1,31 +1,31 @@
 //! The state of one `mbarrier`.
 //!
-//! A phase ends only when a thread tests it, and its copies land only then. That is the latest that a GPU
-//! allows, so a missing wait is exposed.
+//! A phase completes only when a thread tests it, and only then do its copies write their data.
+//! That is the latest that a GPU allows, so a missing wait is exposed.
 
 use crate::fault::{Cause, Place};
 use crate::lanes::Mask;
 use crate::program::Origin;
 
-/// No count can be higher.
+/// The maximum arrival count, and the maximum byte count of a phase.
 const MOST: u32 = (1 << 20) - 1;
 
 pub(super) struct Mbarrier<'l> {
     place: Place,
-    /// How many have ended.
+    /// The number of completed phases.
     phase: u32,
     arrivals: u32,
     missing_arrivals: u32,
     expected_bytes: u32,
     brought_bytes: u32,
-    /// The last instruction that has expected bytes in this phase.
+    /// The last instruction that added to `expected_bytes` in this phase, for error messages.
     expecter: Option<&'l Origin>,
     parcels: Vec<Parcel>,
-    /// The warps that have passed the phase before this one.
+    /// The warps that have successfully waited for the previous phase.
     witnesses: Mask,
 }
 
-/// What a copy is to write in the shared memory of the barrier's block.
+/// A bulk copy's deferred write to the shared memory of the barrier's block.
 pub(super) struct Parcel {
     pub(super) region: usize,
     pub(super) position: usize,
@@ -51,7 +51,7 @@ impl<'l> Mbarrier<'l> {
         })
     }
 
-    /// Gives its state before that.
+    /// Records `count` arrivals, and returns the barrier's state from before them.
     pub(super) fn arrive(&mut self, count: u32, drops: bool) -> Result<u64, Cause> {
         let state = u64::from(self.missing_arrivals) << 32 | u64::from(self.phase);
         let Some(missing) = self.missing_arrivals.checked_sub(count) else {
@@ -86,7 +86,7 @@ impl<'l> Mbarrier<'l> {
         Err(self.fault(format!("cannot count more than {MOST} bytes in one phase")))
     }
 
-    /// Ends the phase if it has all that it needs, and then gives its parcels.
+    /// Completes the phase if all its arrivals and bytes are in, and returns its deferred writes.
     pub(super) fn settle(&mut self) -> Result<Option<Vec<Parcel>>, Cause> {
         if self.missing_arrivals > 0 || self.brought_bytes < self.expected_bytes {
             return Ok(None);
@@ -103,19 +103,20 @@ impl<'l> Mbarrier<'l> {
         Ok(Some(std::mem::take(&mut self.parcels)))
     }
 
-    /// Whether the last phase with the parity of `phase` has ended.
+    /// Whether the latest phase with the same parity as `phase` has completed.
     pub(super) fn has_ended(&self, phase: u64) -> bool {
         (phase as u32 ^ self.phase) & 1 != 0
     }
 
-    /// Gives whether the phase that `warp` passes is news to it.
+    /// Records a successful wait by `warp`. Returns whether the warp sees this completed phase for
+    /// the first time.
     pub(super) fn witness(&mut self, warp: usize) -> bool {
         let is_news = self.phase > 0 && self.witnesses & 1 << warp == 0;
         self.witnesses |= 1 << warp;
         is_news
     }
 
-    /// What a thread that waits for its current phase is waiting for.
+    /// Describes what the current phase is still waiting for, for a deadlock report.
     pub(super) fn describe(&self) -> String {
         let Self { place: Place { offset, region, .. }, phase, .. } = self;
         let need = match self.missing_arrivals {

@@ -1,4 +1,4 @@
-//! The values that lanes exchange in a collective instruction.
+//! Computes the results of warp-level collectives, such as shuffles and votes.
 
 use crate::lanes::{LANES, Mask, Words, first_lane, has_lane, lanes, mask_where, words};
 use crate::program::{Fold, Meeting, Shuffle, Vote};
@@ -7,15 +7,16 @@ pub(super) struct Results {
     pub(super) values: Words,
     /// The lanes in which the second result, a predicate, is true.
     pub(super) truth: Mask,
-    /// For a shuffle, the lane that each has read, and those that have read one which did not take part.
+    /// For a shuffle, each lane's source lane. `in_vain` has the lanes whose source is absent from
+    /// the group.
     pub(super) sources: Words,
     pub(super) in_vain: Mask,
 }
 
-/// What a shuffle gives from a lane that does not take part. It is a NaN.
+/// The result of a shuffle from a lane that does not take part. As an `f32`, it is a NaN.
 const UNDEFINED: u32 = 0xffff_dead;
 
-/// The results for the lanes of `group`, from the operands that they brought.
+/// Computes the results for the lanes of `group` from their operands.
 #[inline(always)]
 pub(super) fn hold(meeting: Meeting, group: Mask, [first, second, third]: &[Words; 3]) -> Results {
     let mut results = Results { values: [0; LANES], truth: 0, sources: [0; LANES], in_vain: 0 };
@@ -80,7 +81,7 @@ fn reduce(fold: Fold, is_signed: bool, group: Mask, values: &Words) -> u32 {
     extended.reduce(combine).unwrap_or(0) as u32
 }
 
-/// The lane to read, or −1 if it is outside the segment that `bounds` describes.
+/// Returns a shuffle's source lane, or −1 if that is outside the segment that `bounds` describes.
 #[inline(always)]
 fn source(mode: Shuffle, lane: i32, selector: i32, bounds: i32) -> i32 {
     let (selector, clamp, segment) = (selector & 31, bounds & 31, bounds >> 8 & 31);

@@ -1,5 +1,5 @@
-//! What the machine tells the profiler. Unlike an [`Observer`](super::Observer), a meter cannot stop a
-//! launch, and memory accesses keep their fast path under a meter.
+//! The events that the machine sends to the profiler. Unlike an [`Observer`](super::Observer), a
+//! meter cannot stop a launch, and memory accesses keep their fast path under a meter.
 
 use super::events::Volume;
 use super::observer::Site;
@@ -7,15 +7,15 @@ use super::registers::Registers;
 use crate::lanes::Mask;
 use crate::program::{Block, Op};
 
-/// Each core has its own.
+/// Receives profiling events. Each core has its own meter.
 pub(crate) trait Meter<'l> {
-    /// The lanes are about to do an op that touches memory or has a guard.
+    /// Called before the lanes run an op that accesses memory or has a guard.
     fn op(&mut self, site: &Site<'_, 'l>, block: &'l Block, op: &Op, registers: &Registers<'_>);
 
-    /// They have started bulk copies or a `wgmma`.
+    /// Called after the lanes have started bulk copies or a `wgmma`.
     fn moved(&mut self, site: &Site<'_, 'l>, block: &'l Block, op: &Op, volume: Volume);
 
-    /// They have run `block`, and those in `leaving` are about to take its exit.
+    /// Called after the lanes have run `block`. The lanes in `leaving` are about to take its exit.
     fn block(
         &mut self,
         site: &Site<'_, 'l>,
@@ -25,7 +25,7 @@ pub(crate) trait Meter<'l> {
     );
 }
 
-/// A meter, with where the ops are that it is to hear of.
+/// A meter, with the site and the basic block of the ops that are reported to it.
 pub(super) struct Metering<'a, 'm, 'l> {
     pub(super) meter: &'a mut (dyn Meter<'l> + 'm),
     pub(super) site: Site<'a, 'l>,
@@ -41,5 +41,5 @@ impl Metering<'_, '_, '_> {
     }
 }
 
-/// Makes the meter of each core.
+/// A factory that creates each core's meter.
 pub(crate) type Meters<'a, 'l> = &'a (dyn Fn() -> Box<dyn Meter<'l> + 'a> + Sync);

@@ -1,7 +1,9 @@
-//! Runs a launch: a grid over the cores, clusters and blocks that take turns on one core, the warps of a block in turn, and
-//! the lanes of a warp as paths.
+//! Runs a launch. The grid is spread over the host's cores. Clusters and thread blocks take turns
+//! on one core, the warps of a block take turns, and a warp's lanes run as paths: groups of lanes
+//! at the same point in the program.
 //!
-//! The machine itself faults only where it cannot go on. All else is left to an [`Observer`].
+//! The machine itself faults only when it cannot continue. All other checks are left to an
+//! [`Observer`].
 
 mod barrier;
 mod block;

@@ -1,4 +1,4 @@
-//! The operations on 32 bits.
+//! The 32-bit operations.
 
 use super::contents::Line;
 use crate::lanes::{Words, words};
@@ -6,7 +6,7 @@ use crate::number::{canonical, flush, single_to_half};
 use crate::program::Narrow;
 use crate::simd::halves_to_singles;
 
-/// The result for operands that are lines, if it is sure to be one.
+/// Fast path for affine operands. Returns `None` unless the result is certain to be affine too.
 #[inline(always)]
 pub(super) fn of_lines(operation: Narrow, [a, b, c]: [Line; 3]) -> Option<Line> {
     let (x, y) = (a.first as u32, b.first as u32);
@@ -17,7 +17,7 @@ pub(super) fn of_lines(operation: Narrow, [a, b, c]: [Line; 3]) -> Option<Line> 
         Narrow::Subtract => Some(a.plus(b.scaled(u64::MAX))),
         Narrow::MultiplyAdd => Some(a.times(b)?.plus(c)),
         Narrow::ShiftLeft => (b.step == 0).then(|| a.scaled(1u32.unbounded_shl(y).into())),
-        // A lane's index, and a warp's, come from that of the thread like this.
+        // This mask and the shift below give the lane and warp index of a thread index.
         Narrow::And if b.step == 0 && y & y.wrapping_add(1) == 0 => {
             let first = u64::from(x & y);
             let line = Line { first, step: a.step as u32 as u64 };
@@ -97,12 +97,12 @@ fn extend(value: u32, bits: u8, is_signed: bool) -> u32 {
 
 #[inline(always)]
 fn extreme(x: u32, y: u32, wants_max: bool, is_signed: bool) -> u32 {
-    // With these bits flipped, the one that is wanted is the least as an unsigned number.
+    // Flipping these bits turns signed or unsigned `min` or `max` into an unsigned `min`.
     let flipped = u32::from(is_signed) << 31 ^ u32::from(wants_max).wrapping_neg();
     (x ^ flipped).min(y ^ flipped) ^ flipped
 }
 
-/// A NaN gives way to a number, and −0 is less than +0.
+/// Returns the minimum or maximum. A number is preferred to a NaN, and −0 is less than +0.
 #[inline(always)]
 fn extreme_float(x: f32, y: f32, wants_max: bool) -> f32 {
     let is_less = (x < y) | (x == y) & x.is_sign_negative();

@@ -1,4 +1,5 @@
-//! The events that the machine sends to observers, such as the checks. An observer can stop the launch with a fault.
+//! The events that the machine sends to observers, such as the checks. An observer can stop the
+//! launch with a fault.
 
 use std::ops::Range;
 
@@ -13,19 +14,21 @@ use crate::lanes::{Mask, Words};
 use crate::memory::{Cells, Name, Region};
 use crate::program::{Access, Action, Block, Function, Op, Ordering, Origin, Register, Rule, Step};
 
-/// How much an observer wants to hear of. The machine spends nothing on the rest.
+/// Which events an observer wants. The machine spends no time on the other events.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Attention {
-    /// Only the start and the end of each block of threads. A warp that shuffles from a lane which takes no
-    /// part has `Steps` from then on, and so have all in a kernel with a `wgmma`.
+    /// Only the start and end of each thread block. A warp is raised to `Steps` once it shuffles
+    /// from a lane that does not take part, and so is every warp of a kernel that has a `wgmma`.
     Blocks,
-    /// Also memory, fences and barriers.
+    /// Also memory accesses, fences and barriers.
     Accesses,
     /// Also every instruction, call and shuffle.
     Steps,
 }
 
-/// Each core has its own. The blocks of threads that it has started and not ended each have a seat.
+/// Receives the machine's events. Each core has its own observer.
+///
+/// A `seat` is the index of a slot on the core, which a thread block occupies from start to end.
 #[expect(unused_variables, reason = "an observer ignores what it has no use for")]
 pub(crate) trait Observer<'l> {
     fn attention(&self) -> Attention;
@@ -36,7 +39,8 @@ pub(crate) trait Observer<'l> {
         Ok(())
     }
 
-    /// The lanes enter a function, also the kernel, whose variables have this `range` of their stacks.
+    /// Called when the lanes enter a function or the kernel. `range` is the position of its local
+    /// variables in each lane's stack.
     fn function_starts(
         &mut self,
         site: &Site<'_, 'l>,
@@ -45,20 +49,22 @@ pub(crate) trait Observer<'l> {
     ) {
     }
 
-    /// They hand over an argument or a result.
+    /// Called when the lanes pass an argument or return a result.
     fn value_passes(&mut self, site: &Site<'_, 'l>, from: Location, to: Location) {}
 
-    /// They are about to run `block`. Gives whether it can do without hearing of the steps.
+    /// Called before the lanes run `block`. Returns true if the observer needs no `steps` calls for
+    /// the block's ops.
     fn skips_steps(&mut self, site: &Site<'_, 'l>, block: &'l Block) -> bool {
         true
     }
 
-    /// Whether a load has since made it want the rest of them.
+    /// Whether a load since `skips_steps` has made the observer need the block's remaining steps.
     fn needs_steps(&self) -> bool {
         false
     }
 
-    /// They are about to run these steps of `block`. The step after the last is its end, with its exit.
+    /// Called before the lanes run these steps of `block`. The index after the last step stands for
+    /// the end of the block, including its exit.
     fn steps(
         &mut self,
         site: &Site<'_, 'l>,
@@ -69,7 +75,7 @@ pub(crate) trait Observer<'l> {
         Ok(())
     }
 
-    /// Some of them are about to touch memory.
+    /// Called before some of the lanes access memory.
     fn access(
         &mut self,
         site: &Site<'_, 'l>,
@@ -81,7 +87,8 @@ pub(crate) trait Observer<'l> {
 
     fn fence(&mut self, site: &Site<'_, 'l>, ordering: Ordering, mask: Mask) {}
 
-    /// They have got into `to` what the lanes in `sources` brought to a shuffle, if those are in `group`.
+    /// Called after a shuffle has written `to`. Each lane has read from its lane in `sources`, and
+    /// the value is valid only if that lane is in `group`.
     fn shuffle(
         &mut self,
         site: &Site<'_, 'l>,
@@ -134,12 +141,12 @@ impl<'l> Site<'_, 'l> {
         self.position.seat
     }
 
-    /// Of their block, in its cluster.
+    /// Returns the thread block's rank in its cluster.
     pub(crate) fn rank(&self) -> usize {
         self.position.rank
     }
 
-    /// If `region` is shared memory: the seat of its block, and its index there.
+    /// If `region` is shared memory, returns its block's seat and its index in that block.
     #[inline(always)]
     pub(crate) fn home_of(&self, region: &Region<'_>) -> Option<(usize, usize)> {
         match region.name {
@@ -149,7 +156,7 @@ impl<'l> Site<'_, 'l> {
         }
     }
 
-    /// `address` is one in shared memory, and may be generic.
+    /// Identifies the `mbarrier` at a shared-memory `address`, which may be generic.
     pub(super) fn barrier_at(&self, address: u64) -> BarrierId {
         let (own, address) = (self.rank(), u64::from(address as u32));
         let (other, _) = rank_and_region(nearest_region(address));
@@ -167,17 +174,18 @@ impl<'l> Site<'_, 'l> {
         self.path.mask
     }
 
-    /// Whether they are in another function than the kernel.
+    /// Whether the lanes are in a function other than the kernel.
     pub(crate) fn is_in_call(&self) -> bool {
         !self.path.calls.is_empty()
     }
 
-    /// The number among all the warp's registers of the running function's first.
+    /// Returns the index of the running function's first register in the warp's register file.
     pub(crate) fn first_register(&self) -> usize {
         self.path.first_register()
     }
 
-    /// Library code carries no lines; the nearest call into it has the user's.
+    /// Returns the origin of `step`, or else of the innermost call that has a source line. Library
+    /// code has no line information, but the call into it has the user's line.
     #[inline]
     pub(crate) fn nearest_line(&self, step: &'l Step) -> &'l Origin {
         if step.origin.source.is_some() {
@@ -201,7 +209,7 @@ impl<'l> Site<'_, 'l> {
 }
 
 pub(crate) enum Location {
-    /// Among all the warp's registers.
+    /// An index into the warp's whole register file.
     Register(usize),
     Stack(Range<usize>),
 }
@@ -212,38 +220,38 @@ pub(crate) struct Touch<'a> {
     pub(crate) region: &'a Region<'a>,
     pub(crate) cells: &'a Cells<'a>,
     pub(crate) phase: Phase<'a>,
-    /// For a store, what a lane writes at an offset within its access.
+    /// For a store, returns the byte that a lane writes at an offset within its access.
     pub(crate) stored_byte: Option<&'a dyn Fn(usize, usize) -> u8>,
-    /// For an atomic, whether the thread looks at the old value.
+    /// For an atomic, whether the thread uses the old value.
     pub(crate) is_result_used: bool,
 }
 
-/// An asynchronous copy writes at some time between its two.
+/// When an access happens. An asynchronous copy writes at some time between `Issued` and `Landed`.
 #[derive(Clone, Copy)]
 pub(crate) enum Phase<'a> {
     AtOnce,
-    /// With each lane's source address.
+    /// A `cp.async` has been issued. The function returns each lane's source address.
     Issued(&'a dyn Fn(usize) -> u64),
     Landed,
-    /// It is at once too, by an instruction on this `mbarrier`.
+    /// Immediate, like `AtOnce`, and made by an instruction that operates on this `mbarrier`.
     Signal(BarrierId),
 }
 
-/// Threads that order their accesses by waiting for each other.
+/// A barrier event, at which threads order their accesses by waiting for each other.
 #[derive(Clone, Copy)]
 pub(crate) enum Gathering {
-    /// Lanes of one warp; `is_whole` if the others have exited.
+    /// Lanes of one warp synchronise. `is_whole` is set if all other lanes have exited.
     Lanes { warp: usize, lanes: Mask, is_whole: bool },
     /// A warp arrives at a barrier and goes on, without waiting.
     Arrival { barrier: usize, warp: usize },
-    /// A barrier lets these warps go; `is_whole` if the others have exited.
+    /// A barrier releases these warps. `is_whole` is set if all other warps have exited.
     Warps { barrier: usize, warps: Mask, is_whole: bool },
     /// All threads have arrived at the barrier of the cluster that starts at this seat.
     Cluster,
 }
 
-/// Whether the observer hears of the instructions of both ops before the first runs. That saves a call, and does no
-/// harm where it looks at no value in either.
+/// Whether the instructions of both ops can be reported to the observer in one call, before the
+/// first op runs. That saves a call, and is safe if the observer inspects no value in either.
 #[inline(always)]
 pub(super) fn are_told_together(first: &Op, second: &Op, block: &Block) -> bool {
     let rule = |op: &Op| {

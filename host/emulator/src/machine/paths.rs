@@ -6,15 +6,15 @@ use super::frame::Frame;
 use crate::lanes::Mask;
 use crate::program::{Block, Exit, Function};
 
-/// Lanes that are at the same place through the same calls, and so run together.
+/// Converged lanes: they are at the same place with the same call stack, and so run together.
 #[derive(Clone, Default)]
 pub(super) struct Path<'l> {
     pub(super) mask: Mask,
-    /// The block to run next, or the one at whose exit it waits.
+    /// The basic block to run next, or the one at whose exit the path waits.
     pub(super) block: usize,
     /// The frames above the kernel's.
     pub(super) calls: Vec<Frame<'l>>,
-    /// The most instructions that any of the lanes has executed.
+    /// The largest number of instructions that any of the lanes has executed.
     pub(super) steps: u64,
 }
 
@@ -50,13 +50,13 @@ impl<'l> Path<'l> {
         self.code(kernel).exit.as_ref().expect("a path waits only at an exit")
     }
 
-    /// Goes on after the instruction that it has waited at.
+    /// Returns the path advanced past the instruction at which it waited.
     pub(super) fn resumed(self, kernel: &'l Function) -> Self {
         let next = self.code(kernel).next;
         self.at(next)
     }
 
-    /// The block of the kernel that it is in, or that it has made its calls from.
+    /// Returns the kernel's basic block that the path is in, or that made its outermost call.
     pub(super) fn kernel_block(&self) -> usize {
         self.calls.first().map_or(self.block, |frame| frame.call)
     }
@@ -81,7 +81,8 @@ impl<'l> Path<'l> {
     }
 }
 
-/// Paths with the earliest first. Two that reach the same place become one.
+/// A queue of paths, earliest in the program first. Paths that reach the same place are merged,
+/// which is how lanes reconverge.
 #[derive(Default)]
 pub(super) struct Paths<'l>(Vec<Path<'l>>);
 
@@ -122,7 +123,7 @@ impl<'l> Paths<'l> {
         }
     }
 
-    /// Takes out the lanes in `mask`, wherever they are.
+    /// Removes the lanes in `mask` from every path, and returns them as paths of their own.
     pub(super) fn extract(&mut self, mask: Mask) -> Vec<Path<'l>> {
         let hit = self.0.iter_mut().filter(|path| path.mask & mask != 0);
         let extracted = hit.map(|path| path.split_off(path.mask & mask)).collect();

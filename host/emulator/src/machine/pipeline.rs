@@ -1,4 +1,4 @@
-//! `cp.async`
+//! Runs `cp.async` and the instructions that wait for it.
 
 use super::copies::{Copies, Pending};
 use super::executor::{Executor, Outcome};
@@ -54,7 +54,7 @@ impl<'l> Executor<'_, 'l> {
             }
         }
 
-        // A bad destination is this instruction's fault, not that of the wait.
+        // Check the destination now, so that a fault blames this instruction and not the wait.
         let write = Access::weak(Effect::Write, copy.size);
         let source = |lane: usize| {
             if taken[lane] == 0 { 0 } else { from.lane(lane).wrapping_add(copy.from.offset) }
@@ -91,7 +91,7 @@ impl<'l> Executor<'_, 'l> {
         Ok(())
     }
 
-    /// Those that are in no group yet too.
+    /// Completes all pending copies of the lanes in `mask`, including uncommitted ones.
     pub(super) fn land_all_copies(&mut self, copies: &mut Copies<'l>, mask: Mask) -> Outcome {
         for pending in &mut copies.pending {
             self.land(mask & pending.mask, pending)?;
@@ -103,7 +103,7 @@ impl<'l> Executor<'_, 'l> {
     fn land(&mut self, mask: Mask, pending: &mut Pending<'l>) -> Outcome {
         let Pending { copy, step, to, from, whole, data, .. } = pending;
         let wait = std::mem::replace(&mut self.step, step);
-        // A GPU may read the source this late.
+        // A GPU may read the source as late as this, so check that it has not changed.
         if self.observer.is_some() {
             let read = Access::weak(Effect::Read, copy.size);
             self.each_part(&copy.from, from, read, mask & *whole, |executor, part| {
@@ -139,7 +139,7 @@ impl<'l> Executor<'_, 'l> {
     }
 }
 
-/// Of up to 8 bytes.
+/// Returns the number of pieces, of up to 8 bytes each, that a lane copies.
 fn pieces(copy: &AsyncCopy) -> usize {
     copy.size.div_ceil(8).into()
 }

@@ -1,24 +1,24 @@
-//! Where a warp is.
+//! A warp's position in the launch, and the values that depend on it.
 
 use super::contents::Contents;
 use super::launch::Launch;
 use crate::memory::{Name, Region};
 use crate::program::{Access, Effect};
 
-/// Where a warp stands in its launch.
+/// Identifies a warp within its launch.
 pub(super) struct Position {
     pub(super) block: u64,
     pub(super) block_index: [u32; 3],
-    /// Among the blocks that take turns on one core.
+    /// The block's slot among the thread blocks that take turns on one core.
     pub(super) seat: usize,
-    /// In its cluster, whose blocks have seats in a row.
+    /// The block's rank in its cluster. The blocks of a cluster have consecutive seats.
     pub(super) rank: usize,
     pub(super) warp: usize,
     /// Each lane's thread index, by axis.
     pub(super) threads: [Contents; 3],
 }
 
-/// What special registers and parameters are read from.
+/// The context from which special registers and kernel parameters are read.
 pub(super) struct Surroundings<'a, 'l> {
     pub(super) launch: &'l Launch<'l>,
     pub(super) position: &'a Position,

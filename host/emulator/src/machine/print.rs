@@ -1,4 +1,4 @@
-//! The functions that a driver links into a module: `vprintf`, and the failure of C's `assert`.
+//! The functions that the driver links into a module: `vprintf`, and C's `__assertfail`.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,13 +13,13 @@ use crate::fault::{Cause, Trap};
 use crate::lanes::{Mask, Row, first_lane, lanes};
 use crate::program::{Access, Area, DriverCall, Effect, Slot};
 
-/// CUDA's own buffer holds a megabyte.
+/// The longest string that is read, in bytes. CUDA's own `printf` buffer holds a megabyte.
 const LONGEST_STRING: u64 = 1 << 20;
 
-/// What one launch may print. A test harness keeps it all in memory.
+/// The most that one launch may print, in MiB. A test harness keeps all output in memory.
 const MOST_MIB: usize = 16;
 
-/// One lane's memory, as the function sees it.
+/// One lane's view of memory during a call to a driver function.
 struct Thread<'e, 'a, 'l> {
     executor: &'e mut Executor<'a, 'l>,
     lane: usize,
@@ -110,7 +110,7 @@ impl Executor<'_, '_> {
             if printed.fetch_add(text.len(), Relaxed) + text.len() > MOST_MIB << 20 {
                 return Err(Cause::TooMuchOutput(MOST_MIB).in_lane(lane));
             }
-            // Through Rust's macro, so that a test's output is captured with the rest.
+            // Use `print!`, so that the test harness captures this with the test's other output.
             print!("{text}");
             if let Some(slot) = call.results.first() {
                 thread.set_result(slot, registers, count)?;

@@ -1,4 +1,4 @@
-//! The registers of one call.
+//! The registers of one call frame.
 
 use std::ops::{Index, IndexMut};
 
@@ -9,7 +9,7 @@ use crate::program::{Predicate, Register};
 pub(crate) struct Registers<'a>(pub(super) &'a mut [Contents]);
 
 impl Registers<'_> {
-    /// The lanes of `mask` that `guard` lets through.
+    /// Returns the lanes of `mask` in which `guard` is true.
     #[inline(always)]
     pub(crate) fn passing(&self, guard: Option<Predicate>, mask: Mask) -> Mask {
         let Some(Predicate { register, negated }) = guard else { return mask };

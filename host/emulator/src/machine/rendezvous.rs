@@ -1,6 +1,7 @@
-//! Lanes that wait for other warps: at an `mbarrier`, at the cluster's barrier, for `wgmma`s or for registers.
+//! Waits for other warps: at an `mbarrier`, at the cluster's barrier, for `wgmma` groups, or for
+//! registers (`setmaxnreg`).
 //!
-//! They are set aside, and try again when anything has changed in their cluster.
+//! Waiting paths are parked, and retry whenever their cluster's synchronisation state changes.
 
 use std::mem::take;
 
@@ -18,7 +19,7 @@ use crate::lanes::{ALL, first_lane};
 use crate::program::{ExitKind, Function, Rendezvous, WARPGROUP};
 
 impl<'l> Warp<'l> {
-    /// For the running path.
+    /// Runs the rendezvous that the running path has reached, and parks the path if it must wait.
     pub(super) fn join_rendezvous(&mut self, core: &mut Core<'_, 'l>) -> Outcome {
         let path = take(&mut self.path);
         if self.try_pass(&path, false, core)? {
@@ -29,7 +30,7 @@ impl<'l> Warp<'l> {
         Ok(())
     }
 
-    /// With `is_time_up`, a wait at an `mbarrier` ends even if its phase has not.
+    /// Retries every parked path. With `is_time_up`, an unfinished `mbarrier` wait times out.
     pub(super) fn retry(&mut self, is_time_up: bool, core: &mut Core<'_, 'l>) -> Outcome {
         for path in self.waiting.extract(ALL) {
             if self.try_pass(&path, is_time_up, core)? {
@@ -121,7 +122,7 @@ impl Executor<'_, '_> {
     }
 }
 
-/// One in the warpgroup of `warp` that has yet to commit a group that `warp` waits for.
+/// Returns a warp in the same warpgroup that has not yet committed a group that `warp` waits for.
 pub(super) fn late_warp(standings: &[Standing], warp: usize, newest: u32) -> Option<usize> {
     let (needed, first) =
         (standings[warp].committed.saturating_sub(newest), warp / WARPGROUP * WARPGROUP);
@@ -129,7 +130,7 @@ pub(super) fn late_warp(standings: &[Standing], warp: usize, newest: u32) -> Opt
         .find(|&other| standings.get(other).map_or(0, |other| other.committed) < needed)
 }
 
-/// What the warps of a block have given up, and none has taken.
+/// Returns the number of registers that a block's warps have released and none has claimed.
 pub(super) fn spare_registers(standings: &[Standing], granted: u32) -> u32 {
     let held: u32 = standings.iter().map(|standing| standing.registers).sum();
     granted.saturating_mul(standings.len() as u32).saturating_sub(held)

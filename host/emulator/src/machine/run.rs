@@ -1,4 +1,4 @@
-//! A warp's turn: its paths, their blocks of instructions, and the ops of each.
+//! The general interpreter loop, which runs a warp's paths, their basic blocks and their ops.
 
 use std::mem::take;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -23,7 +23,7 @@ use crate::lanes::{ALL, Mask, choose, first_lane, mask_where};
 use crate::program::{Action, Block, Exit, ExitKind, Op, Register, Step};
 
 impl<'l> Warp<'l> {
-    /// Runs until the turn is over, or until every lane has exited or waits.
+    /// Runs the warp until its turn is over, or until every lane has exited or is waiting.
     #[inline(always)]
     pub(super) fn take_turn(&mut self, core: &mut Core<'_, 'l>, is_tuned: bool) -> Outcome {
         if self.path.mask == 0 && self.ready.is_empty() {
@@ -47,8 +47,8 @@ impl<'l> Warp<'l> {
         }
     }
 
-    /// Runs a block at a time, starting with the `unfinished` ops of one. It breaks when the turn is over, and
-    /// continues when the warp can sprint again.
+    /// Runs one basic block at a time, starting with the `unfinished` ops of the current block.
+    /// Returns `Break` when the turn is over, and `Continue` when the fast path can take over.
     #[inline(never)]
     fn walk(
         &mut self,
@@ -56,7 +56,7 @@ impl<'l> Warp<'l> {
         turn: &mut Turn,
         core: &mut Core<'_, 'l>,
     ) -> Outcome<ControlFlow<()>> {
-        // A path goes on by itself for as long as it is ahead of no other.
+        // Always run the earliest path, so that lanes that are behind catch up and reconverge.
         while self.take_earliest_path() {
             let (blocks, is_alone) =
                 (&self.path.frame(self.launch.kernel).function.blocks[..], self.ready.is_empty());
@@ -69,7 +69,8 @@ impl<'l> Warp<'l> {
                 };
                 turn.polls += u32::from(block.polls);
                 if turn.polls > Turn::MOST_POLLS || turn.instructions == 0 {
-                    // Or an endless loop would reach its limit in every warp before it did in one.
+                    // Double the turn when a warp uses it up. Otherwise an infinite loop would run
+                    // almost to the step limit in every warp before any warp faulted.
                     core.tally.turn <<= u32::from(turn.instructions == 0);
                     core.tally.note_polls(turn.polls);
                     self.yielded.push(take(&mut self.path));
@@ -100,7 +101,7 @@ impl<'l> Warp<'l> {
         Ok(Break(()))
     }
 
-    /// Gives whether there is one.
+    /// Makes the earliest ready path the running one. Returns false if there is no path to run.
     #[inline(always)]
     fn take_earliest_path(&mut self) -> bool {
         if self
@@ -119,7 +120,7 @@ impl<'l> Warp<'l> {
         self.path = self.ready.pop().unwrap_or_default();
     }
 
-    /// Runs what is left of a block's ops, and gives the lanes that take its exit.
+    /// Runs a block's remaining `ops`, and returns the lanes that take its exit.
     #[inline(always)]
     fn execute(
         &mut self,
@@ -164,7 +165,7 @@ impl<'l> Warp<'l> {
         Ok(leaving)
     }
 
-    /// Tells the observer of each instruction before it runs.
+    /// Runs `block`, and reports each instruction to the observer before it runs.
     #[inline(never)]
     fn execute_observed(&mut self, block: &'l Block, core: &mut Core<'_, 'l>) -> Outcome {
         let (mut rest, mut told) = (&block.ops[..], 0);
@@ -218,7 +219,7 @@ impl<'l> Warp<'l> {
         core: &mut Core<'_, 'l>,
     ) -> Outcome {
         while let [first, rest @ ..] = ops {
-            // The observer has to hear of it, so a stretch would only hand it back.
+            // The observer must see this access, so `Stretch::run` would only return it unexecuted.
             if self.attention != Attention::Blocks
                 && core.meter.is_none()
                 && first.guard.is_none()
@@ -252,7 +253,7 @@ impl<'l> Warp<'l> {
         Ok(())
     }
 
-    /// One that is not simple.
+    /// The slow path, for an op that `Stretch::run` cannot handle.
     #[inline(never)]
     fn execute_op(&mut self, op: &'l Op, step: &'l Step, core: &mut Core<'_, 'l>) -> Outcome {
         let Self { launch, ref path, ref position, ref stacks, .. } = *self;
@@ -332,7 +333,8 @@ impl<'l> Warp<'l> {
         Ok(())
     }
 
-    /// Takes from the running path the lanes in which `register` has the same value as in its first.
+    /// Splits off the running lanes in which `register` has the same value as in the first of them.
+    /// Returns that value and those lanes.
     fn split_by(&mut self, register: Register) -> Option<(u64, Path<'l>)> {
         let mask = Some(self.path.mask).filter(|&mask| mask != 0)?;
         let values = self.registers[self.path.first_register() + register.index()].spelt_row();

@@ -1,4 +1,5 @@
-//! Runs the commonest ops. Each arm gives constants to the general code, so that it compiles to just its own case.
+//! The fast path for the commonest ops. Each match arm passes constants to the inlined general
+//! code, so the compiler specialises that code for the one case.
 
 use zigkernel_ptx::Space::{self, Global, Shared};
 
@@ -13,7 +14,7 @@ use crate::program::{
 };
 
 impl Stretch<'_, '_> {
-    /// `None` if the op has no shortcut for these values. It has then done nothing.
+    /// Runs the op's shortcut. Returns `None`, with no effect, if there is none for these values.
     #[inline(always)]
     pub(super) fn try_shortcut(
         &self,
@@ -22,7 +23,7 @@ impl Stretch<'_, '_> {
         registers: &mut Registers<'_>,
     ) -> Option<()> {
         let (mask, written) = (lanes.running, lanes.writable | op.spare_lanes);
-        // The places after the last operand repeat the first, which lets the compiler test it once.
+        // Unused operands repeat the first, so the compiler tests that register only once.
         match op.shortcut {
             Shortcut::None => return None,
             Shortcut::Move(Operands { to, from: [a, ..] }) => {

@@ -1,4 +1,4 @@
-//! The instructions on `mbarrier`s.
+//! Runs the `mbarrier` instructions.
 
 use super::copies::Copies;
 use super::events::{BarrierId, Callers, Handshake};
@@ -14,7 +14,8 @@ use crate::program::{
     Strength,
 };
 
-/// To the race check, an `mbarrier` is a word that only its first and last instruction write.
+/// The race check sees an `mbarrier` as an 8-byte word that only `mbarrier.init` and
+/// `mbarrier.inval` write. Every other instruction is a strong read.
 fn access(reach: Reach, writes: bool) -> Access {
     let ordering = Ordering { scope: Scope::Cluster, acquires: false, releases: false };
     let (effect, strength) = if writes {
@@ -64,7 +65,8 @@ impl<'a, 'l> Executor<'a, 'l> {
         Ok(())
     }
 
-    /// For one lane. An arrival gives a state.
+    /// Applies one lane's operation to the barrier. Returns the earlier state for an arrival, and
+    /// otherwise 0.
     fn change(
         &mut self,
         id: BarrierId,
@@ -90,7 +92,8 @@ impl<'a, 'l> Executor<'a, 'l> {
         Ok(0)
     }
 
-    /// Gives whether the lanes can go on: they all see their phase ended, or else their time is up.
+    /// Returns whether the lanes can continue: every lane's phase has completed, or the wait has
+    /// timed out.
     pub(super) fn test_phase(
         &mut self,
         test: &PhaseTest,
@@ -137,7 +140,8 @@ impl<'a, 'l> Executor<'a, 'l> {
         Ok(&self.commons.mbarriers[&callers.barrier])
     }
 
-    /// For a copy by `lane`. It gives the barrier its `parcel`.
+    /// Queues the data of `lane`'s bulk copy on the barrier that the copy signals, and counts its
+    /// bytes. Returns that barrier.
     pub(super) fn deliver(
         &mut self,
         barrier: BarrierAddress,

@@ -1,4 +1,4 @@
-//! The fast path through a kernel, for a warp whose 32 lanes are converged and that has no observer.
+//! The fast path through a kernel, for a fully converged warp that has no observer.
 
 use super::core::{Core, Turn};
 use super::observer::Attention;
@@ -9,9 +9,9 @@ use super::warp::Warp;
 use crate::lanes::{ALL, LANES};
 use crate::program::{Onward, Op};
 
-/// Where a sprint has stopped.
+/// Where the fast path has stopped.
 pub(super) enum Stop<'l> {
-    /// In the path's block, of which these ops and the exit are still to do.
+    /// Inside the path's current basic block. These ops and the exit have not run yet.
     Within(&'l [Op]),
     /// The warp waits at a barrier, or has ended.
     TurnIsOver,
@@ -26,8 +26,8 @@ impl<'l> Warp<'l> {
             && core.allows_sprints
     }
 
-    /// Runs blocks for as long as their ops have shortcuts and the lanes go one way. It takes what it executes
-    /// from `turn`, and starts no block that `turn` or the limit on steps has no room for.
+    /// Runs basic blocks while their ops have shortcuts and the lanes stay converged. It charges
+    /// the instructions to `turn`, and starts no block that would exceed `turn` or the step limit.
     #[inline(always)]
     pub(super) fn sprint(&mut self, turn: &mut Turn, core: &mut Core<'_, 'l>) -> Stop<'l> {
         let (launch, lanes) = (self.launch, Lanes { running: ALL, writable: ALL });

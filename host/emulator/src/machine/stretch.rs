@@ -1,4 +1,4 @@
-//! Runs ops for as long as they are simple: arithmetic, and loads and stores with a pattern.
+//! Runs consecutive simple ops: arithmetic, and loads and stores with a regular address pattern.
 
 use super::compute::compute;
 use super::contents::Line;
@@ -10,10 +10,10 @@ use crate::lanes::Mask;
 use crate::program::{Access, Action, Address, Op, Register};
 use crate::simd::widest_with;
 
-/// The lanes that run together, and what they run in.
+/// The context for a sequence of simple ops: the active lanes, and the state that they can access.
 pub(super) struct Stretch<'a, 'l> {
     pub(super) lanes: Lanes,
-    /// `None` if an observer has to hear of every access.
+    /// `None` if an observer must see every access, which disables the fast path for memory.
     pub(super) memory: Option<&'a Memory<'l>>,
     pub(super) surroundings: Surroundings<'a, 'l>,
 }
@@ -21,12 +21,13 @@ pub(super) struct Stretch<'a, 'l> {
 #[derive(Clone, Copy)]
 pub(super) struct Lanes {
     pub(super) running: Mask,
-    /// Those and the ones that have exited, whose registers do not matter.
+    /// The running lanes and the exited ones, whose registers may be overwritten.
     pub(super) writable: Mask,
 }
 
 impl Stretch<'_, '_> {
-    /// Gives the ops from the first that is not simple. The meter has already heard of that one.
+    /// Runs `ops` up to the first that is not simple, and returns the rest, starting with that op.
+    /// That op has already been reported to the meter.
     #[inline(never)]
     pub(super) fn run<'o>(
         &self,

@@ -1,19 +1,19 @@
-//! Where the parts of a tile are in a tensor, and in shared memory.
+//! Maps the bytes of a TMA tile between the tensor and shared memory.
 
 use crate::swizzle::CHUNK;
 use crate::tensor_map::TensorMap;
 
-/// Bytes that lie together on both sides of a bulk copy.
+/// A range of bytes that is contiguous on both sides of a bulk copy.
 pub(super) struct Run {
     pub(super) shared: u64,
-    /// `None` outside the tensor.
+    /// The address on the other side, or `None` if the run is outside the tensor.
     pub(super) other: Option<u64>,
     pub(super) len: usize,
 }
 
 pub(super) struct Tile<'a> {
     pub(super) map: &'a TensorMap,
-    /// In bytes.
+    /// The size of an element, in bytes.
     pub(super) element: usize,
     pub(super) corner: &'a [i64],
     pub(super) is_stored: bool,
@@ -32,10 +32,10 @@ impl Tile<'_> {
         self.rows() * self.row_bytes()
     }
 
-    /// In shared memory, its rows follow each other from `start`.
+    /// Splits the tile into runs. In shared memory, the tile's rows are consecutive from `start`.
     pub(super) fn runs(&self, start: u64) -> Vec<Run> {
         let (element, mut runs) = (self.element as i64, Vec::new());
-        // An H100 stores whole chunks, even where a row of the tensor ends within one.
+        // An H100 stores whole 16-byte chunks, even if a row of the tensor ends inside one.
         let unit = if self.is_stored { CHUNK as u64 } else { 1 };
         let end = (self.map.axes[0].len * self.element as u64).next_multiple_of(unit) as i64;
         let first = self.corner[0] * element;
@@ -64,7 +64,8 @@ impl Tile<'_> {
         runs
     }
 
-    /// Where the tensor's row starts, of which this row of the tile is a part.
+    /// Returns the address of the tensor row that contains this row of the tile, or `None` if the
+    /// row is outside the tensor.
     fn row_address(&self, mut row: usize) -> Option<u64> {
         let mut address = self.map.address;
         for (axis, corner) in self.map.used_axes().iter().zip(self.corner).skip(1) {

@@ -11,7 +11,8 @@ use crate::lanes::Mask;
 use crate::memory::Name;
 use crate::program::{Access, Atomic, Ordering, Strength, Transfer};
 
-/// A card reads and writes an aligned vector at once. PTX does not promise that, but CUB's scans count on it.
+/// Takes a lock that stops a wide strong access from tearing. A GPU reads and writes an aligned
+/// vector atomically. PTX does not guarantee that, but CUB's scans rely on it.
 fn hold_whole(access: Access) -> Option<MutexGuard<'static, ()>> {
     static WIDE_ACCESS: Mutex<()> = Mutex::new(());
     let could_be_torn = access.size >= 8 && access.ordering().is_some();
@@ -48,7 +49,7 @@ impl Executor<'_, '_> {
             }
             rest &= !part.cells.mask();
         }
-        // Blocks run on several host threads, so a kernel's ordering needs the host's.
+        // Blocks run on several host threads, so an acquire in the kernel needs a host fence.
         if access.ordering().is_some_and(|ordering| ordering.acquires) {
             fence(SeqCst);
         }
@@ -87,7 +88,7 @@ impl Executor<'_, '_> {
         Ok(())
     }
 
-    /// Each is sequentially consistent, which every weaker ordering allows.
+    /// Runs an atomic with sequential consistency, which satisfies any weaker ordering.
     #[inline(never)]
     pub(super) fn update(
         &mut self,
@@ -110,7 +111,7 @@ impl Executor<'_, '_> {
             let part =
                 self.resolve(address, &mut registers[address.base], access, rest, &changed)?;
             self.tell(|| Touch { is_result_used: atomic.old.is_some(), ..part.touch(access) })?;
-            // One host thread runs all of a cluster.
+            // A whole cluster runs on one host thread, so only global memory needs host atomics.
             let is_global = matches!(part.region.name, Name::Global(_));
             self.tally.has_looked_outside |= is_global && atomic.old.is_some();
             let mut changes = 0;
@@ -133,7 +134,8 @@ impl Executor<'_, '_> {
         Ok(())
     }
 
-    /// The short way for a histogram: the same value for words in shared memory, with no result.
+    /// Fast path for histograms: every lane adds the same value to a word of shared memory, and the
+    /// result is unused.
     fn count(
         &mut self,
         atomic: &Atomic,

@@ -16,39 +16,42 @@ use crate::lanes::{ALL, Mask, first_lane};
 use crate::memory::{Allocation, Bytes, Cells, GlobalMemory, Name, Octets, Pattern, Region};
 use crate::program::{Access, Address, Area, Effect, Reach};
 
-/// How many allocations a core remembers.
+/// The number of entries in each core's cache of allocations.
 const RECENT: usize = 16;
 
-/// The memory that the warps on one core have in common.
+/// The memory that all warps on one core share.
 pub(super) struct Memory<'l> {
     pub(super) launch: &'l Launch<'l>,
-    /// That of the running block, by region; `None` for the variables of other kernels.
+    /// The running block's shared memory, indexed by region. `None` for other kernels' variables.
     pub(super) shared: Vec<Option<Bytes>>,
-    /// The blocks of its cluster, by rank.
+    /// The blocks of the running cluster, indexed by rank.
     pub(super) members: Vec<Member>,
     rank: usize,
-    /// The allocations that were last used, by a few bits of the address.
+    /// A direct-mapped cache of recently used allocations, indexed by a few bits of the address.
     recent: [Cell<Option<&'l Allocation>>; RECENT],
-    /// By the same bits, the highest address so far. A kernel that keeps reaching higher is not endless.
+    /// The highest address accessed so far, indexed like `recent`. A kernel that keeps reaching
+    /// higher addresses is making progress, and so is not in an infinite loop.
     furthest: [Cell<u64>; RECENT],
     pub(super) has_gone_further: Cell<bool>,
     pub(super) has_counted: Cell<bool>,
 }
 
+/// One block of a cluster, as the other blocks see it.
 pub(super) struct Member {
-    /// It is empty while the block runs.
+    /// The block's shared memory. Empty while the block runs, because `Memory::shared` then has it.
     pub(super) shared: Vec<Option<Bytes>>,
     pub(super) has_exited: bool,
 }
 
 impl<'l> Memory<'l> {
-    /// Before the block of `rank` runs, and again after that.
+    /// Swaps the shared memory of block `rank` in or out. Call it before and after the block runs.
     pub(super) fn trade_shared(&mut self, rank: usize) {
         std::mem::swap(&mut self.shared, &mut self.members[rank].shared);
         self.rank = rank;
     }
 
-    /// Checks an access by all 32 lanes to global or shared memory, if it suits [`Octets`].
+    /// Fast path: checks an access by all 32 lanes to global or shared memory. Returns `None` if
+    /// the access does not qualify for [`Octets`].
     #[inline(always)]
     pub(super) fn octets(
         &self,
@@ -60,7 +63,7 @@ impl<'l> Memory<'l> {
         self.octets_at(address, lowest, pattern, access)
     }
 
-    /// The same, where the base register is known to have this `lowest` value and `pattern`.
+    /// Like `octets`, when the base register's `lowest` value and `pattern` are already known.
     #[inline(always)]
     pub(super) fn octets_at(
         &self,
@@ -80,7 +83,8 @@ impl<'l> Memory<'l> {
         }
     }
 
-    /// Adds `value` to a word of shared memory in all 32 lanes, if those are all in one variable.
+    /// Adds `value` to the shared-memory word that each of the 32 lanes addresses. Returns `None`
+    /// unless all the words are in one variable.
     #[inline(always)]
     pub(super) fn count(&self, address: &Address, base: &mut Contents, value: u32) -> Option<()> {
         let (lowest, spread) = base.spread(address.is_narrow, ALL)?;
@@ -100,7 +104,7 @@ impl<'l> Memory<'l> {
         ))
     }
 
-    /// That of another block in the cluster.
+    /// Returns the shared-memory region for an address that names a block of the cluster by rank.
     #[inline(never)]
     fn peer_region(&self, window: u64, address: u64) -> Option<Region<'_>> {
         let (number, program) = (nearest_region(address.wrapping_sub(window)), self.launch.program);
@@ -115,7 +119,8 @@ impl<'l> Memory<'l> {
         Some(Region::whole(window + region_address(number), shared.get(index)?.as_ref()?, name))
     }
 
-    /// Why there is no such region, if `address` is one in another block.
+    /// If `address` points into a block of the cluster that does not exist or has exited, returns
+    /// that as the cause of the fault.
     fn absence(&self, space: Option<Space>, address: u64, access: Access) -> Option<Cause> {
         let (space, window) = space_and_window(space, address);
         let blocks = self.members.len();
@@ -166,7 +171,7 @@ impl<'l> Memory<'l> {
     }
 }
 
-/// Some lanes of an access, which are all in one region and have passed its checks.
+/// The lanes of an access that are in one region and have passed that region's checks.
 pub(super) struct Part<'a> {
     pub(super) region: Region<'a>,
     pub(super) cells: Cells<'a>,
@@ -175,17 +180,18 @@ pub(super) struct Part<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct View<'a, 'l> {
     pub(super) memory: &'a Memory<'l>,
-    /// Those of all lanes, one after another.
+    /// The stacks of all lanes, one after another.
     pub(super) stacks: &'a Bytes,
     pub(super) calls: &'a [Frame<'l>],
 }
 
 impl<'a> View<'a, '_> {
-    /// Checks `access` for the lanes of `mask`. Nearly always they are in one region, and the part has them all.
-    /// Otherwise it has only the first, and the caller comes back for the rest.
+    /// Checks `access` for the lanes of `mask`. Nearly always they are in one region, and the
+    /// returned part has them all. Otherwise it has only the first lane, and the caller must call
+    /// again for the rest.
     ///
-    /// A compiler updates a byte or two atomically through their whole word. `changed` gives the bits that a lane
-    /// can change in that case; only those must be within bounds.
+    /// Compilers implement a 1-byte or 2-byte atomic as an atomic on the enclosing word. In that
+    /// case `changed` returns the bits that a lane can change, and only those must be in bounds.
     #[inline(always)]
     pub(super) fn resolve(
         &self,
@@ -222,7 +228,8 @@ impl<'a> View<'a, '_> {
         Ok(Part { region, cells })
     }
 
-    /// The region that `address` is in, or has strayed from. No `space` means generic.
+    /// Returns the region that contains `address`, or that an out-of-bounds `address` is nearest
+    /// to. A `space` of `None` means a generic address.
     #[inline(always)]
     fn locate(&self, space: Option<Space>, address: u64) -> Option<Region<'a>> {
         let (space, window) = space_and_window(space, address);
@@ -246,7 +253,7 @@ impl<'a> View<'a, '_> {
         })
     }
 
-    /// The same, with the reason if there is none.
+    /// Like `locate`, but returns the cause of the fault if there is no region.
     pub(super) fn region(
         &self,
         space: Option<Space>,
@@ -272,7 +279,8 @@ impl<'a> View<'a, '_> {
     }
 }
 
-/// The space that `address` is in, and where that space starts among such addresses.
+/// Returns the state space of `address`, and the base of that space's window if the address is
+/// generic (otherwise 0).
 #[inline(always)]
 fn space_and_window(space: Option<Space>, address: u64) -> (Space, u64) {
     match space {

@@ -16,31 +16,34 @@ pub(super) type Outcome<T = ()> = Result<T, Box<Fault>>;
 
 pub(super) struct Warp<'l> {
     pub(super) launch: &'l Launch<'l>,
-    /// The lanes that run, if its mask has any. Most of the time that is all of them, and no queue is touched.
+    /// The running path, or an empty mask if there is none. Usually it has all the lanes, and the
+    /// queues below are not touched.
     pub(super) path: Path<'l>,
     /// The lanes that have not exited.
     pub(super) alive: Mask,
-    /// `Some` if `path` has them all, and waits at this barrier. With it is the block that comes next.
+    /// `Some` if `path` has all live lanes and waits at this barrier. The index is the basic block
+    /// at which it resumes.
     pub(super) held: Option<(&'l Barrier, usize)>,
     pub(super) attention: Attention,
     pub(super) registers: Vec<Contents>,
     pub(super) ready: Paths<'l>,
-    /// Paths that have used up a turn. They go on when no other path can.
+    /// Paths that have used up a turn. They resume when no other path is ready.
     pub(super) yielded: Paths<'l>,
     pub(super) at_barrier: Paths<'l>,
     pub(super) at_collective: Paths<'l>,
-    /// Those at a [`Rendezvous`](crate::program::Rendezvous).
+    /// The paths that wait at a [`Rendezvous`](crate::program::Rendezvous).
     pub(super) waiting: Paths<'l>,
     pub(super) position: Position,
-    /// Those of all lanes, one after another.
+    /// The stacks of all lanes, one after another.
     pub(super) stacks: Bytes,
     pub(super) exchange: Exchange,
     pub(super) copies: Copies<'l>,
-    /// By lane, the last block of the kernel in which it stored; 0 if none.
+    /// For each lane, the last basic block of the kernel in which it stored, or 0 if none. Used to
+    /// detect skipped barriers.
     pub(super) last_store: Words,
 }
 
-/// What each lane that waits at a collective has brought.
+/// The member mask and the operands of each lane that waits at a collective.
 #[derive(Default)]
 pub(super) struct Exchange {
     pub(super) members: Words,
@@ -71,7 +74,7 @@ impl<'l> Warp<'l> {
         }
     }
 
-    /// The lanes that have a thread: all but some of a block's last warp.
+    /// Returns the lanes that have a thread. Only a block's last warp can have fewer than 32.
     pub(super) fn launched(&self) -> Mask {
         ALL >> ((self.position.warp + 1) * LANES)
             .saturating_sub(self.launch.shape.threads() as usize)
@@ -83,7 +86,7 @@ impl<'l> Warp<'l> {
             && (self.path.mask != 0 || !self.ready.is_empty() || !self.yielded.is_empty())
     }
 
-    /// Those at a barrier.
+    /// Returns the paths that wait at a barrier.
     pub(super) fn held_paths(&self) -> impl Iterator<Item = &Path<'l>> {
         self.held.map(|_| &self.path).into_iter().chain(self.at_barrier.iter())
     }
@@ -96,7 +99,7 @@ impl<'l> Warp<'l> {
         Site { launch: self.launch, position: &self.position, path }
     }
 
-    /// A fault of the first lane of `path`, at the exit that it has reached.
+    /// Builds a fault for the first lane of `path`, at the exit that the path has reached.
     #[cold]
     pub(super) fn path_fault(&self, cause: Cause, path: &Path<'l>) -> Box<Fault> {
         self.fault(*cause.in_lane(first_lane(path.mask)), &path.exit(self.launch.kernel).step, path)

@@ -1,10 +1,10 @@
-//! The operations on 64 bits.
+//! The 64-bit operations.
 
 use super::contents::Line;
 use crate::lanes::{LANES, Row, Words, words};
 use crate::program::Wide;
 
-/// The result for operands that are lines, if it is sure to be one.
+/// Fast path for affine operands. Returns `None` unless the result is certain to be affine too.
 #[inline(always)]
 pub(super) fn of_lines(operation: Wide, [a, b, c]: [Line; 3]) -> Option<Line> {
     let flat = |value| (a.step | b.step == 0).then_some(Line::flat(value));
@@ -13,7 +13,7 @@ pub(super) fn of_lines(operation: Wide, [a, b, c]: [Line; 3]) -> Option<Line> {
         Wide::Add => Some(a.plus(b)),
         Wide::Subtract => Some(a.plus(b.scaled(u64::MAX))),
         Wide::MultiplyAdd => Some(a.times(b)?.plus(c)),
-        // So small an index cannot wrap, and has no sign.
+        // An index this small cannot wrap, and is the same whether signed or unsigned.
         Wide::WidenAndMultiplyAdd { .. }
             if (a.first | b.first) >> 30 | a.step >> 24 | b.step == 0 =>
         {
@@ -56,7 +56,7 @@ pub(super) fn of_rows(operation: Wide, [a, b, c]: [&Row; 3]) -> Row {
         Wide::MultiplyAdd => {
             Row::from_fn(|lane| a.get(lane).wrapping_mul(b.get(lane)).wrapping_add(c.get(lane)))
         }
-        // An index times a size, as a rule. In halves, this is the quicker vector code.
+        // Typically an index times an element size. Using 32-bit halves vectorises better.
         Wide::WidenAndMultiplyAdd { is_signed: false } => {
             let mut bits = [0; 2];
             for lane in 0..LANES {

@@ -1,8 +1,9 @@
 //! One host thread's share of a launch.
 //!
-//! A worker runs a block to its end if it can. A block that waits for another block is suspended, and the
-//! next is started beside it, up to the number that a GPU would hold. So a whole grid can meet at a barrier.
-//! In a launch with clusters, all of this applies to whole clusters instead of blocks.
+//! A worker runs a block to completion if it can. A block that waits for another block is
+//! suspended, and the next block starts alongside it, up to the number that would be resident on a
+//! GPU. That lets a whole grid synchronise at a barrier. In a launch with clusters, all of this
+//! applies to whole clusters instead of blocks.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -17,28 +18,30 @@ use super::core::Core;
 use super::observer::Attention;
 use crate::fault::{Cause, Fault};
 
-/// What a block may spend before the worker looks up from it.
+/// A block's time slice: the cost that it may spend before control returns to the worker.
 const ALLOWANCE: u64 = 1 << 22;
 
-/// The limit on a thread's steps would take 32 times as long to end a loop in which a barrier keeps 32 warps
-/// together. So a core also has a budget, a few seconds' worth, for as long as no thread ends and none reaches new
-/// memory. That follows the limit, but not below this.
+/// The lower bound on the step count from which a core's no-progress budget is derived.
+///
+/// The per-thread step limit alone would take 32 times as long to stop an infinite loop in which a
+/// barrier keeps 32 warps in step. So each core also has a budget, worth a few seconds, for running
+/// while no thread exits or reaches new memory. The budget scales with the step limit.
 const LEAST_STEPS: u64 = 100_000_000;
 
-/// So many times a stalled worker only offers its core to others, before it starts to sleep.
+/// The number of times that a stalled worker yields its CPU before it starts to sleep instead.
 const YIELDS: u32 = 1000;
 
-/// The blocks of a launch, as its workers share them.
+/// The work queue from which a launch's workers take blocks.
 #[repr(align(128))]
 pub(super) struct Queue {
     pub(super) next: AtomicU64,
-    /// How many a worker takes at a time.
+    /// The number of blocks that a worker claims at a time.
     pub(super) batch: u64,
-    /// No block from here on need run: there is none, or an earlier one has faulted.
+    /// Blocks from this index on need not run: they do not exist, or an earlier block has faulted.
     pub(super) end: AtomicU64,
-    /// The most that one worker may have started and not ended.
+    /// The maximum number of resident (started but unfinished) blocks per worker.
     pub(super) seats: usize,
-    /// The workers whose blocks are not all stalled.
+    /// The number of workers that have a block which is not stalled.
     pub(super) busy: AtomicU32,
 }
 
@@ -46,14 +49,14 @@ pub(super) struct Worker<'a, 'l> {
     pub(super) core: Core<'a, 'l>,
     queue: &'a Queue,
     claimed: Range<u64>,
-    /// The one to run next is first.
+    /// The started but unfinished clusters. The next to run is at the front.
     resident: VecDeque<Box<Cluster<'l>>>,
     #[expect(clippy::vec_box, reason = "they are large, and move often")]
     vacant: Vec<Box<Cluster<'l>>>,
     seats_made: usize,
-    /// How many blocks have stalled since one did anything else.
+    /// The number of stalls since a block last ended or used up its time slice.
     stalls: usize,
-    /// How often it has had nothing to do since then.
+    /// The number of times since then that the worker has had nothing to run.
     rests: u32,
 }
 
@@ -64,7 +67,7 @@ impl<'a, 'l> Worker<'a, 'l> {
         Self { core, queue, claimed: 0..0, resident, vacant, seats_made: 0, stalls: 0, rests: 0 }
     }
 
-    /// An error has the index of the block.
+    /// Runs blocks until none is left. An error includes the index of the block that faulted.
     pub(super) fn work(&mut self) -> Result<(), (u64, Box<Fault>)> {
         while !self.resident.is_empty() || self.admit() {
             let index = self.resident[0].index;
@@ -76,7 +79,7 @@ impl<'a, 'l> Worker<'a, 'l> {
         Ok(())
     }
 
-    /// Starts another block, if there is one, and a seat for it.
+    /// Starts another block if one remains and a seat is free. Returns whether it did.
     fn admit(&mut self) -> bool {
         if self.resident.len() >= self.queue.seats {
             return false;
@@ -139,10 +142,10 @@ impl<'a, 'l> Worker<'a, 'l> {
 
     fn check_budget(&mut self) -> Result<(), Box<Fault>> {
         let (tally, limits) = (&self.core.tally, self.core.memory.launch.limits);
-        // An observer makes all of it take longer.
+        // An observer slows execution down, so reduce the budget to match.
         let share = if self.core.attention == Attention::Blocks { 1 } else { 3 };
         let steps = limits.steps.max(LEAST_STEPS) / share;
-        // A lower limit is meant to be reached first.
+        // A step limit below `LEAST_STEPS` is meant to be reached before this check fires.
         let is_stuck =
             limits.steps >= LEAST_STEPS && tally.polls - tally.polls_at_change > steps / 8;
         if is_stuck || tally.spent - tally.spent_at_progress > steps.saturating_mul(5) {
@@ -160,7 +163,8 @@ impl<'a, 'l> Worker<'a, 'l> {
         Ok(())
     }
 
-    /// All its blocks wait. While another worker gets on, that does not count against them.
+    /// Backs off when all this worker's blocks are stalled. While another worker is busy, the wait
+    /// does not count against the no-progress budget.
     fn rest(&mut self) {
         if self.rests == 0 {
             self.queue.busy.fetch_sub(1, Relaxed);

@@ -12,12 +12,12 @@ pub(crate) struct Address {
     pub(crate) space: Option<Space>,
     pub(crate) base: Register,
     pub(crate) offset: u64,
-    /// Whether the base has only 32 bits, within which the sum wraps.
+    /// Whether the base is a 32-bit value, so that adding the offset wraps at 32 bits.
     pub(crate) is_narrow: bool,
 }
 
 impl Address {
-    /// For a lane in which the register has `base`.
+    /// Returns the effective address for a lane whose base register holds `base`.
     #[inline(always)]
     pub(crate) fn at(&self, base: u64) -> u64 {
         let sum = base.wrapping_add(self.offset);
@@ -25,11 +25,11 @@ impl Address {
     }
 }
 
-/// What each lane does.
+/// The memory access that each lane of an instruction makes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Access {
     pub(crate) effect: Effect,
-    /// In bytes; also the alignment that it needs.
+    /// The size in bytes, which is also the required alignment.
     pub(crate) size: u8,
     pub(crate) strength: Strength,
     pub(crate) reach: Reach,
@@ -47,13 +47,13 @@ pub(crate) enum Strength {
     Weak,
     /// A load through the read-only cache.
     Cached,
-    /// The plain read that seeds a compare-and-swap loop, which corrects it if it is wrong.
+    /// The non-atomic load that seeds a compare-and-swap loop. The loop corrects a stale value.
     Guess,
     /// Atomic or volatile: meant to be seen by other threads without a barrier.
     Strong(Ordering),
 }
 
-/// Of a strong access, or of a fence.
+/// The memory ordering of a strong access or a fence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Ordering {
     pub(crate) scope: Scope,
@@ -69,21 +69,22 @@ pub(crate) enum Scope {
     Device,
 }
 
-/// The memories in which a fence puts a thread's accesses before those of bulk copies and `wgmma`.
+/// The state spaces in which a proxy fence orders a thread's accesses before those of the async
+/// proxy (bulk copies and `wgmma`).
 #[derive(Clone, Copy)]
 pub(crate) struct Proxied {
     pub(crate) shared: bool,
     pub(crate) global: bool,
 }
 
-/// Where an instruction lets an address point.
+/// The memory that an instruction's address is allowed to point to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reach {
     Anywhere,
     GlobalOrShared,
     /// The shared memory of any block in the cluster.
     Cluster,
-    /// That of its own block.
+    /// The shared memory of the thread's own block.
     Shared,
 }
 

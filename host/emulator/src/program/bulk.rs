@@ -1,4 +1,4 @@
-//! `cp.async.bulk` and `cp.reduce.async.bulk`, with which one thread starts a large copy.
+//! Bulk copies (TMA): `cp.async.bulk` and `cp.reduce.async.bulk`, which a single thread starts.
 
 use zigkernel_ptx::Type;
 
@@ -8,31 +8,33 @@ use super::register::{Register, Use, Visitor};
 use super::update::Update;
 
 pub(crate) struct BulkCopy {
-    /// The destination if there is a `delivery`, and otherwise the source.
+    /// The shared-memory side: the destination if there is a `delivery`, and otherwise the source.
     pub(crate) shared: Address,
     pub(crate) reach: Reach,
     pub(crate) other: Extent,
-    /// `None` for a copy to global memory, which joins its thread's open group.
+    /// `None` for a copy to global memory, which joins its thread's uncommitted bulk async-group.
     pub(crate) delivery: Option<Delivery>,
-    /// For a reduction: what it does to each type that it may find in its destination.
+    /// For a reduction, the update to apply for each element type that the destination may have.
     pub(crate) updates: Option<Vec<(Type, Update)>>,
 }
 
+/// The other side of a bulk copy: a range of bytes, or a tile of a tensor.
 pub(crate) enum Extent {
     Bytes {
         address: Address,
         len: Register,
     },
-    /// The coordinates start with the innermost.
+    /// The coordinates start with the innermost axis.
     Tile {
         map: Address,
         coordinates: Vec<Register>,
     },
 }
 
+/// How a copy to shared memory signals its completion, and which blocks receive the data.
 pub(crate) struct Delivery {
     pub(crate) barrier: BarrierAddress,
-    /// For a multicast, a bit for the rank of each block that gets the bytes.
+    /// For a multicast, the mask of destination blocks, with one bit per rank in the cluster.
     pub(crate) ranks: Option<Register>,
 }
 

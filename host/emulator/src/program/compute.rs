@@ -1,6 +1,7 @@
-//! Operations that make one register from others.
+//! Operations that compute one register from others.
 //!
-//! The common ones have names, and the machine has vector code for each. Any other is a [`Formula`].
+//! Each common operation has its own variant, and vectorised code in the machine. Any other
+//! operation is a [`Formula`].
 
 use super::register::{Area, Register, Use, Visitor};
 use crate::lanes::{Mask, Row};
@@ -8,7 +9,7 @@ use crate::lanes::{Mask, Row};
 pub(crate) struct Compute {
     pub(crate) operation: Operation,
     pub(crate) to: Register,
-    /// After `count` of them, the first is repeated.
+    /// The operands. The entries after the first `count` repeat the first operand.
     pub(crate) from: [Register; 4],
     pub(crate) count: u8,
 }
@@ -17,7 +18,7 @@ pub(crate) enum Operation {
     Narrow(Narrow),
     Wide(Wide),
     Compare(Test, Compared),
-    /// The first operand or the second, by the third.
+    /// Selects the first operand if the third is true, and otherwise the second.
     Select {
         is_wide: bool,
     },
@@ -25,17 +26,17 @@ pub(crate) enum Operation {
     Formula(Formula),
     Constant(u64),
     Special(Special),
-    /// Some bytes of the kernel's parameters, by their offset in that region.
+    /// Reads `size` bytes at `offset` in the region that holds the kernel's parameters.
     Parameter {
         offset: u32,
         size: u8,
     },
 }
 
-/// A pure function of each lane's operands. It fills in the lanes of the mask.
+/// A pure function of each lane's operands. It writes the results for the lanes in the mask.
 pub(crate) type Formula = Box<dyn Fn([&Row; 4], &mut Row, Mask) + Send + Sync>;
 
-/// On 32 bits. Floats round to the nearest.
+/// A 32-bit operation. Floating-point results round to nearest.
 #[derive(Clone, Copy)]
 pub(crate) enum Narrow {
     Move,
@@ -53,7 +54,7 @@ pub(crate) enum Narrow {
         wants_max: bool,
         is_signed: bool,
     },
-    /// From the low `bits`.
+    /// Sign-extends or zero-extends the low `bits` bits.
     Extend {
         bits: u8,
         is_signed: bool,
@@ -74,18 +75,18 @@ pub(crate) enum Narrow {
     SignedToFloat,
 }
 
-/// On 64 bits.
+/// A 64-bit operation.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Wide {
     Move,
     Add,
     Subtract,
     MultiplyAdd,
-    /// The two factors have 32 bits.
+    /// Multiplies two 32-bit factors, and adds a 64-bit value.
     WidenAndMultiplyAdd {
         is_signed: bool,
     },
-    /// From 32 bits.
+    /// Sign-extends or zero-extends a 32-bit value.
     Extend {
         is_signed: bool,
     },
@@ -134,7 +135,7 @@ impl Test {
     }
 }
 
-/// A value that the machine knows. A number is an axis.
+/// A value that the machine supplies, such as a special register. A `u8` field is an axis.
 #[derive(Clone, Copy)]
 pub(crate) enum Special {
     Thread(u8),
@@ -144,7 +145,7 @@ pub(crate) enum Special {
     ClusterSize(u8),
     RankInCluster,
     IsExplicitCluster,
-    /// The address of the memory that a cooperative launch has for its barrier, or else 0.
+    /// The address of a cooperative launch's grid-barrier workspace, or 0 in other launches.
     Workspace,
     /// The address of a region of shared memory, which depends on the kernel.
     Shared(u16),
@@ -165,7 +166,7 @@ impl Compute {
         &self.from[..self.count.into()]
     }
 
-    /// Whether a warp gets the same result in every block, if its operands are the same.
+    /// Whether the same operands give a warp the same result in every thread block.
     pub(crate) fn is_repeatable(&self) -> bool {
         use Special::{ActiveLanes, Block, Clock, Multiprocessor};
         !matches!(

@@ -38,7 +38,7 @@ impl Element {
         (32 / self.bits()).max(1)
     }
 
-    /// Every element, and every sum of the integers' products, fits an `f64` exactly.
+    /// Decodes an element. An `f64` is exact for every element and every sum of integer products.
     pub(crate) fn value(self, bits: u64) -> f64 {
         match self {
             Self::Plain(Type::S8) => (bits as i8).into(),
@@ -52,7 +52,7 @@ impl Element {
         }
     }
 
-    /// Of a float. A subnormal has this exponent too.
+    /// The smallest normal value of a float type. Subnormals have the same exponent.
     pub(crate) fn least_normal(self) -> f64 {
         match self {
             Self::Fp8(Fp8::E4m3) => 1.0 / 64.0,
@@ -61,7 +61,7 @@ impl Element {
         }
     }
 
-    /// For the types that a result can have.
+    /// Encodes `value` as this type, which must be one that a result matrix can have.
     pub(crate) fn encode(self, value: f64, saturates: bool) -> u64 {
         match self {
             Self::Plain(ty) if let Some(format) = Format::of(ty) => {

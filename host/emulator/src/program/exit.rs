@@ -1,4 +1,5 @@
-//! The instructions that the scheduler must see: jumps, calls, and those in which threads wait for others.
+//! The instructions that end a basic block because the scheduler must handle them: jumps, calls,
+//! and instructions at which threads wait for other threads.
 
 use super::mbarrier::PhaseTest;
 use super::register::{Register, Slot, Use, Visitor};
@@ -14,7 +15,8 @@ pub(crate) enum ExitKind {
     Rendezvous(Rendezvous),
 }
 
-/// An instruction that concerns other warps, and for which no warp need hold its lanes together.
+/// An instruction that synchronises with other warps. Each path of a warp executes it separately,
+/// without waiting for the warp to reconverge.
 pub(crate) enum Rendezvous {
     Phase(PhaseTest),
     ArriveInCluster {
@@ -22,7 +24,7 @@ pub(crate) enum Rendezvous {
     },
     AwaitCluster,
     CommitProducts,
-    /// For all but so many of the newest groups.
+    /// `wgmma.wait_group`: waits until at most this many of the newest groups are pending.
     AwaitProducts(u32),
     /// `setmaxnreg`
     Registers {
@@ -32,19 +34,19 @@ pub(crate) enum Rendezvous {
 }
 
 pub(crate) struct Call {
-    /// A function's address.
+    /// The register that holds the called function's address.
     pub(crate) callee: Register,
     pub(crate) arguments: Vec<Slot>,
     pub(crate) results: Vec<Slot>,
 }
 
 pub(crate) struct Barrier {
-    /// Whether it is `__syncthreads`: barrier 0, for the whole block, with no reduction.
+    /// Whether this is `__syncthreads`: barrier 0, for the whole block, with no reduction.
     pub(crate) is_plain: bool,
     pub(crate) id: Register,
     /// How many threads take part; `None` for the whole block.
     pub(crate) threads: Option<Register>,
-    /// Whether all lanes of a warp must reach this very instruction.
+    /// Whether all lanes of a warp must arrive through this same instruction.
     pub(crate) aligned: bool,
     /// False for `bar.arrive`.
     pub(crate) waits: bool,
@@ -54,11 +56,11 @@ pub(crate) struct Barrier {
 pub(crate) struct Reduction {
     pub(crate) result: Register,
     pub(crate) predicate: Register,
-    /// The result, from the number of true predicates and the number of threads.
+    /// Computes the result from the number of true predicates and the number of threads.
     pub(crate) combine: fn(u32, u32) -> u32,
 }
 
-/// An instruction that the lanes in `members` execute together. Its operands have 32 bits.
+/// A warp-level instruction that the lanes in `members` execute together. Its operands are 32-bit.
 pub(crate) struct Collective {
     pub(crate) meeting: Meeting,
     pub(crate) members: Register,
@@ -66,13 +68,14 @@ pub(crate) struct Collective {
     pub(crate) results: Vec<Register>,
 }
 
+/// The operation that a warp-level collective performs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Meeting {
     Barrier,
     Shuffle(Shuffle),
     Vote(Vote),
     Elect,
-    /// Its two operands are the halves of the value.
+    /// `match.sync`. The two operands are the halves of the value to compare.
     Match {
         wants_all: bool,
     },

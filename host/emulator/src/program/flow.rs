@@ -1,4 +1,5 @@
-//! How an instruction's results depend on its operands, for whoever follows values through a kernel.
+//! Data flow: how an instruction's results depend on its operands. The checks use this to track
+//! values through a kernel.
 
 use zigkernel_ptx::Type;
 
@@ -6,12 +7,12 @@ use super::register::{Register, Use, Visitor};
 
 #[derive(Clone, Default)]
 pub(crate) struct Flow {
-    /// Only those that the PTX names.
+    /// The registers that the instruction reads. Only those that the PTX names are listed.
     pub(crate) reads: Vec<Register>,
     pub(crate) writes: Vec<Register>,
     pub(crate) addresses: Vec<Register>,
     pub(crate) rule: Rule,
-    /// `Some` if it computes floats.
+    /// `Some` if the instruction computes floating-point results.
     pub(crate) floats: Option<Box<Floats>>,
 }
 
@@ -20,47 +21,49 @@ pub(crate) enum Rule {
     /// Each result is computed from every operand.
     #[default]
     Arithmetic,
-    /// The same, by a comparison or by a conversion of a float to an integer. An infinity gives an ordinary result.
+    /// Like `Arithmetic`, for a comparison or a float-to-integer conversion. An infinite operand
+    /// gives an ordinary result.
     Measure,
-    /// The same, and the result says whether a float is finite, infinite or a NaN.
+    /// Like `Measure`, for a test of whether a float is finite, infinite or NaN.
     Classify,
-    /// The result is the bits of one operand, or some of them.
+    /// The result is a copy of all or some of the bits of one operand.
     Move,
-    /// The result may have bits of several operands side by side, as a struct has its fields.
+    /// The result may pack bits from several operands side by side, like the fields of a struct.
     Merge,
-    /// Of integers. The divisor has so many bits.
+    /// Integer division, with the divisor and its width in bits.
     Divide(Register, u32),
-    /// The first or the second, by the third.
+    /// The result is the first register if the third is true, and otherwise the second.
     Select([Register; 3]),
-    /// `and` or `or`: a predicate that has this value decides alone.
+    /// `and` or `or` of predicates. An operand with the given value decides the result by itself.
     Decided([Register; 2], bool),
-    /// Each result is an element in memory. With other loads from the same base, it spans so many bytes before
-    /// and after its own.
+    /// Each result is an element loaded from memory. Nearby loads from the same base, as in a
+    /// struct copy, start up to `before` bytes before this load and `after` bytes after it.
     Load { before: u8, after: u8 },
-    /// Each element in memory is one of these.
+    /// Each of these registers is stored as one element in memory.
     Store(Vec<Register>),
-    /// An atomic. Every operand must be defined; so must the memory, unless it only exchanges.
+    /// An atomic or an `mbarrier` update. Every operand must be defined. With `reads_memory` (any
+    /// atomic except an exchange), the memory must be defined too.
     Update { reads_memory: bool },
-    /// From memory to memory.
+    /// A copy from memory to memory.
     Copy,
-    /// Its op says which lanes have which elements.
+    /// A matrix instruction. Its op says which lanes hold which elements.
     Matrix,
 }
 
 #[derive(Clone)]
 pub(crate) struct Floats {
-    /// Constants too.
+    /// The floating-point operands, including constants.
     pub(crate) operands: Vec<(Register, Type)>,
     pub(crate) result: Type,
 }
 
-/// The registers that the instructions of a block use, taken together.
+/// The combined data flow of all the instructions in a basic block.
 #[derive(Default)]
 pub(crate) struct BlockFlow {
-    /// Those whose earlier values matter.
+    /// The registers whose values on entry to the block matter.
     pub(crate) inputs: Vec<Register>,
     pub(crate) outputs: Vec<Register>,
-    /// Whether only a load can make an undefined value of defined ones.
+    /// Whether loads are the block's only way to get an undefined value from defined inputs.
     pub(crate) is_plain: bool,
 }
 

@@ -5,7 +5,7 @@ use zigkernel_ptx::Type;
 use super::element::Element;
 use crate::lanes::LANES;
 
-/// `m16n8k16`
+/// The dimensions of a matrix multiplication, such as `m16n8k16`.
 #[derive(Clone, Copy)]
 pub(crate) struct Shape {
     pub(crate) m: usize,
@@ -26,16 +26,17 @@ pub(crate) struct Fragment {
     pub(crate) rows: usize,
     pub(crate) columns: usize,
     pub(crate) registers: usize,
-    /// For each element of a lane in turn: its place in each lane, counted row by row.
+    /// `positions[i][lane]` is the row-major index in the matrix of that lane's `i`th element.
     pub(crate) positions: Vec<[u16; LANES]>,
 }
 
 impl Fragment {
-    /// No matrix has more elements.
+    /// The maximum number of elements in a matrix.
     pub(crate) const LARGEST: usize = 512;
 
-    /// The layout of `mma`, which the ISA fixes: a matrix is tiles of 8 rows and 4 registers, and
-    /// lane `n` has register `n % 4` of row `n / 4` in each. B is held transposed.
+    /// Returns the `mma` layout, which the ISA specifies. A matrix is divided into tiles of 8 rows
+    /// by 4 registers, and lane `n` holds register `n % 4` of row `n / 4` of each tile. B is held
+    /// transposed.
     pub(crate) fn new(role: Role, shape: Shape, element: Element) -> Option<Self> {
         let (rows, columns) = match role {
             Role::A => (shape.m, shape.k),
@@ -61,10 +62,11 @@ impl Fragment {
         Some(Self { element, rows, columns, registers: count / element.per_register(), positions })
     }
 
-    /// The layout of `wmma` is not specified, and code may not depend on it. It gets that of `mma`.
+    /// Returns the `mma` layout for `wmma`, whose own layout is unspecified, so that no code may
+    /// depend on it.
     pub(crate) fn for_wmma(role: Role, shape: Shape, element: Element) -> Option<Self> {
         let mut fragment = Self::new(role, shape, element)?;
-        // These always have eight registers, with elements repeated to fill them.
+        // `f16` fragments of A and B always have eight registers, filled by repeating elements.
         if role != Role::Accumulator && element == Element::Plain(Type::F16) {
             fragment.positions = fragment.positions.iter().cycle().take(16).copied().collect();
             fragment.registers = 8;
@@ -72,7 +74,7 @@ impl Fragment {
         Some(fragment)
     }
 
-    /// Without the repeats.
+    /// Returns `positions` without the repeated elements that pad a `wmma` fragment.
     pub(crate) fn distinct_positions(&self) -> &[[u16; LANES]] {
         &self.positions[..self.rows * self.columns / LANES]
     }

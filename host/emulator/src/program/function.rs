@@ -1,4 +1,4 @@
-//! A function, as blocks of instructions that lanes run together.
+//! A function, as basic blocks of instructions that lanes run together.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -14,24 +14,25 @@ use super::shortcut::Onward;
 pub(crate) struct Function {
     pub(crate) name: String,
     pub(crate) is_kernel: bool,
-    /// Whether it is a kernel whose stack has no size that ptxas can work out.
+    /// Whether this is a kernel that can reach a recursion, so that ptxas cannot size its stack.
     pub(crate) is_recursive: bool,
-    /// It sets the registers that never change: the constants, and in a kernel all that is the same in every
-    /// block of threads. A warp runs a kernel's only once.
+    /// The ops that set the registers which never change: the constants and, in a kernel, every
+    /// value that is the same in all thread blocks. A warp runs a kernel's prologue only once.
     pub(crate) prologue: Vec<Op>,
-    /// A block comes after all that lead to it, except by a loop. It starts at the first.
+    /// The basic blocks, starting with the entry. Each block comes after its predecessors, except
+    /// for the back edges of loops.
     pub(crate) blocks: Vec<Block>,
     pub(crate) registers: usize,
-    /// The registers that it may read before the instruction that writes them.
+    /// The registers that may be read before the instruction that writes them has run.
     pub(crate) unset_registers: Range<usize>,
-    /// The offsets of the two areas of its stack frame, each in its region.
+    /// The offsets of the stack frame's two areas (this and `call_area`), each in its own region.
     pub(crate) locals: Range<u32>,
     pub(crate) call_area: Range<u32>,
-    /// The bytes of stack that it would take on a GPU.
+    /// The bytes of stack that the function would use on a GPU.
     pub(crate) stack_size: u32,
-    /// A kernel's parameters, by their offsets in their region.
+    /// A kernel's parameters, as byte ranges in the parameter region.
     pub(crate) arguments: Vec<Range<u32>>,
-    /// Those of any other function.
+    /// The parameters of a function that is not a kernel.
     pub(crate) params: Vec<Slot>,
     pub(crate) returns: Vec<Slot>,
     pub(crate) max_threads: u32,
@@ -43,40 +44,43 @@ pub(crate) struct Function {
     pub(crate) needs_cluster: bool,
     /// `.maxclusterrank`
     pub(crate) largest_cluster: Option<u32>,
-    /// The registers that each thread starts with if it uses `setmaxnreg`. With `None`, ptxas ignores that.
+    /// Each thread's initial register count, for `setmaxnreg`. If this is `None`, ptxas ignores
+    /// `setmaxnreg`.
     pub(crate) granted_registers: Option<u32>,
-    /// Whether it has a bulk copy or a `wgmma`; for a kernel, also in a callee.
+    /// Whether the function has a bulk copy or a `wgmma`. For a kernel, this includes its callees.
     pub(crate) uses_async_proxy: bool,
-    /// The same for a `wgmma` alone.
+    /// Like `uses_async_proxy`, but only for `wgmma`.
     pub(crate) has_group_product: bool,
-    /// Whether it has a barrier or a warp-level instruction, or a call that may lead to one.
+    /// Whether the function has a barrier, a warp-level instruction, or a call that may reach one.
     pub(crate) waits: bool,
-    /// The regions of shared memory that it names; for a kernel, with those of all its callees.
+    /// The shared-memory regions that the function names. For a kernel, this includes its callees.
     pub(crate) shared: BTreeSet<usize>,
-    /// The functions that it names; for a kernel, all that it can reach, itself too.
+    /// The functions that this one names. For a kernel, all reachable functions, including itself.
     pub(crate) callees: BTreeSet<usize>,
 }
 
+/// A basic block.
 #[derive(Default)]
 pub(crate) struct Block {
-    /// Its index among those of all the module's functions, in their order.
+    /// The block's index in the whole module, counting through the functions in order.
     pub(crate) number: u32,
     pub(crate) ops: Vec<Op>,
-    /// The instructions that the ops come from. One that the prologue has done has no op.
+    /// The instructions that the ops come from. An instruction hoisted into the prologue has no op.
     pub(crate) steps: Vec<Step>,
-    /// That of all the steps.
+    /// The combined data flow of all the steps.
     pub(crate) flow: BlockFlow,
     pub(crate) exit: Option<Exit>,
-    /// Where the lanes go that do not take the exit, or that come back from it.
+    /// The fall-through block, for lanes that do not take the exit or that resume after it.
     pub(crate) next: usize,
     pub(crate) onward: Onward,
-    /// Its PTX instructions.
+    /// The number of PTX instructions in the block.
     pub(crate) len: u32,
-    /// Roughly the time that it takes, in additions.
+    /// The approximate time to emulate the block, in units of one addition.
     pub(crate) cost: u32,
-    /// Whether it is in a loop that may be waiting for another thread.
+    /// Whether the block is in a loop that may be a spin-wait for another thread.
     pub(crate) polls: bool,
-    /// Whether it has a store that the source wrote here, rather than one that a compiler merged.
+    /// Whether the block has a store that the source has at this point, as opposed to one that the
+    /// compiler merged from several places.
     pub(crate) stores: bool,
 }
 
@@ -85,7 +89,7 @@ pub(crate) struct Step {
     pub(crate) guard: Option<Predicate>,
     pub(crate) flow: Flow,
     pub(crate) origin: Origin,
-    /// False for the other parts of an instruction that takes several steps, and for an unwritten `ret`.
+    /// False for the extra steps of an instruction that takes several, and for an implicit `ret`.
     pub(crate) is_instruction: bool,
 }
 
@@ -95,7 +99,7 @@ pub(crate) struct Exit {
 }
 
 impl Function {
-    /// The registers of its signature, its ops and its exits.
+    /// Visits the registers of the function's signature, ops and exits.
     pub(crate) fn visit_code(&mut self, visit: Visitor<'_>) {
         Slot::visit_all(&mut self.params, Use::Write, visit);
         Slot::visit_all(&mut self.returns, Use::Read, visit);
@@ -109,7 +113,7 @@ impl Function {
         }
     }
 
-    /// Where an area lies in its region.
+    /// Returns the offsets of a stack area within its region.
     pub(crate) fn area(&self, area: Area) -> &Range<u32> {
         match area {
             Area::Locals => &self.locals,
@@ -117,7 +121,7 @@ impl Function {
         }
     }
 
-    /// Whether a thread in block `from` can go on to block `to`.
+    /// Whether block `to` is reachable from block `from`.
     pub(crate) fn leads(&self, from: usize, to: usize) -> bool {
         let (mut seen, mut pending) = (vec![false; self.blocks.len()], vec![from]);
         while let Some(block) = pending.pop() {
@@ -129,7 +133,7 @@ impl Function {
 }
 
 impl Block {
-    /// With that of its exit.
+    /// Returns the block's steps, followed by the step of its exit.
     pub(crate) fn all_steps(&self) -> impl Iterator<Item = &Step> {
         self.steps.iter().chain(self.exit.as_ref().map(|exit| &exit.step))
     }

@@ -18,49 +18,51 @@ pub(crate) struct Product {
     pub(crate) c: Operand,
     pub(crate) d: Operand,
     pub(crate) adder: Adder,
-    /// For integers.
+    /// Whether integer results saturate instead of wrapping.
     pub(crate) saturates: bool,
 }
 
 /// How a tensor core adds its products.
 #[derive(Clone, Copy)]
 pub(crate) enum Adder {
-    /// One after another, as `fma` would. For integers that is exact.
+    /// One product at a time, as `fma` would. For integers this is exact.
     InTurn,
     InGroups(Groups),
-    /// sm_90 and sm_100 have no `mma` for 8-bit floats. ptxas converts them to halves, sums the first two of
-    /// each four and then the others, and only then adds C.
+    /// sm_90 and sm_100 have no `mma` for 8-bit floats. ptxas converts the factors to `f16`, sums
+    /// the first two products of every four, then sums the rest, and only then adds C.
     AsHalves(Groups),
 }
 
+/// Describes a tensor core that adds `len` products to the running sum in one step.
 #[derive(Clone, Copy)]
 pub(crate) struct Groups {
     pub(crate) len: usize,
-    /// The bits that a term keeps below the largest exponent.
+    /// The number of bits that each term keeps below the largest exponent in its group.
     pub(crate) fraction_bits: u32,
     pub(crate) result: Element,
 }
 
-/// Moves a matrix between memory and registers, by way of a tile in which its lines lie side by side.
+/// Moves a matrix between memory and registers through a tile: a staging buffer in which the
+/// matrix's lines (rows or columns) are contiguous.
 pub(crate) struct MatrixTransfer {
     pub(crate) address: Address,
-    /// One lane moves one such piece of a line.
+    /// The access with which one lane moves one piece of a line.
     pub(crate) access: Access,
     pub(crate) rows: Rows,
     pub(crate) matrix: Operand,
-    /// Where each element of the fragment is in the tile, in bytes.
+    /// The byte offset in the tile of each element of the fragment.
     pub(crate) places: Vec<[u16; 32]>,
 }
 
-/// Where the lines of a matrix are.
+/// How a matrix's lines are addressed in memory.
 pub(crate) enum Rows {
-    /// `ldmatrix` and `stmatrix`: each of the first lanes has the address of 16 bytes.
+    /// `ldmatrix` and `stmatrix`: each of the first `count` lanes supplies a 16-byte row's address.
     ByLane {
         count: usize,
-        /// On sm_75, even the lanes that name no row need a valid address.
+        /// On sm_75, even the lanes that supply no row need a valid address.
         checks_all_lanes: bool,
     },
-    /// `wmma`: they follow each other at a stride, in elements.
+    /// `wmma`: the lines are `stride` elements apart.
     Strided { count: usize, line_bytes: usize, stride: Register, alignment: u64 },
 }
 

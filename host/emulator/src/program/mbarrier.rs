@@ -1,21 +1,23 @@
-//! What threads do to an `mbarrier`, a barrier in shared memory that counts arrivals and bytes.
+//! The operations on an `mbarrier`, a barrier in shared memory that counts arrivals and bytes.
 
 use super::access::{Address, Reach};
 use super::register::{Register, Use, Visitor};
 
-/// Where an instruction finds its `mbarrier`.
+/// The address operand of an `mbarrier` instruction.
 #[derive(Clone, Copy)]
 pub(crate) struct BarrierAddress {
     pub(crate) address: Address,
     pub(crate) reach: Reach,
 }
 
+/// An instruction that changes an `mbarrier`.
 pub(crate) struct Signal {
     pub(crate) barrier: BarrierAddress,
     pub(crate) kind: SignalKind,
-    /// Of arrivals or of bytes.
+    /// The number of arrivals or bytes, depending on `kind`.
     pub(crate) count: Register,
-    /// An arrival gives the phase in the low half, and the arrivals that it lacked in the high.
+    /// Receives the barrier's state before an arrival: the phase in the low 32 bits, and the
+    /// pending arrival count in the high 32 bits.
     pub(crate) state: Option<Register>,
 }
 
@@ -27,10 +29,11 @@ pub(crate) enum SignalKind {
     CompleteBytes,
     Arrive {
         releases: bool,
-        /// Whether later phases expect so many fewer.
+        /// Whether later phases also expect `count` fewer arrivals (`arrive_drop`).
         drops: bool,
     },
-    /// `cp.async.mbarrier.arrive`. Unless it `counts`, it only holds the phase back until the copies have landed.
+    /// `cp.async.mbarrier.arrive`. It counts as an arrival only if `counts` is set (`.noinc`).
+    /// Otherwise it only delays the phase until the thread's copies have completed.
     AfterCopies {
         counts: bool,
     },
@@ -39,7 +42,7 @@ pub(crate) enum SignalKind {
 /// `mbarrier.try_wait` and `mbarrier.test_wait`
 pub(crate) struct PhaseTest {
     pub(crate) barrier: BarrierAddress,
-    /// Only its lowest bit matters.
+    /// The phase to wait for. Only its parity (the lowest bit) matters.
     pub(crate) phase: Register,
     pub(crate) result: Register,
     pub(crate) acquires: bool,

@@ -1,4 +1,5 @@
-//! A module as plain data: `decode` makes it, and `machine` runs it. Nothing here knows of either.
+//! A PTX module as plain data, which `decode` builds and `machine` runs. This module depends on
+//! neither of them.
 
 mod access;
 mod bulk;

@@ -8,17 +8,18 @@ use super::function::Function;
 pub(crate) struct Program {
     pub(crate) ptx: Arc<str>,
     pub(crate) functions: Vec<Function>,
-    /// The blocks of instructions in all of them.
+    /// The total number of basic blocks in all functions.
     pub(crate) block_count: u32,
-    /// By region. The first is dynamic shared memory, which has no name or size of its own.
+    /// The shared variables, indexed by region. Region 0 is dynamic shared memory, which has no
+    /// name or size of its own.
     pub(crate) shared: Vec<SharedVariable>,
-    /// Those in global and constant memory.
+    /// The variables in global and constant memory.
     pub(crate) variables: Vec<Variable>,
-    /// By region of constant memory: its index among the variables.
+    /// For each region of constant memory, the index of its variable in `variables`.
     pub(crate) constants: Vec<usize>,
-    /// Of its `.target`.
+    /// The compute capability of the module's `.target`.
     pub(crate) capability: (u32, u32),
-    /// What faults if it is reached, since the emulator lacks it.
+    /// The features that the module uses but the emulator lacks. Each faults only if it is reached.
     pub(crate) missing: Vec<Missing>,
 }
 
@@ -26,17 +27,18 @@ pub(crate) struct Program {
 pub(crate) struct SharedVariable {
     pub(crate) name: String,
     pub(crate) size: u32,
-    /// Where it starts in its region, as a rule. It is also its alignment.
+    /// The variable's default offset in its region, which is also its alignment.
+    /// `Program::shared_skews` may choose another offset.
     pub(crate) skew: u32,
 }
 
 pub(crate) struct Variable {
-    /// The name by which the host can ask for it. One within a function has none.
+    /// The name by which the host can look the variable up. `None` if it is local to a function.
     pub(crate) symbol: Option<String>,
-    /// In global memory, where the host finds a constant too.
+    /// The address in global memory. The host accesses a constant through such an address too.
     pub(crate) address: u64,
     pub(crate) size: usize,
-    /// The parts of its first value that are given, each with its offset. The rest is zeros.
+    /// The explicit parts of the initial value, each with its offset. All other bytes are zero.
     pub(crate) initial: Vec<(usize, Vec<u8>)>,
 }
 
@@ -57,10 +59,11 @@ impl Program {
         kernel.shared.iter().map(|&region| self.shared[region].size).sum()
     }
 
-    /// By region, where each shared variable starts in it.
+    /// Returns each shared variable's offset in its region, indexed by region.
     ///
-    /// A descriptor of `wgmma` keeps only the low bits of an address. So for such a kernel those must tell the
-    /// variables apart, as they do on a card, where the first follows a kilobyte that is reserved.
+    /// A `wgmma` descriptor keeps only the low bits of an address. So in a kernel that uses the
+    /// async proxy, those bits must distinguish the variables, as they do on a GPU, where the first
+    /// variable follows 1 KiB of reserved memory.
     pub(crate) fn shared_skews(&self, kernel: &Function) -> Vec<u32> {
         const RESERVED: u32 = 1024;
         let mut skews = Vec::from_iter(self.shared.iter().map(|variable| variable.skew));
@@ -70,7 +73,8 @@ impl Program {
         let mut end = RESERVED;
         for &region in kernel.shared.range(1..).chain(kernel.shared.get(&0)) {
             let alignment = self.shared[region].skew.max(1);
-            // CUTLASS and Triton count on where dynamic shared memory starts if it is alone.
+            // CUTLASS and Triton rely on the start address of dynamic shared memory when there is
+            // no static shared memory.
             let is_alone = region == 0 && end == RESERVED && alignment <= RESERVED;
             skews[region] = if is_alone { end } else { odd_multiple(alignment, end) };
             end = skews[region] + self.shared[region].size;
@@ -87,7 +91,7 @@ impl Program {
     }
 }
 
-/// The first from `least` on.
+/// Returns the smallest odd multiple of `alignment` that is at least `least`.
 fn odd_multiple(alignment: u32, least: u32) -> u32 {
     (least + alignment).next_multiple_of(2 * alignment) - alignment
 }

@@ -1,4 +1,5 @@
-//! What the machine does for a whole warp at once. Most instructions are one op.
+//! Ops: the operations that the machine runs for a whole warp at once. Most instructions decode to
+//! one op.
 
 use zigkernel_ptx::Space;
 
@@ -16,9 +17,10 @@ use crate::lanes::Mask;
 pub(crate) struct Op {
     pub(crate) action: Action,
     pub(crate) guard: Option<Predicate>,
-    /// The idle lanes in which it may also change its results, since nothing will read them there.
+    /// The inactive lanes in which the op may overwrite its result registers, because nothing will
+    /// read them there.
     pub(crate) spare_lanes: Mask,
-    /// Its instruction, among the steps of its block.
+    /// The index of the op's instruction in its block's `steps`.
     pub(crate) step: u32,
     pub(crate) shortcut: Shortcut,
 }
@@ -32,13 +34,13 @@ pub(crate) enum Action {
     Fence(Ordering),
     StartCopy(Box<AsyncCopy>),
     CommitCopies,
-    /// For all but so many of the newest groups.
+    /// `cp.async.wait_group`: waits until at most this many of the newest groups are pending.
     AwaitCopies(u64),
     Signal(Box<Signal>),
     FenceProxy(Proxied),
     StartBulk(Box<BulkCopy>),
     CommitBulk,
-    /// With `only_reads`, the copies need only have read their sources.
+    /// `cp.async.bulk.wait_group`. With `only_reads`, the copies need only have read their sources.
     AwaitBulk {
         newest: u32,
         only_reads: bool,
@@ -50,15 +52,16 @@ pub(crate) enum Action {
     Print(Box<DriverCall>),
     FailAssertion(Box<DriverCall>),
     Trap,
-    /// With the name of the register or function that the emulator lacks, if it has the instruction.
+    /// Holds the name of the missing special register or function, or `None` if the instruction
+    /// itself is unsupported.
     Unsupported(Option<Box<str>>),
 }
 
-/// A load, which fills the rest of each register with zeros, or a store.
+/// A load or a store. A load zero-extends each element to fill its register.
 pub(crate) struct Transfer {
     pub(crate) address: Address,
     pub(crate) access: Access,
-    /// The bytes of each of the registers.
+    /// The number of bytes transferred per register.
     pub(crate) element_size: u8,
     pub(crate) registers: Vec<Register>,
 }
@@ -67,11 +70,12 @@ pub(crate) struct Atomic {
     pub(crate) address: Address,
     pub(crate) access: Access,
     pub(crate) update: Update,
-    /// The second is only for `cas`.
+    /// Only `cas` uses the second operand.
     pub(crate) operands: [Register; 2],
     /// `None` if nothing reads the old value.
     pub(crate) old: Option<Register>,
-    /// The bits that it can change, by its operands, if a compiler may use it on part of a word.
+    /// Computes from the operands which bits the atomic can change. `Some` for the operations that
+    /// compilers use to update part of a word.
     pub(crate) changes: Option<fn(u64, u64) -> u64>,
 }
 
@@ -84,7 +88,7 @@ pub(crate) struct AsyncCopy {
     pub(crate) taken: Register,
 }
 
-/// A call of a function that the driver links in.
+/// A call to a function that the driver links in.
 pub(crate) struct DriverCall {
     pub(crate) arguments: Vec<Slot>,
     pub(crate) results: Vec<Slot>,
@@ -159,7 +163,7 @@ impl Op {
 }
 
 impl Atomic {
-    /// Whether it adds to words in shared memory and has no result, as in a histogram.
+    /// Whether this adds to 32-bit words in shared memory and has no result, as in a histogram.
     #[inline(always)]
     pub(crate) fn is_count(&self) -> bool {
         matches!(self.update, Update::Add)
@@ -170,7 +174,7 @@ impl Atomic {
 }
 
 impl Transfer {
-    /// Its register, if it has one and needs no ordering.
+    /// Returns the register of a transfer that has exactly one and needs no memory ordering.
     #[inline(always)]
     pub(crate) fn only_register(&self) -> Option<Register> {
         if let ([only], None) = (&self.registers[..], self.access.ordering()) {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 pub(crate) struct Origin {
     pub(crate) instruction: String,
     pub(crate) ptx_line: u32,
-    /// The file, line and column, where the PTX has them.
+    /// The source file, line and column, if the PTX has line information.
     pub(crate) source: Option<(Arc<str>, u32, u32)>,
 }
 

@@ -1,10 +1,10 @@
-//! Where a function keeps its values.
+//! Registers and stack slots, in which a function keeps its values.
 
 use std::ops::Range;
 
 use crate::address::region_address;
 
-/// Its number within a function. Constants have registers too.
+/// A register's number within its function. Constants are held in registers too.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Register(pub(crate) u32);
 
@@ -27,13 +27,13 @@ pub(crate) enum Use {
     Write,
 }
 
-/// It is shown each register of an instruction, the reads first, and may rename it.
+/// A callback that receives each register of an instruction, reads first, and may rename it.
 pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&mut Register, Use);
 
-/// Where one side of a call keeps an argument or a result.
+/// Where a caller or a callee keeps an argument or a result.
 #[derive(Clone)]
 pub(crate) enum Slot {
-    /// Offsets in its call area.
+    /// A byte range in the function's call area.
     Bytes(Range<u32>),
     Register(Register),
 }
@@ -57,12 +57,12 @@ pub(crate) enum Area {
 }
 
 impl Area {
-    /// Where its region starts in local memory, for a function with `depth` callers.
+    /// Returns the local-memory address of this area's region at call depth `depth`.
     pub(crate) fn address(self, depth: usize) -> u64 {
         region_address(2 * depth + self as usize)
     }
 
-    /// The depth and the area that a region of local memory stands for.
+    /// Returns the call depth and the area that a region of local memory belongs to.
     pub(crate) fn of_region(region: usize) -> (usize, Self) {
         (region / 2, [Self::Locals, Self::Calls][region % 2])
     }

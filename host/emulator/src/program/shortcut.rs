@@ -1,10 +1,11 @@
-//! A second encoding of the commonest ops and exits, which the machine dispatches with one jump.
+//! A fast-path encoding of the commonest ops and exits, dispatched with a single jump.
 
 use super::access::Address;
 use super::compute::{Test, Wide};
 use super::register::Register;
 
-/// It never has a guard. Where it does not suit the values, the machine goes by the op's action.
+/// The fast-path form of an unguarded op. If the shortcut cannot handle the operands' values, the
+/// machine falls back to the op's `action`.
 #[derive(Clone, Copy)]
 #[repr(u8)]
 pub(crate) enum Shortcut {
@@ -18,11 +19,11 @@ pub(crate) enum Shortcut {
     MultiplyAddFloats(Operands),
     HalfToFloat(Operands),
     WideAdd(Operands),
-    /// How an index becomes an address.
+    /// An unsigned widening multiply-add, which turns an index into an address.
     Index(Operands),
     CompareUnsigned(Test, Operands),
     BlockIndex(u8, Register),
-    /// Of one or two bytes in global memory. All other accesses here are of four.
+    /// A 1-byte or 2-byte load from global memory. All other shortcuts access 4 bytes.
     LoadSmall(Scalar),
     LoadGlobal(Scalar),
     LoadShared(Scalar),
@@ -38,7 +39,7 @@ pub(crate) struct Operands {
     pub(crate) from: [Register; 3],
 }
 
-/// An access of one register, which needs no ordering.
+/// A load or store of a single register that needs no memory ordering.
 #[derive(Clone, Copy)]
 pub(crate) struct Scalar {
     pub(crate) register: Register,
@@ -46,7 +47,7 @@ pub(crate) struct Scalar {
     pub(crate) size: u8,
 }
 
-/// Where a kernel's block leads, if all lanes of a warp go the same way.
+/// The successor of a kernel's basic block, when all lanes of a warp go the same way.
 #[derive(Clone, Copy, Default)]
 pub(crate) enum Onward {
     To(u32),
@@ -57,7 +58,7 @@ pub(crate) enum Onward {
     },
     Barrier,
     End,
-    /// Only its exit can say.
+    /// There is no fast path, so the machine must run the block's `exit`.
     #[default]
     Otherwise,
 }

@@ -4,14 +4,14 @@ use crate::number::{canonical, flush};
 
 pub(crate) enum Update {
     Add,
-    /// Of `f32`. In global memory, and only there, it flushes subnormals.
+    /// `f32` addition. It flushes subnormals to zero in global memory, and only there.
     AddFloats,
-    /// The new value, from the old one and the operands.
+    /// Computes the new value from the old value and the operands.
     Formula(Box<dyn Fn(u64, u64, u64) -> u64 + Send + Sync>),
 }
 
 impl Update {
-    /// The second operand is only for `cas`.
+    /// Returns the new value. Only `cas` uses the second operand.
     #[inline(always)]
     pub(crate) fn apply(&self, old: u64, [first, second]: [u64; 2], is_global: bool) -> u64 {
         match self {

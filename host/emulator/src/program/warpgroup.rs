@@ -1,4 +1,4 @@
-//! `wgmma`, in which four warps multiply matrices of 64 rows. Each computes 16 of them.
+//! `wgmma`, in which four warps compute a matrix product of 64 rows, 16 rows per warp.
 
 use super::element::Element;
 use super::matrix::Adder;
@@ -14,10 +14,10 @@ pub(crate) struct GroupProduct {
     pub(crate) b: Factor,
     pub(crate) result: Element,
     pub(crate) accumulators: Vec<Register>,
-    /// A predicate. Where it is false, `D = A × B`.
+    /// A predicate. If it is false, `D = A × B`.
     pub(crate) accumulates: Register,
     pub(crate) adder: Adder,
-    /// For integers.
+    /// Whether integer results saturate instead of wrapping.
     pub(crate) saturates: bool,
 }
 
@@ -27,16 +27,17 @@ pub(crate) struct Factor {
     pub(crate) home: Home,
 }
 
+/// Where a `wgmma` factor is stored.
 pub(crate) enum Home {
     Registers(Vec<Register>),
     Shared { descriptor: Register, is_transposed: bool },
 }
 
 impl GroupProduct {
-    /// Those of one warp.
+    /// The number of rows that one warp computes.
     pub(crate) const ROWS: usize = 16;
 
-    /// A row of A always has 32 bytes.
+    /// Returns the K dimension. A row of A always has 32 bytes.
     pub(crate) fn depth(&self) -> usize {
         256 / self.a.element.bits()
     }
@@ -46,7 +47,7 @@ impl GroupProduct {
         (lane / 4 + index / 2 % 2 * 8, index / 4 * 8 + lane % 4 * 2 + index % 2)
     }
 
-    /// The row of a lane's `index`th register of A, and which of that row's eight words it is.
+    /// Returns the row of A, and the word in it (0 to 7), that a lane's `index`th register holds.
     pub(crate) fn place_in_a(lane: usize, index: usize) -> (usize, usize) {
         (lane / 4 + index % 2 * 8, index / 2 * 4 + lane % 4)
     }
@@ -64,7 +65,7 @@ impl GroupProduct {
 }
 
 impl Factor {
-    /// Those that hold it, or its descriptor.
+    /// Returns the registers that hold the factor, or the one that holds its descriptor.
     pub(crate) fn registers(&self) -> &[Register] {
         match &self.home {
             Home::Registers(registers) => registers,

@@ -1,7 +1,8 @@
-//! Where a descriptor of `wgmma` says that a matrix is in shared memory.
+//! Decodes a `wgmma` matrix descriptor into addresses in shared memory.
 //!
-//! A line is a row of A or a column of B. Eight lines of a K-major matrix follow each other, one span of the
-//! swizzle apart. In a transposed one, it is eight steps along K that do.
+//! A line is a row of A or a column of B. In a K-major matrix, each group of eight lines is
+//! consecutive, one swizzle span apart. In a transposed matrix, each group of eight steps along K
+//! is laid out that way instead.
 
 use std::ops::Range;
 
@@ -16,11 +17,12 @@ pub(super) struct Descriptor {
     swizzle: Swizzle,
 }
 
-/// Sixteen bytes of a matrix: part of one line, or if it is transposed, one step of eight lines.
+/// Sixteen bytes of a matrix: half of one line or, if the matrix is transposed, one step along K of
+/// eight lines.
 pub(super) struct Chunk {
     pub(super) address: u64,
     pub(super) lines: Range<usize>,
-    /// Which half of the line it is, or which step.
+    /// Which half of the line this is or, if the matrix is transposed, which step along K.
     pub(super) depth: usize,
 }
 

@@ -1,4 +1,5 @@
-//! Moves matrices between memory and registers. A matrix's lines go through a tile, from which each lane gets a piece.
+//! Moves matrices between memory and registers. A matrix's lines pass through a staging buffer (the
+//! tile), from which each lane takes its elements.
 
 use crate::fault::Cause;
 use crate::lanes::{ALL, LANES, Mask, Row, first_lane, lanes, mask_where};
@@ -8,7 +9,7 @@ use crate::machine::observer::Touch;
 use crate::machine::registers::Registers;
 use crate::program::{MatrixTransfer, Rows};
 
-/// The largest matrix has 1 KiB. The rest lets any element be read as 8 bytes.
+/// The size of the largest matrix. `Tile` adds padding so that any element can be read as 8 bytes.
 const TILE: usize = 1024;
 type Tile = [u8; TILE + 8];
 
@@ -92,7 +93,8 @@ impl Executor<'_, '_> {
         })
     }
 
-    /// Calls `visit` for each 32 pieces, with the index of the first, their addresses, and the lanes that have one.
+    /// Calls `visit` for each batch of up to 32 pieces, one per lane. It passes the index of the
+    /// first piece, the pieces' addresses, and the lanes that have a piece.
     #[inline(always)]
     fn each_round(
         &mut self,
@@ -123,7 +125,7 @@ impl Executor<'_, '_> {
         let stride = common(&registers[stride], u32::MAX.into())?
             * transfer.matrix.fragment.element.bits() as u64
             / 8;
-        // CUDA's guide asks no more than 16 of a stride.
+        // The CUDA guide only requires a stride to be a multiple of 16 bytes.
         for (part, value, bytes) in [
             ("start", start.wrapping_add(address.offset), alignment),
             ("stride", stride, alignment.min(16)),
@@ -151,7 +153,7 @@ fn eight_at(tile: &mut Tile, place: usize) -> &mut [u8; 8] {
     tile[place % TILE..].first_chunk_mut().expect("the tile has 8 bytes to spare")
 }
 
-/// The `bits` of a value that must be the same in every lane.
+/// Returns a value masked by `bits`, and faults unless that is the same in every lane.
 pub(super) fn common(values: &Contents, bits: u64) -> Outcome<u64> {
     let first = values.lane(0);
     if values.line().is_some_and(|line| line.step == 0) {

@@ -1,4 +1,4 @@
-//! `D = A × B + C`
+//! Runs `mma` and `wmma.mma`: `D = A × B + C`.
 
 use zigkernel_ptx::Type;
 
@@ -9,7 +9,7 @@ use crate::number::canonical;
 use crate::program::{Adder, Element, Fragment, Operand, Product};
 use crate::simd::{halves_to_singles, widest};
 
-/// Row by row.
+/// A matrix in row-major order.
 type Matrix = [f64; Fragment::LARGEST];
 
 #[inline(never)]
@@ -92,7 +92,8 @@ fn accumulate(product: &Product, a: &mut Matrix, b: &mut Matrix, sums: &mut Matr
     }
 }
 
-/// Of each four runs of `len` values, moves the first two to the first half, and the others to the second.
+/// Treats `values` as runs of `len`. Moves the first two of every four runs to the first half of
+/// the slice, and the other two to the second half.
 #[inline(never)]
 fn pairs_apart(values: &mut [f64], len: usize) {
     let pairs = |first| values.chunks(2 * len).skip(first).step_by(2).flatten();

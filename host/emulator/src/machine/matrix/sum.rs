@@ -1,10 +1,11 @@
 //! How a tensor core adds products.
 //!
-//! A group of products is added to the running sum in one step. Each term is first cut to a few bits below
-//! the largest exponent among them, where that of a product is the sum of its factors' exponents. Those
-//! terms add exactly. An `f32` result is then cut short, and an `f16` rounded to the nearest.
+//! A group of products is added to the running sum in one step. Each term is first truncated to a
+//! fixed number of bits below the largest exponent in the group, where a product's exponent is the
+//! sum of its factors' exponents. The truncated terms add exactly. An `f32` result is then
+//! truncated, and an `f16` result is rounded to nearest.
 //!
-//! An `f64` holds every such term exactly. Eight columns are summed side by side, in vector code.
+//! An `f64` holds every such term exactly. Eight columns are summed at once, in vector code.
 
 use zigkernel_ptx::Type;
 
@@ -21,13 +22,14 @@ pub(super) type Columns = [f64; COLUMNS];
 pub(super) struct Factors<'a> {
     pub(super) a: &'a [f64],
     pub(super) a_scales: &'a [f64],
-    /// All of B, in pieces of a row, of which every `stride`th is wanted.
+    /// B in row-major order, in pieces of `COLUMNS` values. Row `k` is at index `k * stride`.
     pub(super) b: &'a [Columns],
     pub(super) b_scales: &'a [Columns],
     pub(super) stride: usize,
 }
 
-/// Two to the power of its exponent, or 0 for a zero. A subnormal has that of `least_normal`.
+/// Returns 2 to the power of `value`'s exponent, or 0 for zero. A subnormal has the exponent of
+/// `least_normal`.
 #[inline(always)]
 pub(super) fn scale(value: f64, least_normal: f64) -> f64 {
     let power = f64::from_bits(value.to_bits() & f64::INFINITY.to_bits());
@@ -49,7 +51,7 @@ fn columns(value: impl Fn(usize) -> f64) -> Columns {
     columns
 }
 
-/// `a · b + c`, which is yet to be rounded to the nearest of the result's type.
+/// Returns `a · b + c`. The caller must still round it to the nearest value of the result's type.
 #[inline(always)]
 pub(super) fn dot(adder: Adder, factors: &Factors<'_>, c: Columns) -> Columns {
     let depth = factors.a.len();
@@ -64,7 +66,7 @@ pub(super) fn dot(adder: Adder, factors: &Factors<'_>, c: Columns) -> Columns {
             return sums;
         }
         Adder::InGroups(groups) => (groups, c),
-        // The caller has put the first two of each four before the others.
+        // The caller has moved the first two of every four factors into the first half.
         Adder::AsHalves(groups) => (Groups { len: depth / 2, ..groups }, [0.0; COLUMNS]),
     };
     for start in (0..depth).step_by(groups.len) {
@@ -102,7 +104,7 @@ fn add_group(
     let whole = f64::from(1u32 << groups.fraction_bits.min(23));
     columns(|column| {
         let units = whole / larger(scale(sums[column], least_normal), least_normal);
-        // This overflows to infinity.
+        // The cast to `f32` turns an overflow into infinity.
         f64::from(((sums[column] * units).trunc() / units) as f32)
     })
 }

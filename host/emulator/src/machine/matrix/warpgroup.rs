@@ -1,5 +1,5 @@
-//! One warp's share of a `wgmma`. It is computed synchronously; the checks ensure that no kernel can observe
-//! the difference.
+//! One warp's share of a `wgmma`. It is computed synchronously; the checks ensure that no kernel
+//! can observe the difference.
 
 use std::ops::Range;
 
@@ -59,7 +59,7 @@ impl Executor<'_, '_> {
         Ok(())
     }
 
-    /// Its values, line by line.
+    /// Reads the `wanted` lines of A or B, and returns their values one line after another.
     fn read_factor(
         &mut self,
         product: &GroupProduct,
@@ -110,7 +110,7 @@ impl Executor<'_, '_> {
             parts.push(own);
         }
 
-        // The four warps share one reading of B.
+        // The four warps share one read of B, so each counts a quarter of the bytes.
         self.tally.moved.shared_bytes +=
             (runs.len() * CHUNK / if role == Role::A { 1 } else { WARPGROUP }) as u64;
         let values = values(factor, &lines);
@@ -132,7 +132,7 @@ impl Executor<'_, '_> {
         Ok(values)
     }
 
-    /// The address of the region of shared memory in which the low bits of an address can be these.
+    /// Returns the address of the shared-memory region that a descriptor's `low_bits` point into.
     fn region_with(&self, low_bits: u64) -> Option<u64> {
         let has_them = |bytes: &Bytes| low_bits.wrapping_sub(bytes.skew()) < bytes.len() as u64;
         self.view
@@ -169,7 +169,7 @@ fn values(factor: &Factor, lines: &[Line]) -> Vec<f64> {
     values
 }
 
-/// Where a lane's `index`th element is among the sums, which go row by row.
+/// Returns the position of a lane's `index`th element in the row-major sums.
 #[inline(always)]
 fn position(product: &GroupProduct, lane: usize, index: usize) -> usize {
     let (row, column) = GroupProduct::place_in_result(lane, index);
