@@ -1,4 +1,5 @@
-//! Compiles each kernel and its twin, so that the program needs no compiler where it runs.
+//! Compiles each Zig kernel and its twin in CUDA C++, so that the benchmark needs no compiler where
+//! it runs.
 
 use std::error::Error;
 use std::fmt::Write;

@@ -1,4 +1,4 @@
-// CUB's device-wide algorithms, behind C functions. Each takes device addresses, and gives a `cudaError_t`.
+// CUB's device-wide algorithms, behind C functions. Each takes device addresses, and returns a `cudaError_t`.
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
@@ -7,7 +7,7 @@ extern "C" int inclusive_sum(void *scratch, size_t *bytes, const unsigned *in, u
     return cub::DeviceScan::InclusiveSum(scratch, *bytes, in, out, count);
 }
 
-// Its tiles publish their values and their flags apart, with fences between.
+// With 128-bit values, each tile publishes its value and its flag separately, with fences between.
 extern "C" int inclusive_sum_wide(void *scratch, size_t *bytes, const __int128 *in, __int128 *out, int count) {
     return cub::DeviceScan::InclusiveSum(scratch, *bytes, in, out, count);
 }

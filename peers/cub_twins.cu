@@ -1,5 +1,5 @@
-// CUB's counterpart of each of our algorithms, with its defaults. All have one signature, and give a `cudaError_t`.
-// With no `scratch`, each only says how many `bytes` it needs.
+// CUB's counterpart of each of our algorithms, with CUB's defaults. All have one signature, and return a `cudaError_t`.
+// With a null `scratch`, each only writes the scratch size that it needs to `bytes`.
 
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_radix_sort.cuh>

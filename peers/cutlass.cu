@@ -27,7 +27,7 @@ using Mainloop = typename cutlass::gemm::collective::CollectiveBuilder<
     Sm90, TensorOp, Bf16, OrderA, 8, Bf16, OrderB, 8, float, Tile, Cluster, cutlass::gemm::collective::StageCount<4>,
     cutlass::gemm::KernelTmaWarpSpecializedCooperative>::CollectiveOp;
 
-// The builder takes the widest swizzle that fits. This is its mainloop with other layouts.
+// CUTLASS's builder picks the widest swizzle that fits. This is the builder's mainloop with other layouts.
 template <class Built, class AtomA, class AtomB>
 using WithLayouts = cutlass::gemm::collective::CollectiveMma<
     typename Built::DispatchPolicy, typename Built::TileShape, Bf16, typename Built::StrideA, Bf16,
@@ -55,7 +55,7 @@ static int multiply(const Bf16 *a, const Bf16 *b, Bf16 *d, int m, int n, int k, 
                         GMMA::AtomA<Bf16>, GMMA::AtomB<Bf16>>(a, b, d, rows, columns, depth, sms);           \
     }
 
-// It is the twin of the benchmark's GEMM too.
+// This one is also the counterpart of the benchmark's GEMM.
 GEMM(rows_by_columns, Rows, Columns, 256, 2, 1, Layout_K_SW128_Atom, Layout_K_SW128_Atom)
 #ifndef ONLY_TWIN
 GEMM(rows_by_rows, Rows, Rows, 128, 1, 2, Layout_K_SW64_Atom, Layout_MN_SW128_Atom)

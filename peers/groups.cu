@@ -21,7 +21,7 @@ __global__ void shift(unsigned *words, unsigned rounds) {
     }
 }
 
-// Each word becomes that of the next block in its cluster, plus the sum of the cluster's words.
+// Each word becomes the matching word of the next block in its cluster, plus the sum of the cluster's words.
 __global__ void exchange(unsigned *words, unsigned) {
     __shared__ unsigned own[THREADS], sum;
     cg::cluster_group cluster = cg::this_cluster();

@@ -1,5 +1,5 @@
-//! Builds the kernels in this folder with NVIDIA's compiler and with Triton. They are known to be right on
-//! cards, so they judge the emulator, and they are the measure for our own.
+//! Builds the kernels in this folder with nvcc and Triton. They are known to be correct on GPUs, so
+//! they test the emulator and serve as baselines for our own kernels.
 
 #![cfg(unix)]
 
@@ -12,7 +12,7 @@ use zigkernel_build::tool::{Cache, Installs, Nvidia, Session};
 
 const SOURCES: &str = env!("CARGO_MANIFEST_DIR");
 
-/// Why a peer cannot be had.
+/// Why a peer's kernels cannot be built or loaded.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A tool cannot be installed.
@@ -30,17 +30,17 @@ pub enum Error {
     /// The driver refuses the PTX.
     #[error("the PTX does not load: error {0} of the driver")]
     Load(i32),
-    /// Triton's script has printed something else than it should.
+    /// Triton's script printed unexpected output.
     #[error("Triton's script has printed no shape and PTX")]
     Output,
 }
 
-/// One that installs what it needs in the user's cache.
+/// Returns a build session that installs missing tools in the user's cache.
 pub fn session() -> Result<Session<'static>, Error> {
     Ok(Session::new(Cache::of_user()?, Installs::Allowed, &|_| {}))
 }
 
-/// nvcc, with what it needs to compile `NAME.cu` for sm_90a.
+/// Returns the nvcc command line that compiles `NAME.cu` for sm_90a.
 pub fn nvcc(name: &str) -> Result<Vec<String>, Error> {
     let (nvcc, cutlass) =
         (Nvidia::install(&session()?)?.nvcc, Nvidia::install_cutlass(&session()?)?);
@@ -58,7 +58,7 @@ pub fn nvcc(name: &str) -> Result<Vec<String>, Error> {
 /// A file of CUDA C++ with its host code, which launches its kernels through the process's driver.
 pub struct Program {
     library: Library,
-    /// That of all its kernels.
+    /// The PTX of all the program's kernels.
     pub ptx: String,
 }
 
@@ -94,13 +94,14 @@ impl Program {
     pub fn open(name: &str, folder: &Path) -> Result<Self, Error> {
         let ptx = std::fs::read_to_string(folder.join(format!("{name}.ptx")))?;
 
-        // SAFETY: the driver is loaded already, and this only makes its symbols visible. The library is ours.
+        // SAFETY: the driver is loaded already, and this only makes its symbols visible. The
+        // library is ours.
         let library = unsafe {
             Library::open(Some("libcuda.so"), RTLD_NOW | RTLD_GLOBAL)?.into_raw();
             Library::new(folder.join(format!("{name}.so")))?
         };
         let text = CString::new(ptx.as_str()).map_err(std::io::Error::from)?;
-        // SAFETY: `runtime.cpp` gives it this type.
+        // SAFETY: `runtime.cpp` defines `load` with this type.
         match unsafe { library.get::<extern "C" fn(*const c_char) -> i32>("load") }?(text.as_ptr())
         {
             0 => Ok(Self { library, ptx }),
@@ -108,7 +109,7 @@ impl Program {
         }
     }
 
-    /// One of its `extern "C"` functions.
+    /// Looks up one of the program's `extern "C"` functions.
     ///
     /// # Safety
     ///
@@ -119,24 +120,26 @@ impl Program {
     }
 }
 
-/// The type of each function in `cutlass.cu`: A, B and D, then M, N and K, and the multiprocessors to use.
+/// The type of each function in `cutlass.cu`: A, B and D, then M, N and K, and the multiprocessors
+/// to use.
 pub type Gemm = extern "C" fn(u64, u64, u64, i32, i32, i32, i32) -> i32;
 
-/// The type of each function in `cub_twins.cu`: scratch memory and its size, two inputs, two outputs and a length.
+/// The type of each function in `cub_twins.cu`: scratch memory and its size, two inputs, two
+/// outputs and a length.
 pub type Algorithm = extern "C" fn(u64, &mut usize, u64, u64, u64, u64, i32) -> i32;
 
 /// A kernel that Triton has compiled.
 pub struct Matmul {
-    /// In a block.
+    /// The number of threads per block.
     pub threads: u32,
-    /// Of dynamic shared memory.
+    /// The bytes of dynamic shared memory per block.
     pub shared_bytes: u32,
-    /// For sm_90a.
+    /// The PTX, for sm_90a.
     pub ptx: String,
 }
 
 impl Matmul {
-    /// One of `triton_matmul.py`, for factors of this type, such as `fp16`.
+    /// Compiles the kernel `name` of `triton_matmul.py` for an `element` type such as `fp16`.
     pub fn build(name: &str, element: &str) -> Result<Self, Error> {
         let (shell, cache) = (Shell::new()?, tempfile::tempdir()?);
         shell.set_var("PYTHONPATH", Nvidia::install_triton(&session()?)?);

@@ -1,5 +1,5 @@
-// As much of the CUDA runtime as CUB, CUTLASS and cooperative groups call, on the driver that the process has loaded.
-// NVIDIA's own runtime needs private parts of their driver.
+// The subset of the CUDA runtime that CUB, CUTLASS and cooperative groups call, built on the driver that the process has loaded.
+// NVIDIA's own runtime cannot be used, because it needs private interfaces of NVIDIA's driver.
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
@@ -52,7 +52,7 @@ int __cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments
     return last_launch = cuLaunchKernel(kernel(stub), grid.x, grid.y, grid.z, block.x, block.y, block.z, shared, stream, arguments, nullptr);
 }
 
-// The two APIs lay out their attributes alike.
+// The runtime API and the driver API use the same layout for launch attributes.
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *how, const void *stub, void **arguments) {
     dim3 grid = how->gridDim, block = how->blockDim;
     CUlaunchConfig config{grid.x, grid.y, grid.z, block.x, block.y, block.z, unsigned(how->dynamicSmemBytes),

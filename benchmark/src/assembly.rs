@@ -1,4 +1,4 @@
-//! What ptxas makes of each twin.
+//! Compares the SASS and the resource usage that ptxas produces for each pair of twins.
 
 use std::collections::BTreeMap;
 
@@ -85,14 +85,14 @@ impl Tools {
         })
     }
 
-    /// `ptx` has one kernel.
+    /// Assembles and disassembles `ptx`, which must have exactly one kernel.
     pub(crate) fn assemble(&self, ptx: &str, arch: &str) -> Result<Sass> {
         let (shell, folder) = (Shell::new()?, tempfile::tempdir()?);
         shell.change_dir(&folder);
         shell.write_file("k.ptx", ptx)?;
         let Self { ptxas, nvdisasm } = self;
         let assemble = cmd!(shell, "{ptxas} -v -arch {arch} k.ptx -o k.cubin");
-        // Its errors are in the report, which then lacks the kernel.
+        // If ptxas fails, its report has the errors and no kernel, and becomes the error below.
         let report = assemble.ignore_status().read_stderr()?;
         let is_serialised = report.contains("instructions are serialized");
         let (_, resources) = Resources::from_report(&report).pop_first().ok_or(report)?;
@@ -129,7 +129,8 @@ impl Sass {
             .filter(|opcode| opcode.split('.').take(1).any(|name| names.contains(&name)))
     }
 
-    /// Such as `2×128 1×32`. `LDSM` names its number of registers.
+    /// Counts loads by width in bits, such as `2×128 1×32`. For `LDSM`, the modifier is a number of
+    /// registers.
     fn widths(&self, names: &[&str]) -> String {
         let mut counts = BTreeMap::new();
         for load in self.named(names) {

@@ -1,4 +1,4 @@
-//! The time and the memory from source to PTX and bindings, against `nvcc -ptx`.
+//! Compares the time and memory of a build, from source to PTX and bindings, with `nvcc -ptx`.
 
 use std::process::{Child, Command, Stdio};
 use std::time::Instant;
@@ -18,7 +18,8 @@ pub(crate) const ONE_BUILD: &str = "--build-one";
 
 const TARGET: Target = Target { mean: 0.35, each: Some(0.35) };
 const ROUNDS: usize = 21;
-/// Watching the memory takes time, so these come first, untimed. They also warm the caches.
+/// Sampling memory takes time, so these rounds run first and are not timed. They also warm the
+/// caches.
 const MEMORY_ROUNDS: usize = 5;
 const ARCH: &str = "sm_80";
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -83,7 +84,8 @@ impl ColdBuilds {
         Ok(Self(folder))
     }
 
-    /// `package` is a folder of the benchmark.
+    /// Returns the command that builds one Zig kernel. `package` is relative to the benchmark's
+    /// folder.
     pub(crate) fn ours(&self, package: &str, kernel: &str, arch: &str) -> Result<Command> {
         let (mut command, package) =
             (Command::new(env::current_exe()?), format!("{ROOT}/{package}"));
@@ -92,7 +94,7 @@ impl ColdBuilds {
         Ok(command)
     }
 
-    /// The median seconds of each. They take turns.
+    /// Returns each command's median time in seconds. The two commands alternate.
     pub(crate) fn time(&self, commands: &mut [Command; 2], rounds: usize) -> Result<[f64; 2]> {
         let mut seconds = [Vec::new(), Vec::new()];
         for twin in [0, 1].repeat(rounds) {
@@ -101,7 +103,7 @@ impl ColdBuilds {
         Ok(seconds.map(median))
     }
 
-    /// Gives the seconds that it takes.
+    /// Runs `command` with a cold cache, and returns its time in seconds.
     fn run(
         &self,
         command: &mut Command,

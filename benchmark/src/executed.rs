@@ -1,4 +1,5 @@
-//! Checks both twins on the emulator, and counts their instructions, global sectors and bank conflicts.
+//! Checks both twins on the emulator, and counts their instructions, global sectors and bank
+//! conflicts.
 
 use crate::problems::{self, Scale};
 use crate::table::{INSTRUCTIONS, Ratios, Table};

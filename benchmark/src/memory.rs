@@ -1,9 +1,9 @@
-//! The memory of a process together with those below it, from Linux's `/proc`.
+//! Measures the memory of a process and its descendants, through Linux's `/proc`.
 
 use std::process::Child;
 use std::{fs, io};
 
-/// In KiB, sampled until `child` ends. A page that processes share counts once.
+/// Samples until `child` exits, and returns the peak in KiB. A shared page counts once (PSS).
 pub(crate) fn peak(child: &mut Child) -> io::Result<u64> {
     let mut peak = 0;
     while child.try_wait()?.is_none() {
@@ -19,14 +19,14 @@ fn total(id: u32, parents: &[(u32, u32)]) -> u64 {
     own + below.map(|(child, _)| total(*child, parents)).sum::<u64>()
 }
 
-/// Each process with its parent.
+/// Returns the ID and the parent's ID of every process.
 fn parents() -> io::Result<Vec<(u32, u32)>> {
     let ids =
         fs::read_dir("/proc")?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
     Ok(ids.filter_map(|id| Some((id, field(id, "status", "PPid:")?))).collect())
 }
 
-/// `None` once the process has ended.
+/// Reads a field of `/proc/{id}/{file}`. Returns `None` once the process has ended.
 fn field<T: std::str::FromStr>(id: u32, file: &str, name: &str) -> Option<T> {
     let text = fs::read_to_string(format!("/proc/{id}/{file}")).ok()?;
     text.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())

@@ -30,12 +30,12 @@ impl Table {
     }
 }
 
-/// Our figure over the peer's, for each kernel.
+/// The ratio of our figure to the peer's, for each kernel.
 #[derive(Default)]
 pub(crate) struct Ratios(Vec<(&'static str, f64)>);
 
 impl Ratios {
-    /// Gives the new ratio as a cell.
+    /// Records a ratio, and returns it formatted for a table cell.
     pub(crate) fn add(&mut self, kernel: &'static str, [ours, theirs]: [f64; 2]) -> String {
         self.0.push((kernel, ours / theirs));
         format!("{:.2}", ours / theirs)
@@ -64,7 +64,7 @@ impl Ratios {
     }
 }
 
-/// The most that ratios should be.
+/// Upper limits for the geometric mean of the ratios and, optionally, for each ratio.
 #[derive(Clone, Copy)]
 pub(crate) struct Target {
     pub(crate) mean: f64,

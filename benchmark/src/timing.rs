@@ -41,7 +41,7 @@ pub(crate) fn report() -> Result<()> {
     if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
 }
 
-/// A kernel that fails does not cost the others their figures.
+/// Collects failures instead of stopping at one, so that the other kernels still get their figures.
 fn measure(
     stream: &Arc<CudaStream>,
     scale: Scale,
@@ -80,7 +80,8 @@ fn measure(
     Ok((table, ratios, failures))
 }
 
-/// In bytes a second. The clock is in kHz, and each tick has two transfers.
+/// Returns the peak memory bandwidth in bytes per second. The clock is in kHz, with two transfers
+/// per cycle.
 fn peak_bandwidth(stream: &CudaStream) -> Result<f64> {
     let attribute = |which| stream.context().attribute(which).map(f64::from);
     let clock = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?;
@@ -88,7 +89,7 @@ fn peak_bandwidth(stream: &CudaStream) -> Result<f64> {
     Ok(2.0 * clock * 1e3 * bits / 8.0)
 }
 
-/// Only that the way there works: on the emulator the figures mean nothing.
+/// A smoke test of the timing code: on the emulator the figures mean nothing.
 #[test]
 fn every_kernel_gets_a_time() -> Result<()> {
     let scale = Scale { bytes: 1 << 16, blocks: 2 };

@@ -12,10 +12,10 @@ use crate::twins::{COMPILERS, Twins};
 /// An output up to this long is checked whole.
 const MOST_CHECKED: usize = 1 << 19;
 
-/// The random places at which a longer one is checked.
+/// The number of random positions at which a longer output is checked.
 pub(crate) const SAMPLES: usize = 1 << 14;
 
-/// Both twins get the same buffers, since the time that memory takes depends on where it lies.
+/// Both twins are timed on the same buffers, since memory speed depends on where a buffer lies.
 pub(crate) struct Trial<'a> {
     stream: &'a Arc<CudaStream>,
     problem: &'a Problem,
@@ -77,7 +77,7 @@ fn expectations(problem: &Problem) -> Vec<(usize, Expected)> {
     places(len).into_iter().map(|index| (index, (problem.expected)(index))).collect()
 }
 
-/// Where an output of this length is checked.
+/// Returns the indices to check in an output of length `len`.
 pub(crate) fn places(len: usize) -> Vec<usize> {
     let mut generator = fastrand::Rng::with_seed(1);
     match len {

@@ -10,7 +10,8 @@ use crate::table::median;
 
 pub(crate) const ROUNDS: usize = 51;
 
-/// The median seconds of `N` twins. They take turns, so that all meet the same clocks and the same heat.
+/// Returns the median time in seconds of each of `N` twins. They take turns, so that all see the
+/// same clock speeds and temperature.
 pub(crate) fn time<const N: usize>(
     stream: &Arc<CudaStream>,
     rounds: usize,
@@ -20,7 +21,8 @@ pub(crate) fn time<const N: usize>(
     let mut seconds = [const { Vec::new() }; N];
     for round in 0..rounds {
         for twin in (0..N).map(|turn| (round + turn) % N) {
-            // While this one runs the next is queued, so the host's time is not between the events.
+            // An untimed launch keeps the GPU busy while the next is queued, so that host overhead
+            // does not fall between the events.
             launch(twin)?;
             let start = mark()?;
             launch(twin)?;

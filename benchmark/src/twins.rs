@@ -1,6 +1,7 @@
-//! The PTX that the build script made.
+//! The PTX that the build script made for each pair of twins: a Zig kernel and its CUDA C++
+//! equivalent.
 
-/// The order of every pair in this program.
+/// The order of the two twins in every pair in this program.
 pub(crate) const COMPILERS: [&str; 2] = ["Zig", "nvcc"];
 
 /// One kernel for one architecture, from each compiler.

@@ -1,4 +1,4 @@
-//! What a test launched and what came of it, kept in a folder for the replay.
+//! A test's launches and their outcomes, saved in a folder for replay.
 
 use std::fs::{self, File};
 use std::io;
@@ -10,31 +10,31 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Launch, Outcome};
 
-/// Names the folder in which a test is to keep its launches.
+/// The environment variable that names the folder in which a test saves its launches.
 pub const CAPTURE_VARIABLE: &str = "ZIGKERNEL_TESTS_CAPTURE";
 
-/// The 64-bit words that each thread has, in the layouts with a row for each thread.
+/// The 64-bit words per thread, in the layouts that have one row per thread.
 pub const ROW_WORDS: usize = 8;
 
 /// A launch on the emulator.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Capture {
-    /// What it tests, such as the text of an instruction.
+    /// What the launch tests, such as the text of an instruction.
     pub label: String,
-    /// What ran.
+    /// The kernel and its arguments.
     pub launch: Launch,
-    /// Where its results are.
+    /// Which words of the buffer are results.
     pub layout: Layout,
-    /// How it ended.
+    /// How the launch ended on the emulator.
     pub outcome: Outcome,
 }
 
 /// Which words of a buffer are results. The others may hold addresses, which differ on a card.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Layout {
-    /// In each thread's row, word 0 is what one instruction makes of words 1 to 4.
+    /// In each thread's row, word 0 is the result of one instruction on words 1 to 4.
     Instruction {
-        /// How many low bits of each of those it reads.
+        /// How many low bits of each operand word the instruction reads.
         operand_bits: [u32; 4],
     },
     /// Word 0 of each thread's row.
@@ -66,7 +66,7 @@ impl Capture {
     }
 }
 
-/// Writes a capture or an outcome. Uncompressed, one test's could take 200 MB.
+/// Writes a capture or an outcome, compressed: one test's files could otherwise take 200 MB.
 pub fn store(path: &Path, value: &impl Serialize) -> io::Result<()> {
     let bytes = postcard::to_stdvec(value).map_err(io::Error::other)?;
     zstd::stream::copy_encode(&bytes[..], File::create(path)?, 1)

@@ -1,4 +1,4 @@
-//! One launch of a kernel that takes a buffer, and after it any number of small values.
+//! One launch of a kernel whose parameters are a buffer followed by any number of small values.
 
 use std::sync::Arc;
 
@@ -12,26 +12,26 @@ use zigkernel::cudarc::nvrtc::Ptx;
 /// All that a launch depends on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launch {
-    /// The module.
+    /// The module's source.
     pub ptx: String,
-    /// The kernel's name in it.
+    /// The kernel's name in the module.
     pub kernel: String,
-    /// Its grid.
+    /// The launch configuration.
     pub shape: Shape,
-    /// Its first argument.
+    /// The kernel's first argument.
     pub buffer: Buffer,
-    /// Its other arguments. The driver reads as many bytes of each as the parameter has.
+    /// The remaining arguments. The driver reads as many bytes of each as the parameter has.
     pub values: Vec<u32>,
 }
 
-/// A grid along x.
+/// A one-dimensional launch configuration.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Shape {
-    /// The blocks in the grid.
+    /// The number of blocks in the grid.
     pub blocks: u32,
-    /// The threads in a block.
+    /// The number of threads per block.
     pub threads: u32,
-    /// The dynamic shared memory of a block.
+    /// The bytes of dynamic shared memory per block.
     pub shared_bytes: u32,
 }
 
@@ -49,9 +49,10 @@ pub enum Buffer {
 /// How a launch ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
-    /// The buffer then held these bytes. There are none unless it was [`Buffer::Filled`].
+    /// The launch completed, with these bytes in the buffer. Empty unless it was
+    /// [`Buffer::Filled`].
     Ended(#[serde(with = "serde_bytes")] Vec<u8>),
-    /// With the emulator's report, or the driver's error.
+    /// The launch failed, with the emulator's report or the driver's error.
     Faulted(String),
 }
 
@@ -73,12 +74,13 @@ impl From<Shape> for LaunchConfig {
 }
 
 impl Launch {
-    /// Has the driver compile the PTX.
+    /// Loads the PTX, which the driver compiles.
     pub fn load(&self, context: &Arc<CudaContext>) -> Result<Arc<CudaModule>, DriverError> {
         context.load_module(Ptx::from_src(&self.ptx))
     }
 
-    /// Runs the kernel, which `module` has, and waits for it. On a card, a fault ends the context.
+    /// Runs the kernel from `module` and waits for it. On a GPU, a fault leaves the context
+    /// unusable.
     ///
     /// # Safety
     ///
@@ -122,7 +124,8 @@ impl Launch {
 }
 
 impl Buffer {
-    /// cudarc's own buffers come from a pool, which would hide a use after free from a sanitizer.
+    /// Allocates directly, because cudarc's buffers come from a pool, which would hide a use after
+    /// free from a sanitizer.
     fn create(&self) -> Result<CUdeviceptr, DriverError> {
         let len = match self {
             Self::Filled(bytes) => bytes.len(),
@@ -140,7 +143,7 @@ impl Buffer {
         }
     }
 
-    /// Gives the contents of a buffer that was filled, and frees it.
+    /// Frees the buffer, and returns its contents if it was `Filled`.
     ///
     /// # Safety
     ///

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use xshell::Cmd;
 
-/// Runs a command, which must end with this status, and gives all that it printed.
+/// Runs a command, which must exit with `code`, and returns its stdout and stderr.
 pub(crate) fn exits(code: i32, command: Cmd<'_>) -> Result<String> {
     let shown = command.to_string();
     eprintln!("$ {shown}");

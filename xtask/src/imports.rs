@@ -1,7 +1,7 @@
-//! Checks that the imports within a crate run one way.
+//! Checks that the imports within a crate have no cycles.
 //!
-//! Among the files and folders of one folder, no two may lead to each other. The folder's own
-//! `mod.rs` counts as one of them, and so do its re-exports. Tests do not count.
+//! No two files or subfolders of one folder may import each other, even indirectly. The folder's
+//! own `mod.rs` counts as one of them, and its re-exports count as imports. Tests are ignored.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -11,7 +11,7 @@ use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Item, ItemFn, ItemMod, ItemUse, Meta, MetaList, Token, UseTree};
 
-/// The names that lead to a module or an item from the crate's root.
+/// The path of a module or an item from the crate's root.
 type ItemPath = Vec<String>;
 
 /// Which modules import from which.
@@ -55,9 +55,9 @@ fn read_module(file: &Path, module: ItemPath, mentions: &mut Graph) -> Result<()
     Ok(())
 }
 
-/// Gathers the paths in one file that lead into the crate.
+/// Collects the paths in one file that refer to items of the same crate.
 struct Collector {
-    /// The file's module, or one that is written inside the file.
+    /// The module being visited: the file's own, or an inline module in the file.
     module: ItemPath,
     children: Vec<String>,
     found: BTreeSet<ItemPath>,
@@ -131,7 +131,7 @@ fn is_test(attributes: &[Attribute]) -> bool {
     })
 }
 
-/// Whether it has `test`, by itself or within `all`.
+/// Whether a `cfg` condition requires `test`, directly or within `all`.
 fn holds_only_in_tests(conditions: &MetaList) -> bool {
     let parsed = conditions.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
     parsed.iter().flatten().any(|condition| match condition {
@@ -140,7 +140,8 @@ fn holds_only_in_tests(conditions: &MetaList) -> bool {
     })
 }
 
-/// Each mention, as an arrow between two things in the innermost folder that holds both ends.
+/// Turns each mention into an edge between two siblings, in the innermost folder that contains both
+/// ends.
 fn between_siblings(mentions: &Graph) -> Graph {
     let mut arrows = Graph::new();
     for (from, items) in mentions {
@@ -160,9 +161,10 @@ fn between_siblings(mentions: &Graph) -> Graph {
     arrows
 }
 
-/// Its last module is its first.
+/// Returns a cycle, if there is one, with its first module repeated at the end.
 fn find_circle(arrows: &Graph) -> Option<Vec<&ItemPath>> {
-    // What is left after this imports only from others that are left, so any walk comes round.
+    // Prune leaves until every remaining module imports a remaining one. Any walk then finds a
+    // cycle.
     let mut left = BTreeSet::from_iter(arrows.keys());
     let next = |module, left: &BTreeSet<_>| arrows[module].iter().find(|to| left.contains(to));
     while let Some(&leaf) = left.iter().find(|module| next(**module, &left).is_none()) {

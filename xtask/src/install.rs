@@ -1,5 +1,6 @@
 //! Does what a new user would, outside the checkout and with an empty cache: installs the command
-//! from git (as last committed) and from the packed crates, uses it, and publishes a library with it.
+//! from git (as last committed) and from the packed crates, uses it, and publishes a library with
+//! it.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -24,11 +25,11 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
     shell.set_var("CARGO_TARGET_DIR", work.path().join("target"));
     shell.set_var("CARGO_PROFILE_DEV_DEBUG", "false");
     shell.set_var("ZIGKERNEL_DEVICE", "emulator");
-    // Some people have these set, and Zig must still be installed in the cache.
+    // Some users have these set, and Zig must still be installed in the cache.
     shell.set_var("PIP_PREFIX", work.path().join("pip-prefix"));
     shell.set_var("PIP_ROOT", work.path().join("pip-root"));
 
-    // What follows builds them, which is what verifying would do.
+    // Skip verification, which only builds the crates: the steps below do that anyway.
     let packages = PUBLISHED.map(|name| format!("--package={name}"));
     cmd!(shell, "cargo package -q {packages...} --locked --allow-dirty --no-verify").run()?;
     shell.change_dir(shell.create_dir(git)?);
@@ -57,7 +58,7 @@ fn from_packed_crates(shell: &Shell) -> Result<()> {
     try_the_command(shell, "version")
 }
 
-/// Unpacks a packed crate, and puts it in the registry's place with a patch.
+/// Simulates publishing: unpacks a packed crate, and adds it to `[patch.crates-io]`.
 fn publish(shell: &Shell, name: &str, version: &str) -> Result<PathBuf> {
     let target = shell.var("CARGO_TARGET_DIR")?;
     cmd!(shell, "tar -xzf {target}/package/{name}-{version}.crate").run()?;
@@ -67,7 +68,8 @@ fn publish(shell: &Shell, name: &str, version: &str) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// The command is in `bin`, and the new package must depend on this kind of `source`.
+/// Tries the CLI that is installed in `bin`. The package that it creates must depend on zigkernel
+/// through `source` (`git` or `version`).
 fn try_the_command(shell: &Shell, source: &str) -> Result<()> {
     let here = shell.current_dir();
     shell.set_var("ZIGKERNEL_CACHE", here.join("cache"));
@@ -117,7 +119,7 @@ fn with_a_vendored_library(shell: &Shell) -> Result<()> {
     mentions(&said?, &[RESULT])
 }
 
-/// Without the settings that this repository, or whoever works on it, may have made.
+/// Removes the settings that this repository or its developer may have put in the environment.
 fn as_user(command: Cmd<'_>) -> Cmd<'_> {
     command.env_remove("ZIGKERNEL_INSTALL").env_remove("ZIGKERNEL_ZIG").env_remove("ZIGKERNEL_ARCH")
 }
@@ -129,7 +131,7 @@ fn edit(shell: &Shell, path: &str, change: impl FnOnce(&str) -> String) -> Resul
     Ok(shell.write_file(path, new)?)
 }
 
-/// A running `watch`, which ends with this value.
+/// A running `watch` process, which is stopped on drop.
 struct Watch {
     process: Child,
     log: PathBuf,
@@ -153,7 +155,7 @@ impl Watch {
         }
     }
 
-    /// With a signal that lets it end its own children.
+    /// Stops `watch` with SIGTERM, which lets it end its own children.
     fn stop(&mut self) -> Result<()> {
         if self.process.try_wait()?.is_none() {
             let (shell, kill) = (Shell::new()?, format!("kill {}", self.process.id()));

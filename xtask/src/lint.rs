@@ -28,9 +28,9 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
         "cargo clippy --workspace --all-targets --features gpt2/cli --locked -- -D warnings"
     )
     .run()?;
-    // The runtime has code for when the emulator is left out, which the workspace never does.
+    // Lint the runtime without the emulator, a configuration that the workspace never builds.
     cmd!(shell, "cargo clippy -p zigkernel --locked -- -D warnings").run()?;
-    // And for when reloading is.
+    // Likewise without reloading, which release builds leave out.
     cmd!(shell, "cargo clippy -p zigkernel --locked --release -- -D warnings").run()?;
 
     let programs = Programs::build(shell)?;

@@ -33,7 +33,7 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
     beside_candle(shell, metadata.target_directory.join("candle").as_str())
 }
 
-/// That package cannot run here, since candle links NVIDIA's libraries.
+/// Only lints `tests/candle`: it cannot run here, since candle links NVIDIA's libraries.
 fn beside_candle(shell: &Shell, target: &str) -> Result<()> {
     let _inside = shell.push_dir("tests/candle");
     let folder = shell.current_dir();

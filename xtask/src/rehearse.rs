@@ -1,5 +1,5 @@
-//! Tries the pack with the emulator in the card's place, since time on a card is too scarce to find
-//! out there that the pack is broken.
+//! Runs the pack on the emulator, since GPU time is too scarce to spend on finding out that the
+//! pack is broken.
 
 use std::path::Path;
 
@@ -28,7 +28,8 @@ struct Pack<'a> {
 }
 
 impl Pack<'_> {
-    /// With no home, no compiler on `PATH`, and no cache. `arguments` are cut at their spaces.
+    /// Returns a command for the pack's `run`, with no home, no compiler on `PATH` and no cache.
+    /// `arguments` is split at spaces.
     fn command(&self, arguments: &str) -> Cmd<'_> {
         let run = self.shell.cmd(self.folder.join("run")).args(arguments.split_whitespace());
         let bare = [("PATH", "/nowhere"), ("ZIGKERNEL_CACHE", "/dev/null")];
@@ -39,7 +40,7 @@ impl Pack<'_> {
         Ok(self.shell.read_file(self.folder.join(file))?)
     }
 
-    /// Runs the command, which must end with this status, and gives the report.
+    /// Runs the command, which must exit with `code`, and returns the report.
     fn report(&self, code: i32, command: Cmd<'_>) -> Result<String> {
         let ran = exits(code, command);
         let report = self.read("report.txt");
@@ -63,14 +64,15 @@ fn everything_passes(pack: &Pack<'_>) -> Result<()> {
 }
 
 fn planted_differences_are_reported(pack: &Pack<'_>) -> Result<()> {
-    // As a card would that rounded sums towards zero. The largest `f32` then does not overflow.
+    // Simulate a GPU that rounds sums towards zero. Doubling the largest `f32` then does not
+    // overflow.
     let rounding = "single_precision --plant add.rn.f32=add.rz.f32 --quick";
     let report = pack.report(1, pack.command(rounding))?;
     mentions(&report, &["PLANTED", "differing launches 1\n", "\"add.rn.f32 %r0, %r1, %r2\""])?;
     let largest_twice = "(&[0x7f7fffff, 0x7f7fffff], 0x7f7fffff), // emulator 0x7f800000\n";
     mentions(&pack.read("report.all.txt")?, &[largest_twice])?;
 
-    // That is allowed an error, so it passes. A third is 0x3eaaaaab to the nearest.
+    // This instruction is approximate, so the check passes. 1/3 rounded to nearest is 0x3eaaaaab.
     let approximation = "instructions/emulator::approx --plant rcp.approx.f32=rcp.rz.f32";
     let report = pack.report(0, pack.command(approximation))?;
     mentions(&report, &["largest error 1 ULP", "by at most 1 ULP", "\"rcp.approx.f32 %r0, %r1\""])?;
@@ -102,7 +104,7 @@ fn it_ends_in_time(pack: &Pack<'_>) -> Result<()> {
     )
 }
 
-/// The stand-in sees a race in every launch, and nothing else.
+/// The mock sanitizer reports a race in every launch, and nothing else.
 fn the_sanitizer_is_compared(pack: &Pack<'_>) -> Result<()> {
     let mocks = pack.shell.current_dir().join("tests/mock-drivers");
     let report = pack.report(1, pack.command("sanitizer/").env("PATH", mocks))?;
@@ -121,7 +123,7 @@ fn the_sanitizer_is_compared(pack: &Pack<'_>) -> Result<()> {
     Ok(())
 }
 
-/// The stand-in gives every launch the same counts, which are right for two.
+/// The mock ncu reports the same counts for every launch. They are right for two launches.
 fn the_profiler_is_compared(pack: &Pack<'_>) -> Result<()> {
     let mocks = pack.shell.current_dir().join("tests/mock-drivers");
     let report = pack.report(1, pack.command("profiler/").env("PATH", mocks))?;

@@ -20,7 +20,7 @@ use crate::workspace::{self, Program, Programs};
 
 const MOST_BYTES: u64 = 48 << 20;
 
-/// The tests that read the repository, need a C compiler, or launch nothing. All others travel.
+/// The tests that read the repository, need a C compiler, or launch nothing. All others are packed.
 const LEFT_OUT: [&str; 23] = [
     "card::the_stack",
     "checks::every_correct_kernel",
@@ -121,7 +121,8 @@ fn strip(shell: &Shell, program: &Program, to: &Path) -> Result<()> {
     Ok(shell.cmd("strip").arg(&program.path).arg("-o").arg(to).quiet().run()?)
 }
 
-/// Each program has the emulator and cudarc in it. A window that spans several stores those once.
+/// Every program contains the emulator and cudarc. A zstd window that spans several programs stores
+/// that code only once.
 fn compress(folder: &Path, archive: &Path) -> Result<()> {
     let mut encoder = zstd::Encoder::new(File::create(archive)?, 9)?;
     encoder.long_distance_matching(true)?;

@@ -1,5 +1,5 @@
-//! The second tier of the tests: those that are slow by nature, and so have `#[ignore]`, and the
-//! slower steps of the others.
+//! The second tier of the tests: the inherently slow ones, which have `#[ignore]`, and the slower
+//! steps of the others.
 
 use anyhow::Result;
 use xshell::{Shell, cmd};
@@ -10,8 +10,8 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo test --workspace --locked --lib --bins --test command -- --ignored")
         .run()?;
 
-    // The examples again, under the emulator's slower checks and with their work deferred. `tests/it` has
-    // tests that do the same for its kernels.
+    // The examples again, under the emulator's slower checks and with their work deferred.
+    // `tests/it` has tests that do the same for its kernels.
     let timed = ["timing::", "trial::", "assembly::", "hopper::cutlass", "algorithms::"]
         .map(|name| format!("--skip={name}"));
     let examples = cmd!(

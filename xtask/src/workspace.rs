@@ -47,7 +47,8 @@ pub(crate) struct Program {
 pub(crate) struct Programs(pub(crate) Vec<Program>);
 
 impl Programs {
-    /// With the features that `cargo test --workspace` has, so that nothing is compiled twice.
+    /// Builds all binaries and tests with the features of `cargo test --workspace`, so that nothing
+    /// is compiled twice.
     pub(crate) fn build(shell: &Shell) -> Result<Self> {
         let format = "--message-format=json-render-diagnostics";
         let json =

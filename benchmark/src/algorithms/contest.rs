@@ -1,4 +1,5 @@
-//! One algorithm on seeded data, by us and by CUB, with its result by plain Rust.
+//! Runs one algorithm on seeded data, in our version and in CUB's, and checks both against plain
+//! Rust.
 
 use std::sync::Arc;
 
@@ -42,7 +43,7 @@ pub(super) enum Side {
 }
 
 impl Task {
-    /// That of CUB's twin too.
+    /// The task's name, which is also the name of its function in `cub_twins.cu`.
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Sum => "sum",
@@ -61,7 +62,7 @@ impl Task {
     }
 }
 
-/// Every buffer is of words, whatever the task takes them for.
+/// Inputs and outputs are `u32` buffers, which each task reinterprets as its own element type.
 pub(super) struct Contest {
     stream: Arc<CudaStream>,
     task: Task,
@@ -74,7 +75,7 @@ pub(super) struct Contest {
 }
 
 impl Contest {
-    /// `len` is at least 512, and the peer must outlive the contest.
+    /// `len` must be at least 512, and `peer` must outlive the contest.
     pub(super) fn new(
         stream: &Arc<CudaStream>,
         peer: &Program,
@@ -86,7 +87,7 @@ impl Contest {
         let first = Vec::from_iter(
             (0..len).map(|_| if is_float { generator.f32().to_bits() } else { generator.u32(..) }),
         );
-        // As flags, half of the bytes are set.
+        // `Select` reads these bytes as flags, and the mask leaves about half of them set.
         let mask = if task == Task::Select { 0x0101_0101 } else { u32::MAX };
         let second = Vec::from_iter((0..len).map(|_| generator.u32(..) & mask));
 
@@ -126,7 +127,7 @@ impl Contest {
         ))
     }
 
-    /// For a task that works in place.
+    /// Copies the inputs to the outputs, if the task works in place.
     pub(super) fn copy_input(&mut self) -> Result<()> {
         let count =
             usize::from(self.task.is_in_place()) + usize::from(self.task == Task::SortPairs);
@@ -183,7 +184,8 @@ impl Contest {
         }?)
     }
 
-    /// It also clears the outputs, so that the other side cannot pass by this one's result.
+    /// Checks the result, and clears the outputs so that the other side cannot pass on this side's
+    /// result.
     pub(super) fn check(&mut self, side: Side) -> Result<()> {
         let [out, other] =
             [self.stream.clone_dtoh(&self.outputs[0])?, self.stream.clone_dtoh(&self.outputs[1])?];
@@ -205,7 +207,7 @@ impl Contest {
             for bin in bins {
                 counts[bin] += 1;
             }
-            // Ours have 64 bits.
+            // Our counts have 64 bits, and CUB's have 32.
             out.iter().step_by(if side == Side::Ours { 2 } else { 1 }).take(BINS).eq(&counts)
         };
         match self.task {

@@ -22,10 +22,11 @@ const TIME: Target = Target { mean: 1.05, each: Some(1.05) };
 const THREADS: &str = "ZIGKERNEL_EMULATOR_THREADS";
 const PEER: &str = "cub_twins";
 
-/// The command that compiles CUB for a machine without nvcc. The program finds the files beside itself.
+/// The subcommand that precompiles CUB for a machine without nvcc. The benchmark looks for those
+/// files beside its executable.
 pub(crate) const STORE_PEER: &str = "store-cub";
 
-/// No tile divides either.
+/// Neither length is a multiple of a tile size.
 const EMULATED_LEN: usize = 1_000_003;
 const TIMED_LEN: usize = 64 * EMULATED_LEN;
 
@@ -40,8 +41,9 @@ fn load_peer(stream: &CudaStream) -> Result<Program> {
     Ok(if is_stored { Program::open(PEER, &folder) } else { Program::build(PEER, &[]) }?)
 }
 
-/// How long a block waits for another depends on the emulator's threads. With one, the counts are the same in every run.
-/// So unless that is set, this runs the program again with these `arguments`, and gives `true`.
+/// Unless `THREADS` is set, reruns this program with `arguments` on one emulator thread and returns
+/// `true`. With more threads, the time that one block waits for another varies, and so do the
+/// counts.
 fn has_run_on_one_thread(arguments: &[&str]) -> Result<bool> {
     if std::env::var_os(THREADS).is_some() {
         return Ok(false);
@@ -96,7 +98,8 @@ fn count(stream: &Arc<CudaStream>, peer: &Program) -> Result<(Table, [Ratios; 2]
     Ok((table, ratios))
 }
 
-/// Those to which ptxas gives one, for the oldest GPU and two later ones.
+/// Returns the kernels to which ptxas gives a stack frame, on the oldest supported GPU and two
+/// later ones.
 fn kernels_with_stack() -> Result<Vec<String>> {
     let session = zigkernel_peers::session()?;
     let ptxas = Nvidia::install(&session)?.ptxas;
@@ -150,7 +153,8 @@ fn measure(
             contest.launch(side)?;
             contest.check(side)?;
         }
-        // Our sort works in place, so each needs its keys again. The time of that copy is taken off.
+        // Our sort works in place, so each run first copies its keys. That copy's time is
+        // subtracted.
         let [ours, theirs, copy] = time(stream, rounds, |turn| match turn {
             0 => contest.launch(Side::Ours),
             1 => contest.launch(Side::Cub),
@@ -189,7 +193,7 @@ fn the_algorithms_meet_their_targets() -> Result<()> {
         instructions.summary("Instructions", INSTRUCTIONS)
     );
     assert_eq!(kernels_with_stack()?, [""; 0]);
-    // Only that the way there works: on the emulator the times mean nothing.
+    // A smoke test of the timing code: on the emulator the times mean nothing.
     assert_eq!(measure(&stream, &peer, 1001, 1)?.0.len(), TASKS.len());
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Causal attention, and the same by plain Rust in `f64`.
+//! Causal attention, checked against plain Rust in `f64`.
 
 use std::sync::Arc;
 
@@ -24,7 +24,8 @@ impl Attention {
         Ok(Self {
             stream: stream.clone(),
             module: attention::load(stream.context())?,
-            // With scores this far apart, a few keys have most of the weight, so a wrong one shows.
+            // Widely spread scores put most of the weight on a few keys, so that a wrong key is
+            // noticed.
             q: Tensor::random(stream, shape, 1, 3.0)?,
             k: Tensor::random(stream, shape, 2, 3.0)?,
             v: Tensor::random(stream, shape, 3, 1.0)?,
@@ -37,7 +38,7 @@ impl Attention {
         Ok(self.module.attention(&self.stream, q, k, v, self.out.map_mut()?)?)
     }
 
-    /// Those of both products, for the keys that each query sees.
+    /// Returns the floating-point operations of both matrix products, counting only unmasked keys.
     pub(super) fn operations(&self) -> usize {
         let [heads, tokens, width] = self.q.shape;
         2 * heads * tokens * (tokens + 1) * width

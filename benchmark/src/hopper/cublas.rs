@@ -26,7 +26,7 @@ type GemmEx = unsafe extern "C" fn(
     i32, i32,
 ) -> i32;
 
-/// It lasts as long as the process.
+/// A cuBLAS handle. The handle and the library stay alive until the process exits.
 pub(super) struct Cublas {
     handle: Handle,
     gemm: GemmEx,
@@ -34,7 +34,7 @@ pub(super) struct Cublas {
 
 impl Cublas {
     pub(super) fn load(stream: &CudaStream) -> Result<Option<Self>> {
-        // SAFETY: the library is NVIDIA's, and its start asks nothing of us.
+        // SAFETY: the library is NVIDIA's, and its initialisers have no preconditions.
         let Some(library) = NAMES.iter().find_map(|&name| unsafe { Library::new(name) }.ok())
         else {
             return Ok(None);
@@ -53,7 +53,8 @@ impl Cublas {
         }
     }
 
-    /// D = A × Bᵀ, by rows. cuBLAS goes by columns, so to it that is Dᵀ = B × Aᵀ.
+    /// Computes D = A × Bᵀ on row-major matrices. cuBLAS is column-major, so it is asked for Dᵀ = B
+    /// × Aᵀ.
     ///
     /// # Safety
     ///

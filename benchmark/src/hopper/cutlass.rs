@@ -1,4 +1,5 @@
-//! The GEMM against CUTLASS's for the same tile, in all that can be known without a GPU.
+//! Compares our GEMM with CUTLASS's for the same tile size, on everything that can be measured
+//! without a GPU.
 
 use std::process::Command;
 
@@ -16,7 +17,7 @@ const INSTRUCTIONS: Target = Target { mean: 1.1, each: Some(1.1) };
 const BUILD: Target = Target { mean: 0.05, each: None };
 const ONLY_TWIN: &str = "-DONLY_TWIN";
 
-/// In the first, the loop over the depth counts most, and in the second what comes before and after it.
+/// The first size is dominated by the main loop over K, the second by the prologue and epilogue.
 const SIZES: [(&str, [usize; 3]); 2] =
     [("256 × 512 × 4096", [256, 512, 4096]), ("520 × 776 × 136", [520, 776, 136])];
 
@@ -94,7 +95,7 @@ fn count(program: &Program) -> Result<(Table, Ratios)> {
     Ok((table, ratios))
 }
 
-/// CUTLASS's comes last.
+/// Assembles our kernels, and then CUTLASS's.
 fn assemble(program: &Program) -> Result<Vec<(String, Sass)>> {
     let (tools, session) = (Tools::install()?, zigkernel_peers::session()?);
     let config = Config::read(concat!(env!("CARGO_MANIFEST_DIR"), "/hopper/Cargo.toml").into())?;

@@ -1,4 +1,4 @@
-//! D = A × Bᵀ, and the same by plain Rust in `f64`.
+//! D = A × Bᵀ, checked against plain Rust in `f64`.
 
 use std::sync::Arc;
 
@@ -41,7 +41,7 @@ impl Gemm {
         )
     }
 
-    /// Of the last launch, whoever made it.
+    /// Checks the result of the last launch, whether ours or a peer's.
     pub(super) fn check(&mut self) -> Result<()> {
         self.d.check(|row, column| {
             if column >= self.b.shape[0] {

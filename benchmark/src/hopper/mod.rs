@@ -1,4 +1,5 @@
-//! A GEMM and flash attention for Hopper. CUTLASS is the GEMM's measure without a GPU, and cuBLAS on one.
+//! A GEMM and flash attention for Hopper. The GEMM's baseline is CUTLASS without a GPU, and cuBLAS
+//! on one.
 
 mod attention;
 mod cublas;

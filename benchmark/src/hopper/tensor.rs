@@ -10,10 +10,10 @@ use crate::Result;
 use crate::problems::Expected;
 use crate::trial::places;
 
-/// Half of the distance between two neighbours in bf16 is at most this share of them.
+/// The largest relative error of rounding to bf16: half a ULP.
 pub(super) const ROUNDING: f64 = 1.0 / 256.0;
 
-/// What an output has where nothing was written.
+/// The value of an output element that nothing has written.
 const UNWRITTEN: bf16 = bf16::NAN;
 
 pub(super) struct Tensor<const N: usize> {
@@ -25,7 +25,7 @@ pub(super) struct Tensor<const N: usize> {
 }
 
 impl<const N: usize> Tensor<N> {
-    /// Evenly spread from `-size` to `size`.
+    /// Returns a tensor of values uniformly distributed from `-size` to `size`.
     pub(super) fn random(
         stream: &Arc<CudaStream>,
         shape: [usize; N],
@@ -60,12 +60,12 @@ impl<const N: usize> Tensor<N> {
         Ok(TensorMapMut::new(ViewMut::with_strides(&mut self.buffer, self.shape, self.strides)?)?)
     }
 
-    /// For a library that knows nothing of padding.
+    /// Returns the raw device address, for a library that knows nothing of the row padding.
     pub(super) fn address(&self) -> u64 {
         self.buffer.device_ptr(self.buffer.stream()).0
     }
 
-    /// The row with this index among all rows, as it was made.
+    /// Returns a row's initial values. `index` counts rows across all outer axes.
     pub(super) fn row(&self, index: usize) -> impl Iterator<Item = f64> + Clone {
         self.values[index * self.strides[N - 2]..][..self.shape[N - 1]].iter().map(|&x| x.into())
     }
@@ -74,7 +74,8 @@ impl<const N: usize> Tensor<N> {
         self.values[row * self.strides[N - 2] + column].into()
     }
 
-    /// Compares an output with what is `expected` of a row and column, and clears it. It has no padding.
+    /// Compares an output with `expected(row, column)`, and then resets it. The output must have no
+    /// row padding.
     pub(super) fn check(
         &mut self,
         mut expected: impl FnMut(usize, usize) -> Expected,

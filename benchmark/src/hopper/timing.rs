@@ -11,7 +11,7 @@ use crate::Result;
 use crate::table::{Table, verdict};
 use crate::turns::{ROUNDS, time};
 
-/// The share of cuBLAS's speed.
+/// The fraction of cuBLAS's speed that the GEMM should reach.
 const TARGET: f64 = 0.95;
 
 pub(crate) fn report(stream: &Arc<CudaStream>) -> Result<()> {
@@ -36,7 +36,7 @@ pub(crate) fn report(stream: &Arc<CudaStream>) -> Result<()> {
     Ok(())
 }
 
-/// `side` is that of each matrix, and the number of tokens.
+/// `side` is both the side of the GEMM's square matrices and the number of tokens for attention.
 fn measure(
     stream: &Arc<CudaStream>,
     cublas: Option<Cublas>,
@@ -56,7 +56,7 @@ fn measure(
 
     let mut gemm = Gemm::new(stream, [side; 3])?;
     let launch = |gemm: &mut Gemm, twin| match &cublas {
-        // SAFETY: they are the operands of a product.
+        // SAFETY: `operands` returns the addresses and sizes of the GEMM's matrices.
         Some(cublas) if twin == 1 => unsafe { cublas.gemm(gemm.operands()) },
         _ => gemm.launch(),
     };
@@ -78,7 +78,7 @@ fn measure(
     Ok((table, cublas.map(|_| theirs / ours)))
 }
 
-/// Only that the way there works: on the emulator the figures mean nothing.
+/// A smoke test of the timing code: on the emulator the figures mean nothing.
 #[test]
 fn both_kernels_get_a_time() -> Result<()> {
     let Some(stream) = super::stream()? else { return Ok(()) };

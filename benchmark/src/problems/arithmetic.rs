@@ -1,10 +1,10 @@
-//! The kernels whose time goes into float functions.
+//! The kernels whose time is dominated by floating-point arithmetic.
 
 use std::f64::consts::TAU;
 
 use super::{Argument, Expected, Problem, Scale, Words};
 
-/// Many systems, since one that is larger than the L2 cache would take minutes.
+/// Uses many small systems, since a single system larger than the L2 cache would take minutes.
 pub(super) fn nbody(scale: Scale) -> Problem {
     const BODIES: usize = 512;
     let systems = scale.bytes.div_ceil(32 * BODIES);
@@ -22,7 +22,7 @@ pub(super) fn nbody(scale: Scale) -> Problem {
         };
         Expected::sum((own / BODIES * BODIES..).take(BODIES).map(pull), 5e-6)
     });
-    // A pair takes three subtractions, three products, six fused ones and a root.
+    // Each pair takes three subtractions, three multiplications, six FMAs and a square root.
     Problem { operations: Some(19 * BODIES * BODIES * systems), ..problem }
 }
 
@@ -45,7 +45,7 @@ pub(super) fn black_scholes(scale: Scale) -> Problem {
     })
 }
 
-/// The normal distribution function by its series, and so not by the kernels' fit.
+/// The normal CDF, computed by its series so that it is independent of the kernels' approximation.
 fn normal(x: f64) -> f64 {
     let terms = (1..150).scan(x, |term, k| {
         *term *= x * x / f64::from(2 * k + 1);

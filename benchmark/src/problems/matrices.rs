@@ -1,4 +1,4 @@
-//! The kernels that work on squares and cubes.
+//! The kernels that work on matrices and 3D grids.
 
 use zigkernel::half::f16;
 
@@ -21,7 +21,8 @@ pub(super) fn transpose(scale: Scale) -> Problem {
 }
 
 pub(super) fn stencil(scale: Scale) -> Problem {
-    // A plane has a thread for each element, and those must fill the GPU.
+    // There is a thread for each element of a plane, so a plane must be large enough to fill the
+    // GPU.
     let n = (scale.bytes as f64 / 8.0).cbrt().max((256.0 * f64::from(scale.blocks)).sqrt());
     let n = (n.ceil() as usize).next_multiple_of(32);
     let (own, near) = (0.25, 0.125);
@@ -73,7 +74,8 @@ fn product(
     }
 }
 
-/// The side of a square with `bytes` for each element, in whole tiles.
+/// Returns the side of a square matrix that exceeds `scale.bytes` at `bytes` per element, rounded
+/// up to whole tiles.
 fn side(scale: Scale, bytes: usize, tile: usize) -> usize {
     ((scale.bytes / bytes).isqrt() + 1).next_multiple_of(tile)
 }

@@ -1,4 +1,5 @@
-//! For each kernel: seeded random arguments, a shape, and the result by plain Rust in `f64`.
+//! Each kernel's test problem: seeded random arguments, a launch configuration, and the expected
+//! result from plain Rust in `f64`.
 
 mod arithmetic;
 mod matrices;
@@ -13,40 +14,40 @@ use crate::Result;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scale {
-    /// The least that a problem's buffers take together.
+    /// The minimum total size of a problem's buffers.
     pub(crate) bytes: usize,
-    /// The grid of a kernel that strides over its data.
+    /// The number of blocks for a kernel with a grid-stride loop.
     pub(crate) blocks: u32,
 }
 
 impl Scale {
-    /// For the emulator. A thread strides about as often as on a large GPU.
+    /// For the emulator. A grid-stride loop runs about as many iterations as on a large GPU.
     pub(crate) const SMALL: Self = Self { bytes: 1 << 20, blocks: 4 };
 }
 
 pub(crate) struct Problem {
     pub(crate) arguments: Vec<Argument>,
-    /// The index of the one that is an `Output`.
+    /// The index of the `Output` in `arguments`.
     pub(crate) output: usize,
     pub(crate) shape: LaunchConfig,
     /// The bytes that have to be read from memory and written to it.
     pub(crate) traffic: usize,
-    /// Float operations, where those limit the speed rather than memory.
+    /// The number of floating-point operations, for compute-bound kernels.
     pub(crate) operations: Option<usize>,
-    /// By the index in the output.
+    /// Returns the expected value at an index of the output.
     pub(crate) expected: Box<dyn Fn(usize) -> Expected>,
 }
 
 pub(crate) enum Argument {
     Word(u32),
     Input(Words),
-    /// With what is in it at the start.
+    /// The output buffer, with its initial contents.
     Output(Words),
 }
 
 pub(crate) enum Expected {
     Exactly(u32),
-    /// An `f32`, and the error that rounding can explain.
+    /// The expected value of an `f32`, and the absolute error that rounding can explain.
     Near(f64, f64),
 }
 
@@ -123,7 +124,7 @@ impl Expected {
         }
     }
 
-    /// The sum of `terms`, to within `share` of the sum of their sizes.
+    /// Expects the sum of `terms`, with a tolerance of `share` times the sum of their magnitudes.
     pub(crate) fn sum(terms: impl IntoIterator<Item = f64>, share: f64) -> Self {
         let (sum, size) =
             terms.into_iter().fold((0.0, 0.0), |(sum, size), x| (sum + x, size + x.abs()));

@@ -4,7 +4,7 @@ use super::{Argument, Expected, Problem, Scale, Words};
 
 const WIDTH: usize = 4096;
 
-/// No multiple of the block, so that the last threads have less to do.
+/// Not a multiple of the block size, so that the last threads have less to do.
 const RAGGED_WIDTH: usize = 4000;
 
 pub(super) fn scan(scale: Scale) -> Problem {

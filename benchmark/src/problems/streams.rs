@@ -1,4 +1,4 @@
-//! The kernels that stride over one long buffer.
+//! The kernels with a grid-stride loop over one long buffer.
 
 use super::{Argument, Expected, Problem, Scale, Words};
 

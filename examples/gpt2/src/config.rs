@@ -1,4 +1,4 @@
-//! What describes a model.
+//! A model's hyperparameters, and the source of its weights.
 
 use crate::error::Error;
 use crate::kernels::gpt2::HEAD_SIZE;
@@ -40,8 +40,9 @@ impl Config {
     }
 }
 
-/// Where a model's numbers come from.
+/// A source of a model's weights.
 pub trait Weights {
-    /// The tensor with a name such as `h.0.ln_1.bias`, row by row. It must have this shape.
+    /// Returns the tensor with a name such as `h.0.ln_1.bias`, in row-major order. It must have
+    /// `shape`.
     fn read(&mut self, name: &str, shape: &[usize]) -> Result<Vec<f32>, Error>;
 }

@@ -45,7 +45,7 @@ impl Device {
 }
 
 pub(crate) struct Linear<T> {
-    /// A row for each output, which is the transpose of how GPT-2 stores them.
+    /// One row per output, which is the transpose of how GPT-2 stores the weights.
     weights: Tensor<T, 2>,
     bias: CudaSlice<f32>,
 }

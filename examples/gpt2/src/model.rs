@@ -19,7 +19,7 @@ pub struct Model<T> {
     positions: Tensor<T, 2>,
     layers: Vec<Layer<T>>,
     last_norm: Norm,
-    /// The tokens that it has read.
+    /// The number of tokens read so far.
     len: usize,
 }
 
@@ -27,7 +27,8 @@ struct Layer<T> {
     attention_norm: Norm,
     attention_in: Linear<T>,
     attention_out: Linear<T>,
-    /// The KV cache. For each token it has the query, the key and the value, side by side as `attention_in` writes them.
+    /// The KV cache. Each token's row has its query, key and value side by side, as `attention_in`
+    /// writes them.
     cache: Tensor<T, 2>,
     mlp_norm: Norm,
     mlp_in: Linear<T>,
@@ -73,7 +74,7 @@ impl<T: ModuleElement> Model<T> {
         Ok(Self { device, config, words, positions, layers, last_norm, len: 0 })
     }
 
-    /// Reads `tokens` after the earlier ones, and gives each word's score as the next token.
+    /// Appends `tokens` to the text read so far, and returns the logits for the next token.
     pub fn read(&mut self, tokens: &[u32]) -> Result<Vec<f32>, Error> {
         self.check(tokens)?;
         let device @ Device { stream, kernels } = &self.device;

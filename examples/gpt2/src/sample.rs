@@ -1,8 +1,9 @@
 //! Chooses the next token.
 
-/// Draws a token, with the chances `softmax(scores / temperature)`. At a temperature of 0 it is the best one.
+/// Samples a token with the probabilities `softmax(scores / temperature)`. A temperature of 0 picks
+/// the highest score.
 pub fn sample(scores: &[f32], temperature: f32, generator: &mut fastrand::Rng) -> u32 {
-    // The highest score under Gumbel noise has just those chances.
+    // The Gumbel-max trick: the argmax after adding Gumbel noise has exactly those probabilities.
     let mut noise = || -(-generator.f64().max(f64::MIN_POSITIVE).ln()).ln();
     let noisy = scores.iter().map(|&score| f64::from(score) + f64::from(temperature) * noise());
     noisy.zip(0..).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, token)| token)

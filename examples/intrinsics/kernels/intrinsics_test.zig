@@ -16,7 +16,7 @@ export fn barriers(
     tallies[thread] = .{ cuda.__syncthreads_count(vote), cuda.__syncthreads_and(vote), cuda.__syncthreads_or(vote) };
 }
 
-/// Takes each float to an integer and back, and to its bits.
+/// Converts each float to an integer and back, and also reinterprets it as bits.
 export fn conversions(
     floats: []const f32,
     nearest: [*]i32,
@@ -46,7 +46,7 @@ export fn dotProducts(words: []const [3]u32, unsigned: [*]u32, signed: [*]i32) c
     signed[i] = cuda.__dp4a_s32(@bitCast(a), @bitCast(b), @bitCast(c));
 }
 
-/// For each `{ x, y, selector }`: the bytes that it selects, and the cycles that passed meanwhile.
+/// For each `{ x, y, selector }`: the result of `__byte_perm`, and the clock cycles that it took.
 export fn permuteAndTime(words: []const [3]u32, permuted: [*]u32, cycles: [*]u32) callconv(.kernel) void {
     const i = element(words.len) orelse return;
     const start = cuda.clock();
@@ -54,7 +54,7 @@ export fn permuteAndTime(words: []const [3]u32, permuted: [*]u32, cycles: [*]u32
     cycles[i] = cuda.clock() -% start;
 }
 
-/// This thread's index in the grid, unless it is one of the spare ones.
+/// Returns this thread's index in the grid, or null if the index is `len` or more.
 fn element(len: usize) ?u32 {
     const i = cuda.blockIdx().x * cuda.blockDim().x + cuda.threadIdx().x;
     return if (i < len) i else null;

@@ -2,7 +2,7 @@
 
 const model = @import("model.zig");
 
-/// It needs a thread for each cell, and an element of `partials` for each block.
+/// Launch with one thread per cell. `partials` needs one element per block.
 export fn step(cells: [*]model.Cell, mean: *f32, partials: [*]f32, arrivals: *u32) callconv(.kernel) void {
     model.step(cells, mean, partials, arrivals);
 }

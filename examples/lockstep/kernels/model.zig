@@ -7,7 +7,7 @@ pub const Cell = struct {
     x: f32,
     y: f32,
     z: f32,
-    /// It decays until it is subnormal.
+    /// Decays until it is subnormal, which exercises flushing to zero.
     charge: f32,
 };
 

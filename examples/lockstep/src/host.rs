@@ -26,8 +26,8 @@ macro_rules! operators {
 
 operators!(Add add, Sub sub, Mul mul, Div div);
 
-/// Neighbours in pairs, then those sums in pairs, and so on. For a number of values that is a power of
-/// two, that is the order of `block.sum` and `grid.sum`.
+/// Pairwise summation: adds neighbours, then pairs of those sums, and so on. For a power-of-two
+/// length, that is the order of `block.sum` and `grid.sum`.
 fn sum(values: &[Flushed]) -> Flushed {
     match values.split_at(values.len() / 2) {
         ([], [only]) => *only,

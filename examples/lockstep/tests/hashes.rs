@@ -1,4 +1,4 @@
-//! The program's hash, on emulated GPUs of each architecture, or four times on a card.
+//! Checks the program's hash on emulated GPUs of each architecture, or four times on a real GPU.
 
 use std::process::Command;
 

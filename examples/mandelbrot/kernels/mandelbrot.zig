@@ -42,7 +42,7 @@ fn shade(re: f32, im: f32) Color {
     var b: f32 = 0;
     for (0..rounds) |round| {
         const squared = a * a + b * b;
-        // How far it has overshot smooths the steps between rounds.
+        // Use the overshoot past the escape radius to smooth the colour bands between rounds.
         if (squared > 16) return gradient((float(round) + @sqrt(16 / squared) * 4 / 3) / 12);
         const next = a * a - b * b + re;
         b = 2 * a * b + im;

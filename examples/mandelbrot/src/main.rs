@@ -1,7 +1,7 @@
 //! Draws in the terminal until Ctrl-C, or with an argument saves a PNG of that name.
 //!
-//! Under `cargo zigkernel watch run`, saving the kernel changes the picture. Nothing here knows of
-//! that: the program only launches the same kernel again and again.
+//! Under `cargo zigkernel watch run`, saving the kernel changes the picture. This needs no code
+//! here: the program just launches the same kernel again and again.
 
 use std::error::Error;
 use std::fmt::Write as _;
@@ -66,7 +66,7 @@ impl Painter {
         Ok(self.stream.clone_dtoh(&pixels)?)
     }
 
-    /// Each character is two pixels: the upper half of a block, and the background below it.
+    /// Renders two pixels per character: `▀` shows the upper one, and its background the lower one.
     fn text(&self, columns: u32, rows: u32) -> Outcome<String> {
         let mut text = String::new();
         for row in self.pixels(columns, 2 * rows)?.chunks(2 * columns as usize) {

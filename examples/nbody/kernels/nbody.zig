@@ -23,7 +23,7 @@ export const physics: Physics addrspace(.constant) = .{};
 const tile_len = 128;
 var tile: [tile_len]@Vector(4, f32) addrspace(.shared) = undefined;
 
-/// Moves `from` on by the time `dt`, into `to`.
+/// Advances the particles in `from` by the time step `dt`, and writes them to `to`.
 /// @safe
 /// @launch_bounds 128
 /// @requires block.x == 128 and to.len == from.len

@@ -79,7 +79,7 @@ fn the_disc_moves_and_keeps_its_energy() -> Result<(), Error> {
     Ok(())
 }
 
-/// Two unit masses that are 2 apart circle at the speed 1/2, and so change places in the time 2π.
+/// Two unit masses 2 apart orbit each other at speed 1/2, so they swap places after a time of 2π.
 #[test]
 fn two_stars_circle_as_newton_says() -> Result<(), Error> {
     let star = |side: f32| Particle {

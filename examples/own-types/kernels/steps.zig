@@ -1,4 +1,4 @@
-//! A recurrence as a scan. Each step is a map `x ↦ factor * x + offset`, and two in a row are such a map again.
+//! A recurrence as a scan. Each step is an affine map `x ↦ factor * x + offset`, and composing two steps gives another.
 
 const algorithms = @import("algorithms");
 

@@ -1,4 +1,5 @@
-//! Runs a random number generator in parallel, with `zigkernel-algorithms` for a type and an operator of our own.
+//! Runs a random number generator in parallel, with `zigkernel-algorithms` for a type and an
+//! operator of our own.
 
 #![forbid(unsafe_code)]
 
@@ -20,7 +21,7 @@ fn main() -> Result<(), zigkernel::Error> {
     let mut scratch = zigkernel_algorithms::scratch(&stream, &steps)?;
     module.after(&stream, &steps, &mut states, &mut scratch)?;
 
-    // From the seed 0, only the offset is left.
+    // With the seed 0, each state equals its composed step's offset.
     let states = stream.clone_dtoh(&states)?;
     for count in [1, 2, 3, states.len()] {
         println!("number {count}: {:#010x}", states[count - 1].offset);

@@ -1,4 +1,5 @@
-//! What the results on the emulator cannot show of the Zig module `algorithms`.
+//! Tests properties of the Zig module `algorithms` that ordinary runs on the emulator do not
+//! reveal.
 
 mod kernels {
     zigkernel::include_kernels!();
@@ -7,7 +8,7 @@ mod kernels {
 use kernels::steps::Step;
 use zigkernel::Reinterpreted;
 
-/// Those of one block, for `Step`.
+/// The elements per block, for `Step`.
 const TILE: usize = 3072;
 
 #[test]
@@ -17,14 +18,14 @@ fn no_kernel_uses_the_stack() {
     );
 }
 
-/// On a GPU a block often finds many others unfinished, but the emulator runs only a few at once. So this starts a
-/// scan in the middle, with scratch memory as `board.zig` would have left it.
+/// On a GPU a block often finds many earlier blocks unfinished, but the emulator runs only a few at
+/// once. So this test starts a scan midway, with scratch memory as `board.zig` would have left it.
 #[test]
 fn a_block_looks_back_over_more_than_one_window() -> Result<(), zigkernel::Error> {
     let ctx = zigkernel::context(0)?;
     let (stream, module) = (ctx.default_stream(), kernels::steps::load(&ctx)?);
     let totals = Vec::from_iter((0..70).map(|block| Step { factor: 2 * block + 3, offset: block }));
-    // The first slot has a total through its block, and the others have only their own.
+    // The first slot holds an inclusive prefix. The others hold only their own block's total.
     let state = |block| if block == 0 { 2 << 32 } else { 1 << 32 };
     let slots = totals.iter().enumerate().flat_map(|(block, total)| {
         [total.factor, total.offset].map(|bits| state(block) | u64::from(bits))

@@ -1,17 +1,17 @@
-//! Three things that threads in warps must do. In each, some write, and then one prints.
+//! Three demonstrations of SIMT execution. In each, some threads write shared memory, and then one prints it.
 
 const cuda = @import("zcuda_kernel");
 
 var written: [4]u32 addrspace(.shared) = undefined;
 
-/// Of a whole warp, only the four lanes under a mask write their numbers.
+/// In a full warp, only the four lanes selected by `mask` write their lane numbers.
 export fn laneMask(mask: u32) callconv(.kernel) void {
     const lane = cuda.threadIdx().x;
     if (mask >> @intCast(lane) & 1 != 0) written[lane] = lane;
     report("lanes under a mask");
 }
 
-/// Four lanes part twice, and each writes from its own branch.
+/// Four lanes diverge twice, and each writes from its own branch.
 export fn nestedDivergence() callconv(.kernel) void {
     const lane = cuda.threadIdx().x;
     if (lane < 2) {
@@ -31,7 +31,7 @@ export fn fourWarps() callconv(.kernel) void {
     report("four warps");
 }
 
-/// One function for each value, or the compiler would turn the branches into arithmetic.
+/// `comptime` makes a separate function for each value. Otherwise the compiler would turn the branches into arithmetic.
 noinline fn write(lane: u32, comptime value: u32) void {
     written[lane] = value;
 }

@@ -5,13 +5,13 @@ const mma = cuda.mma;
 
 pub const head_size = 64;
 
-/// A block has so many queries of one head, 16 in each warp.
+/// The queries per block, all of one head. Each warp has 16.
 const queries = 64;
 
 /// The keys in a tile.
 const keys = 32;
 
-/// The score of a key that a query may not see.
+/// The score of a masked key, which a query may not see.
 const hidden = -1e30;
 
 const Scores = mma.Accumulator(16, keys);
@@ -34,7 +34,7 @@ pub fn Attention(comptime T: type) type {
         pub fn kernel(q: cuda.View(T, 2), k: cuda.View(T, 2), v: cuda.View(T, 2), out: cuda.ViewMut(T, 2)) callconv(.kernel) void {
             const top, const left = .{ cuda.blockIdx().x * queries, cuda.blockIdx().y * head_size };
             const warp_top = cuda.threadIdx().x / cuda.warpSize * 16;
-            // The place of the block's first query among the keys.
+            // The position of the block's first query among the keys.
             const position = k.shape[0] - q.shape[0] + top;
 
             query_tile.fill(q, top, left);
@@ -68,7 +68,7 @@ pub fn Attention(comptime T: type) type {
     };
 }
 
-/// A lane's part of the softmax so far, for its two rows. All of it is relative to each row's highest score.
+/// One lane's online softmax state for its two rows. `totals` and `sums` are relative to each row's highest score so far.
 const Softmax = struct {
     highest: [2]f32 = @splat(hidden),
     totals: [2]f32 = @splat(0),

@@ -1,16 +1,16 @@
-//! `out = x × weightsᵀ + bias`, with what follows it in the same kernel.
+//! Linear layers: `out = x × weightsᵀ + bias`, with a fused epilogue.
 
 const cuda = @import("zcuda_kernel");
 const cast = cuda.half.cast;
 const mma = cuda.mma;
 
-/// What becomes of each sum, after its bias is added.
+/// What to do with each sum after its bias is added.
 pub const Epilogue = enum(u8) {
-    /// It is stored as it is.
+    /// Store the sum unchanged.
     store,
-    /// It goes through GPT-2's activation.
+    /// Apply GELU, GPT-2's activation, and store the result.
     gelu,
-    /// It is added to the output.
+    /// Add the sum to the output, for a residual connection.
     add,
 };
 
@@ -28,11 +28,11 @@ pub fn Matmul(comptime T: type) type {
         const depth = 128 / @sizeOf(T);
         const Sums = mma.Accumulator(side / 2, side / 2);
 
-        /// One of each pair is filled while the other is multiplied.
+        /// Double buffering: one tile of each pair is filled while the other is multiplied.
         var x_tiles: [2]mma.Tile(T, side, depth) addrspace(.shared) = undefined;
         var weight_tiles: [2]mma.Tile(T, side, depth) addrspace(.shared) = undefined;
 
-        /// On tensor cores, for the many rows of a prompt. Each of four warps has a quarter of the block's square.
+        /// Uses tensor cores, for the many rows of a prompt. Each of four warps computes a quarter of the block's output tile.
         /// @safe
         /// @block 128
         /// @grid divCeil(out.shape[1], side), divCeil(out.shape[0], side)
@@ -66,12 +66,12 @@ pub fn Matmul(comptime T: type) type {
     };
 }
 
-/// In `Matvec` and `Logits`, each warp has one row of the weights.
+/// The warps per block in `Matvec` and `Logits`. Each warp handles one row of the weights.
 const warps = 8;
 
 pub fn Matvec(comptime T: type) type {
     return struct {
-        /// For the one row of a new token. Reading the weights is then all the work, and tensor cores would not help.
+        /// For the single row of a new token. Reading the weights dominates, so tensor cores would not help.
         /// @safe
         /// @block 32, warps
         /// @grid divCeil(out.shape[1], warps)
@@ -86,7 +86,7 @@ pub fn Matvec(comptime T: type) type {
 
 pub fn Logits(comptime T: type) type {
     return struct {
-        /// Scores each word for one row. The scores stay `f32`, since close ones would round to the same.
+        /// Computes each word's logit for one row. Logits stay `f32`, since close ones would round to the same 16-bit value.
         /// @safe
         /// @block 32, warps
         /// @grid divCeil(scores.len, warps)
@@ -98,7 +98,7 @@ pub fn Logits(comptime T: type) type {
     };
 }
 
-/// The product of `x` and a row of `weights`, in the warp's first lane, if there is such a row.
+/// Returns the dot product of `x` and a row of `weights` in lane 0. Returns null in other lanes, or if `row` is out of range.
 inline fn dot(comptime T: type, x: cuda.View(T, 2), weights: cuda.View(T, 2), row: u32) ?f32 {
     if (row >= weights.shape[0]) return null;
     const run = 16 / @sizeOf(T);

@@ -1,4 +1,4 @@
-//! The layers in which each row is by itself, and has a block of its own.
+//! The layers that process each row independently, with one block per row.
 
 const cuda = @import("zcuda_kernel");
 const cast = cuda.half.cast;
@@ -22,7 +22,7 @@ pub fn Convert(comptime T: type) type {
 
 pub fn Embed(comptime T: type) type {
     return struct {
-        /// Adds each token's row of `words` to its row of `positions`. A token that has no row is left out.
+        /// Adds each token's row of `words` to its row of `positions`. A token outside the vocabulary is skipped.
         /// @safe
         /// @block threads
         /// @grid tokens.len
@@ -42,7 +42,7 @@ pub fn Embed(comptime T: type) type {
 
 pub fn LayerNorm(comptime T: type) type {
     return struct {
-        /// Gives each row a mean of 0 and a variance of 1, and then a scale and a bias.
+        /// Normalises each row to a mean of 0 and a variance of 1, and then applies `scale` and `bias`.
         /// @safe
         /// @block threads
         /// @grid x.shape[0]

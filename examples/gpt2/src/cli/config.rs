@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use gpt2::Config;
 use serde_json::{Value, json};
 
-/// Refuses the options that would call for other kernels.
+/// Parses the file, and refuses options that these kernels do not implement.
 pub(crate) fn parse(bytes: &[u8]) -> Result<Config> {
     let all: Value = serde_json::from_slice(bytes)?;
     let supported = [

@@ -47,9 +47,9 @@ fn locate(model: &str, file: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// The file gets its name only when it is complete.
+/// Downloads to a temporary file and then renames it, so that a partial download is never used.
 fn download(url: &str, folder: &Path, file: &str) -> Result<()> {
-    // The system's certificates, so that it works behind a company's proxy.
+    // Use the system's certificates, so that downloads work behind a corporate proxy.
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
     let body = ureq::get(url).config().tls_config(tls).build().call()?.into_body();
     let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left")?;

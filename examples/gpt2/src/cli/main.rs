@@ -22,7 +22,8 @@ struct Options {
     /// The start of the text
     #[arg(default_value = "The best way to learn a new language is")]
     prompt: String,
-    /// A folder with config.json, tokenizer.json and model.safetensors, or a model's name on Hugging Face
+    /// A folder with config.json, tokenizer.json and model.safetensors, or a model's name on
+    /// Hugging Face
     #[arg(long, default_value = "distilbert/distilgpt2")]
     model: String,
     /// The type of the weights and the activations
@@ -31,10 +32,10 @@ struct Options {
     /// The most tokens to add
     #[arg(long, default_value_t = 20)]
     tokens: usize,
-    /// How freely to choose each token; 0 takes the likeliest
+    /// The sampling temperature; 0 always takes the likeliest token
     #[arg(long, default_value_t = 0.0)]
     temperature: f32,
-    /// The seed for those choices
+    /// The random seed for sampling
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// Write the scores of each step to this file, as a JSON list of lists
@@ -75,7 +76,7 @@ fn generate<T: Float>(options: &Options) -> Result<()> {
         .map_err(|error| anyhow!(error))?;
     let mut tokens = Vec::from_iter(encoded.iter().flat_map(|encoding| encoding.ids()).copied());
     if tokens.is_empty() {
-        // In training, each text came after the end of another.
+        // Start an empty prompt with the end-of-text token, which preceded each text in training.
         tokens.push(config.eos_token_id);
     }
     let (len, most) = (tokens.len(), config.n_positions);

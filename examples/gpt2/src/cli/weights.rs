@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use safetensors::{Dtype, SafeTensors};
 use zigkernel::half::{bf16, f16};
 
-/// It shows how many of its tensors have been read.
+/// A safetensors file, with a progress bar for the tensors read so far.
 pub(crate) struct File<'a> {
     tensors: SafeTensors<'a>,
     bar: ProgressBar,
@@ -34,7 +34,8 @@ impl<'a> File<'a> {
 
 impl Weights for File<'_> {
     fn read(&mut self, name: &str, shape: &[usize]) -> Result<Vec<f32>, Error> {
-        // A model that was saved with its head has the prefix.
+        // A model that was saved with its language-model head prefixes the names with
+        // `transformer.`.
         let found = self
             .tensors
             .tensor(name)

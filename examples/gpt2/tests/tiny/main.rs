@@ -25,7 +25,7 @@ struct Seeded(fastrand::Rng, HashMap<String, Vec<f32>>);
 
 impl Weights for Seeded {
     fn read(&mut self, name: &str, shape: &[usize]) -> Result<Vec<f32>, Error> {
-        // So that each layer's output, and each score, is about 1.
+        // Scaled so that each layer's output, and each score, has a magnitude of about 1.
         let is_scale = name.contains("ln_") && name.ends_with("weight");
         let value = |_| f32::from(is_scale) + 0.3 * (self.0.f32() - 0.5);
         let values = Vec::from_iter((0..shape.iter().product()).map(value));
@@ -37,7 +37,8 @@ fn load<T: Float>(weights: &mut Seeded) -> Result<Model<T>, Error> {
     Model::load(&zigkernel::context(0)?.default_stream(), CONFIG, weights)
 }
 
-/// The largest error in any score. The text is read in parts that fill no tile, with single tokens between them.
+/// Returns the largest error in any score. The text is read in chunks that are not multiples of a
+/// tile, with single tokens between them.
 fn largest_error<T: Float>(
     mut model: Model<T>,
     tokens: &[u32],
@@ -69,7 +70,8 @@ fn the_scores_are_right_in_each_type() -> Result<(), Error> {
         largest_error(models.1, &tokens, &expected)?,
         largest_error(models.2, &tokens, &expected)?,
     ];
-    // Some roundings of each 16-bit type. The sums of `f32` lose more, since tensor cores round towards zero.
+    // Allow several rounding errors of each 16-bit type. `f32` needs a wider margin, since tensor
+    // cores round sums towards zero.
     let limits = [1e-4, 16.0 * f16::EPSILON.to_f64(), 16.0 * bf16::EPSILON.to_f64()];
     assert!(errors.iter().zip(limits).all(|(&error, limit)| error < limit), "{errors:?}");
     Ok(())

@@ -13,7 +13,7 @@ pub(crate) struct Reference<'a> {
 }
 
 impl Reference<'_> {
-    /// For each token, the scores of the one after it.
+    /// Returns, for each token, the logits of the token after it.
     pub(crate) fn scores(&self, tokens: &[u32]) -> Rows {
         let (words, positions) = (
             self.rows("wte.weight", self.config.n_embd),

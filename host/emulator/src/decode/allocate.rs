@@ -1,8 +1,9 @@
-//! Renumbers a function's registers, so that those which live within one basic block share a few slots.
+//! Register allocation: renumbers a function's registers so that those live within only one basic
+//! block share a few slots.
 //!
-//! PTX gives nearly every value a register of its own. With fewer, a warp's registers stay in the host's cache.
-//! A block also runs without a break, so nothing reads the idle lanes of such a register, and an op need not
-//! keep them.
+//! PTX gives nearly every value its own register. With fewer, a warp's registers stay in the host's
+//! cache. A basic block also runs uninterrupted, so nothing reads the inactive lanes of such a
+//! register, and an op need not preserve them.
 
 use super::names::Kind;
 use crate::lanes::ALL;
@@ -12,9 +13,9 @@ use crate::program::{Action, Block, Function, Register, Slot, Use, Visitor};
 enum Life {
     Unused,
     Constant,
-    /// The prologue computes it, ahead of its instruction.
+    /// Computed in the prologue, ahead of its original instruction.
     Hoisted,
-    /// Each run of this block writes it before it reads it, and has done with it after this step.
+    /// Local to `block`, which always writes it before reading it. Dead after `last_step`.
     Short {
         block: usize,
         last_step: usize,
@@ -73,7 +74,7 @@ pub(super) fn allocate(function: &mut Function, kinds: &[Kind]) {
     function.registers = count as usize;
 }
 
-/// The step after the last is the exit.
+/// Visits the registers of one step. The index `block.steps.len()` means the block's exit.
 fn visit_step(block: &mut Block, step: usize, visit: Visitor<'_>) {
     let first = block.ops.partition_point(|op| (op.step as usize) < step);
     for op in block.ops[first..].iter_mut().take_while(|op| op.step as usize == step) {
@@ -105,7 +106,8 @@ fn lives(function: &mut Function, kinds: &[Kind]) -> Vec<Life> {
         }
     }
 
-    // Other lanes run while some wait at an exit. Only its guard is read at once.
+    // Other lanes run while some wait at an exit, so its operands need their own slots. Only the
+    // exit's guard is read immediately.
     let mut keep = |register: &mut Register, _| lives[register.index()] = Life::Long;
     for exit in function.blocks.iter_mut().filter_map(|block| block.exit.as_mut()) {
         exit.kind.visit(&mut keep);
@@ -121,7 +123,8 @@ fn lives(function: &mut Function, kinds: &[Kind]) -> Vec<Life> {
     lives
 }
 
-/// Only in a kernel: the idle lanes of another function's register may belong to a third function.
+/// Lets ops overwrite the inactive lanes of block-local registers. Only valid in a kernel: in a
+/// device function, those lanes of the register may belong to another function.
 fn spare_idle_lanes(block: &mut Block, lives: &[Life], kinds: &[Kind]) {
     for op in &mut block.ops {
         let (is_guarded, mut is_spare) = (op.guard.is_some(), true);
@@ -134,7 +137,8 @@ fn spare_idle_lanes(block: &mut Block, lives: &[Life], kinds: &[Kind]) {
     }
 }
 
-/// A thread that ignores the result of an atomic has learnt nothing from it.
+/// Drops the unread results of atomics: a thread that ignores the result has learnt nothing from
+/// it.
 fn drop_unread_results(function: &mut Function) {
     let mut is_read = vec![false; function.registers];
     let mut note = |register: &mut Register, usage| is_read[register.index()] |= usage == Use::Read;

@@ -1,6 +1,7 @@
-//! Passes one instruction to `isa`, and collects the result.
+//! Decodes one instruction: `isa` consumes its modifiers and operands, and emits its actions.
 //!
-//! Whatever `isa` leaves unread makes the instruction unsupported, so nothing is ever ignored.
+//! A modifier or operand that `isa` leaves unread makes the instruction unsupported, so nothing is
+//! silently ignored.
 
 use zigkernel_ptx::{Arch, Instruction, Operand, Space, Type};
 
@@ -13,21 +14,21 @@ pub(super) type D<'x, 'd, 'm, 'a> = &'x mut Decoder<'d, 'm, 'a>;
 
 pub(super) struct Decoder<'d, 'm, 'a> {
     pub(super) draft: &'d mut Draft<'m, 'a>,
-    /// Those not yet read.
+    /// The modifiers not yet consumed.
     modifiers: Vec<&'a str>,
     pub(super) operands: &'d [Operand<'a>],
     pub(super) float_operands: Vec<(Register, Type)>,
 
-    /// Whether the lanes of the warp first wait for each other.
+    /// Whether the warp's lanes must converge before the instruction runs.
     pub(super) converges: bool,
     pub(super) actions: Vec<Action>,
-    /// It ends the block, after the actions.
+    /// The terminator, if the instruction ends its basic block. It runs after the actions.
     pub(super) exit: Option<ExitKind>,
     pub(super) flow: Flow,
     pub(super) marks: BlockMarks,
 }
 
-/// What an instruction makes true of its block.
+/// Flags that an instruction sets on its basic block.
 #[derive(Default)]
 pub(super) struct BlockMarks {
     pub(super) polls: bool,
@@ -54,7 +55,7 @@ impl<'d, 'm, 'a> Decoder<'d, 'm, 'a> {
         self.draft.module.device
     }
 
-    /// The one that its `.target` names.
+    /// The architecture in the module's `.target` directive.
     pub(super) fn target(&self) -> Arch {
         self.draft.module.target
     }
@@ -63,7 +64,7 @@ impl<'d, 'm, 'a> Decoder<'d, 'm, 'a> {
         self.modifiers.is_empty() && self.operands.is_empty()
     }
 
-    /// Takes all that is left of an instruction that changes no result.
+    /// Consumes the remaining modifiers and operands, for when they affect no result.
     pub(super) fn ignore_rest(&mut self) -> Decoded {
         self.modifiers.clear();
         self.operands = &[];
@@ -82,20 +83,23 @@ impl<'d, 'm, 'a> Decoder<'d, 'm, 'a> {
             Rule::Store(registers) => &registers[..],
             _ => &[],
         };
-        // A rule looks at its operands before the instruction, and so before that computes a `!p`.
+        // A rule inspects its operands before the instruction runs, when a temporary such as `!p`
+        // has not been computed yet.
         if inspected.iter().all(|&register| self.draft.names.kind(register) != Kind::Temporary) {
             self.flow.rule = rule;
         }
     }
 
-    /// Says that the results are computed, if they are floats. It comes after the operands have been read.
+    /// Marks a float result as computed, and records its float operands. Call this after reading
+    /// the operands.
     pub(super) fn computes(&mut self, result: Type) {
         let operands = std::mem::take(&mut self.float_operands);
         self.flow.floats = result.is_float().then(|| Box::new(Floats { operands, result }));
     }
 
-    /// Notes that this instruction changes memory that other threads can see. Compilers merge an early
-    /// exit's store with one after a barrier, so it counts only if the line information rules that out.
+    /// Notes that this instruction writes memory that other threads can see. Compilers may merge
+    /// the store of an early exit with one after a barrier, so a store counts only if it has its
+    /// own source line, which rules that out.
     pub(super) fn stores(&mut self) {
         self.marks.stores = self.draft.has_own_line;
     }
@@ -105,7 +109,7 @@ impl<'d, 'm, 'a> Decoder<'d, 'm, 'a> {
         self.marks.polls = true;
     }
 
-    /// A register for use until the end of this instruction.
+    /// Returns a new temporary register, valid until the end of this instruction.
     pub(super) fn scratch(&mut self) -> Register {
         self.draft.names.new_register(Kind::Temporary)
     }
@@ -118,13 +122,13 @@ impl<'d, 'm, 'a> Decoder<'d, 'm, 'a> {
         if let Kind::Constant(bits) = self.draft.names.kind(register) { Some(bits) } else { None }
     }
 
-    /// In bits.
+    /// Returns the register's width in bits.
     pub(super) fn width_of(&self, register: Register) -> u32 {
         if let Kind::Declared(ty) = self.draft.names.kind(register) { ty.bits() } else { 64 }
     }
 }
 
-/// Modifiers. Each method takes the first that it knows.
+/// Modifiers. Each method consumes the first remaining modifier that matches.
 impl<'a> Decoder<'_, '_, 'a> {
     pub(super) fn modifier<T>(&mut self, read: impl Fn(&'a str) -> Option<T>) -> Option<T> {
         let (index, value) = self
@@ -136,7 +140,7 @@ impl<'a> Decoder<'_, '_, 'a> {
         Some(value)
     }
 
-    /// Leaves it to be taken.
+    /// Tests for a modifier without consuming it.
     pub(super) fn has(&self, name: &str) -> bool {
         self.modifiers.contains(&name)
     }

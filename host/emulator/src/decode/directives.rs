@@ -1,11 +1,11 @@
-//! What a kernel's directives, such as `.maxntid`, ask of its launches.
+//! The launch constraints that a kernel's directives, such as `.maxntid`, impose.
 
 use zigkernel_ptx as ptx;
 
 use crate::device;
 use crate::program::Function;
 
-/// It has nothing else yet.
+/// Returns an empty function with only the fields that come from directives filled in.
 pub(super) fn with_directives(source: &ptx::Function<'_>) -> Function {
     let find = |wanted: &str| {
         source.directives.iter().find(|(name, _)| *name == wanted).map(|(_, numbers)| &numbers[..])
@@ -17,7 +17,8 @@ pub(super) fn with_directives(source: &ptx::Function<'_>) -> Function {
     let bounds = [sizes("maxntid"), sizes("reqntid")].into_iter().flatten();
     let threads =
         bounds.map(|sizes: [u32; 3]| sizes.into_iter().fold(1, u32::saturating_mul)).min();
-    // As ptxas has it. Each quarter of a multiprocessor has its own registers.
+    // Registers per thread, as ptxas computes them. Each quarter of a multiprocessor has its own
+    // register file.
     let share = threads.map(|threads| {
         let resident = threads.div_ceil(32).saturating_mul(number("minnctapersm").unwrap_or(1));
         let each = device::REGISTERS / 32 / 4 / resident.div_ceil(4).max(1);
@@ -35,7 +36,7 @@ pub(super) fn with_directives(source: &ptx::Function<'_>) -> Function {
     }
 }
 
-/// By any `setmaxnreg.inc`.
+/// Returns the largest register count that any `setmaxnreg.inc` asks for.
 fn most_registers_taken(statements: &[ptx::Statement<'_>]) -> Option<u32> {
     let taken = statements.iter().filter_map(|statement| match statement {
         ptx::Statement::Scope(inner) => most_registers_taken(inner),

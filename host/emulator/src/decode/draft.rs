@@ -12,11 +12,12 @@ pub(super) struct Draft<'m, 'a> {
     pub(super) module: &'m mut ModuleScope<'a>,
     pub(super) function: Function,
     pub(super) names: Names<'a>,
-    /// Whether the compiler has given the code here a line, which it does not when it merges two.
+    /// Whether the current code has a source line. The compiler emits none for code that it merged
+    /// from two lines.
     pub(super) has_own_line: bool,
     /// The addresses that `atom.cas` is used on.
     pub(super) compared_and_swapped: Vec<Operand<'a>>,
-    /// The block that instructions go to.
+    /// The index of the block to which instructions are appended.
     current: usize,
     constants: HashMap<u64, Register>,
     carry: Option<Register>,

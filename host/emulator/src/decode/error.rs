@@ -25,11 +25,11 @@ impl From<ParseError> for LoadError {
 }
 
 pub(super) enum DecodeError {
-    /// It is valid, but the emulator does not know it. This faults only if it is executed.
+    /// Valid PTX that the emulator does not implement. It faults only if it is executed.
     Unsupported,
-    /// The same, for a special register or a function of the driver that it names.
+    /// Like `Unsupported`, but what is missing is this special register or driver function.
     Lacks(String),
-    /// It names this function, which nothing defines.
+    /// The instruction refers to this function, which the module does not define.
     Undefined(String),
 }
 

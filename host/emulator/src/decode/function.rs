@@ -95,7 +95,7 @@ impl<'a> Builder<'_, 'a> {
     fn slots(&mut self, variables: &[Variable<'a>]) -> Result<Vec<Slot>, LoadError> {
         let mut slots = Vec::new();
         for variable in variables {
-            // An array without a length holds variadic arguments, and a call that has any is refused.
+            // An unsized array holds variadic arguments. Calls that pass any are refused.
             if variable.size().is_some() {
                 self.declare(variable)?;
             }
@@ -106,7 +106,8 @@ impl<'a> Builder<'_, 'a> {
         Ok(slots)
     }
 
-    /// Notes what must be known before the statements that it concerns.
+    /// Collects jump targets and `atom.cas` addresses, which are needed before decoding reaches
+    /// them.
     fn survey(&mut self, statements: &[Statement<'a>]) {
         for statement in statements {
             match statement {
@@ -195,7 +196,7 @@ impl<'a> Builder<'_, 'a> {
         instruction::add(&mut self.draft, instruction, origin)
     }
 
-    /// Writes `{%v.x, %v.y}` for each `%v`.
+    /// Expands each vector register `%v` to its components, such as `{%v.x, %v.y}`.
     fn spell_out_vectors(&mut self, instruction: &Instruction<'a>) -> Instruction<'a> {
         let mut instruction = instruction.clone();
         for operand in &mut instruction.operands {

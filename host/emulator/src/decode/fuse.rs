@@ -1,8 +1,9 @@
-//! Fuses the `mul.wide` and `add` with which compilers turn an index into an address into one op.
+//! Fuses `mul.wide` and `add`, the pair that compilers use to turn an index into an address, into
+//! one op.
 
 use crate::program::{Action, Compute, Function, Op, Operation, Register, Use, Wide};
 
-/// How many ops before an addition its product is looked for.
+/// How many ops to search back from an addition for its multiplication.
 const REACH: usize = 8;
 
 pub(super) fn fuse(function: &mut Function) {
@@ -21,7 +22,7 @@ pub(super) fn fuse(function: &mut Function) {
             else {
                 continue;
             };
-            // The product is written once, and read once.
+            // Two mentions mean that the product is written once and read only here.
             let found = [0, 1]
                 .into_iter()
                 .filter(|&side| mentions[sum.from[side].index()] == 2)
@@ -37,7 +38,8 @@ pub(super) fn fuse(function: &mut Function) {
     }
 }
 
-/// The place, operation and operands of the multiplication that has made `wanted`, if they are still as it read them.
+/// Finds the multiplication that wrote `wanted`, and returns its index, operation and operands.
+/// Returns `None` if it is predicated, or if an operand has since been overwritten.
 fn product(ops: &mut [Op], wanted: Register) -> Option<(usize, Wide, [Register; 4])> {
     let mut written = Vec::new();
     for (place, op) in ops.iter_mut().enumerate().rev().take(REACH) {

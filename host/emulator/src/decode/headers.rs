@@ -1,4 +1,5 @@
-//! Attributes code that nvcc inlined from a header to the line of its call, as our own compiler does for a library.
+//! Attributes code that nvcc inlined from a header to the line of its call, as our own compiler
+//! does for a library.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -1,5 +1,6 @@
-//! Moves to a kernel's prologue what a warp would compute again for every block of threads: its parameters, its
-//! thread indices, and the addresses and predicates that come from those alone.
+//! Hoists into a kernel's prologue the values that a warp would otherwise recompute for every
+//! thread block: parameters, thread indices, and the addresses and predicates derived only from
+//! them.
 
 use crate::program::{Action, Function, Use};
 

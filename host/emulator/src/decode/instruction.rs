@@ -72,7 +72,7 @@ fn add_step(draft: &mut Draft<'_, '_>, actions: Vec<Action>, step: Step) {
     let index = draft.block().steps.len() as u32;
     let op = |action, guard| Op::new(action, guard, index);
     let mut guard = step.guard;
-    // Or a later op would see the new value of its own guard.
+    // Copy the guard if the instruction overwrites it, or its later ops would see the new value.
     if let Some(Predicate { register, .. }) = &mut guard
         && step.flow.writes.contains(register)
     {

@@ -1,8 +1,8 @@
 //! Instructions in which each lane's result depends on its own operands alone.
 //!
-//! Such an instruction is either an [`Operation`] for which the machine has vector code, or a function of
-//! one lane. The function may be called with any operands, even those of lanes that never reach the
-//! instruction, so it must not panic.
+//! Such an instruction is either an [`Operation`] for which the machine has vector code, or a
+//! function of one lane. The function may be called with any operands, even those of lanes that
+//! never reach the instruction, so it must not panic.
 
 use zigkernel_ptx::Type;
 
@@ -31,7 +31,8 @@ pub(super) fn formula<T: Value, R: Value, const N: usize>(
 }
 
 impl Decoder<'_, '_, '_> {
-    /// Never fails; the result lets it end a decoding function.
+    /// Emits `to = operation(operands)`. It never fails, but returns `Decoded` so that a decoding
+    /// function can end with it.
     pub(super) fn operate(
         &mut self,
         operation: Operation,
@@ -44,21 +45,21 @@ impl Decoder<'_, '_, '_> {
         Ok(())
     }
 
-    /// Reads a destination and `count` sources of type `ty`, and computes the one from the others.
+    /// Reads a destination and `count` sources of type `ty`, and emits `operation` on them.
     pub(super) fn apply(&mut self, operation: Operation, ty: Type, count: usize) -> Decoded {
         let to = self.destination()?;
         let sources = (0..count).map(|_| self.source(ty)).collect::<Decoded<Vec<_>>>()?;
         self.operate(operation, to, &sources)
     }
 
-    /// Computes a value for later in this instruction.
+    /// Computes a value into a temporary register, for use later in this instruction.
     pub(super) fn temporary(&mut self, operation: Operation, operands: &[Register]) -> Register {
         let to = self.scratch();
         _ = self.operate(operation, to, operands);
         to
     }
 
-    /// `operate`, with a function.
+    /// Like `operate`, with a per-lane function as the operation.
     pub(super) fn assign<T: Value, R: Value, const N: usize>(
         &mut self,
         to: Register,
@@ -68,7 +69,7 @@ impl Decoder<'_, '_, '_> {
         self.operate(formula(function), to, &sources)
     }
 
-    /// `apply`, with a function.
+    /// Like `apply`, with a per-lane function as the operation.
     pub(super) fn map<T: Value, R: Value, const N: usize>(
         &mut self,
         ty: Type,
@@ -77,7 +78,7 @@ impl Decoder<'_, '_, '_> {
         self.apply(formula(function), ty, N)
     }
 
-    /// `temporary`, with a function.
+    /// Like `temporary`, with a per-lane function as the operation.
     pub(super) fn compute<T: Value, R: Value, const N: usize>(
         &mut self,
         sources: [Register; N],
@@ -86,7 +87,7 @@ impl Decoder<'_, '_, '_> {
         self.temporary(formula(function), &sources)
     }
 
-    /// `map`, on each element of a type that may be a packed pair. `function` deals in bits.
+    /// Like `map`, but once per element if `ty` is a packed pair. `function` works on raw bits.
     pub(super) fn map_elements<const N: usize>(
         &mut self,
         ty: Type,
@@ -101,7 +102,8 @@ impl Decoder<'_, '_, '_> {
         })
     }
 
-    /// This uses `from` up, if it is a temporary.
+    /// Copies `from` to `to`. A temporary `from` must not be used afterwards, because the op that
+    /// computes it may be redirected to `to`.
     pub(super) fn copy(&mut self, to: Register, from: Register) -> Decoded {
         if let Some(Action::Compute(last)) = self.actions.last_mut()
             && last.to == from
@@ -117,7 +119,7 @@ impl Decoder<'_, '_, '_> {
         }
     }
 
-    /// An integer of type `ty`, extended to at least `width` bits.
+    /// Sign- or zero-extends an integer of type `ty` to at least `width` bits.
     pub(super) fn extended(&mut self, mut value: Register, ty: Type, width: u32) -> Register {
         let (bits, is_signed) = (ty.bits(), ty.is_signed());
         if bits < width.min(32) {
@@ -131,7 +133,7 @@ impl Decoder<'_, '_, '_> {
     }
 }
 
-/// The one that suits `ty`.
+/// Returns `narrow` for a type of up to 32 bits, and otherwise `wide`.
 pub(super) fn by_width(ty: Type, narrow: Narrow, wide: Wide) -> Operation {
     if ty.bits() <= 32 { Operation::Narrow(narrow) } else { Operation::Wide(wide) }
 }

@@ -9,9 +9,9 @@ use crate::address::skew_for;
 
 #[derive(Clone)]
 pub(super) struct Layout {
-    /// From the first variable to the furthest that any has reached.
+    /// From the start of the first variable to the highest end that any variable has had.
     pub(super) extent: Range<u32>,
-    /// What the variables take on a GPU, which leaves no gaps but those that it must.
+    /// The bytes that the variables take on a GPU, which pads only as much as alignment requires.
     pub(super) size: u32,
     /// Where the next variable may start.
     end: u32,
@@ -42,7 +42,7 @@ impl Layout {
         Some(start..self.end)
     }
 
-    /// Frees the room of the variables that have come since it was `earlier`.
+    /// Frees the space of the variables added since the snapshot `earlier`.
     pub(super) fn rewind(&mut self, earlier: &Self) {
         (self.size, self.end) = (earlier.size, earlier.end);
     }

@@ -1,8 +1,8 @@
-//! Numbers in the text.
+//! Numeric literals.
 
 use zigkernel_ptx::{Operand, Type};
 
-/// The bits of a number when it is used as a `ty`.
+/// Returns the bits of a literal that is used as a `ty`.
 pub(super) fn literal(operand: &Operand<'_>, ty: Type) -> Option<u64> {
     Some(match (operand, ty) {
         (&Operand::Int(value), Type::Pred) => (value != 0).into(),

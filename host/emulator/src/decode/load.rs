@@ -11,7 +11,8 @@ use super::{function, headers};
 use crate::device;
 use crate::program::{Program, SharedVariable};
 
-/// `driver` is a release of CUDA. `allocate` gives each variable its address in global memory.
+/// Parses and decodes a module. `driver` is the CUDA version to emulate. `allocate` assigns each
+/// variable its address in global memory.
 pub(crate) fn load(
     text: &str,
     device: Arch,

@@ -5,18 +5,19 @@ use zigkernel_ptx::ParseError;
 use super::error::LoadError;
 use super::load::build;
 
-/// An instruction that is a fault on the emulator, if a thread reaches it.
+/// An instruction that the emulator does not implement. It faults if a thread reaches it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MissingInstruction {
-    /// Its opcode and modifiers, such as `tex.2d.v4.f32.f32`, or the special register or the function
-    /// that it names.
+    /// Its opcode and modifiers, such as `tex.2d.v4.f32.f32`, or the special register or the
+    /// function that it names.
     pub name: String,
     /// Its line in the PTX, from 1.
     pub line: u32,
 }
 
-/// Those of a module, in their order. The error says why the module would not load at all.
+/// Returns a module's unimplemented instructions, in order. Fails if the module would not load at
+/// all.
 pub fn missing_instructions(ptx: &str) -> Result<Vec<MissingInstruction>, ParseError> {
     let module = zigkernel_ptx::parse(ptx)?;
     let program = build(&module, module.arch, &mut |_| Some(0)).map_err(|error| match error {

@@ -1,4 +1,5 @@
-//! From the text of a module to a [`Program`](crate::program::Program), refusing what a driver would refuse.
+//! Decodes PTX text into a [`Program`](crate::program::Program), refusing what a driver would
+//! refuse.
 
 mod allocate;
 mod decoder;

@@ -1,4 +1,4 @@
-//! What the names inside a function stand for.
+//! A function's symbol table.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -16,7 +16,7 @@ pub(super) enum Symbol {
     Function(usize),
     /// A function that is declared, but not defined.
     Undefined,
-    /// With its index among the program's variables, and its address in its own space.
+    /// `variable` indexes the program's variables. `address` is in the variable's own state space.
     Global {
         variable: usize,
         address: u64,
@@ -25,16 +25,17 @@ pub(super) enum Symbol {
         variable: usize,
         address: u64,
     },
-    /// A region.
+    /// The index of a region of shared memory.
     Shared(usize),
-    /// Offsets in the stack frame's locals, in its call area, and among the kernel's arguments.
+    /// This and the next two are offsets: in the stack frame's locals, in the frame's call area,
+    /// and in the kernel's arguments.
     Local(u32),
     CallSlot(Range<u32>),
     KernelParam(u32),
 }
 
 impl Symbol {
-    /// Where a call finds it. None if it cannot be passed.
+    /// Returns the slots through which a call passes this symbol: none if it cannot be passed.
     pub(super) fn into_slots(self) -> Vec<Slot> {
         match self {
             Self::CallSlot(range) => vec![Slot::Bytes(range)],
@@ -57,7 +58,8 @@ pub(super) enum Kind {
 #[derive(Default)]
 struct Scope<'a> {
     symbols: HashMap<&'a str, Symbol>,
-    /// Registers that are declared, by name or, with `true`, by prefix.
+    /// Register declarations by name. With `true`, the name is the prefix of a range such as
+    /// `%r<8>`.
     declared: HashMap<(&'a str, bool), Declared>,
 }
 
@@ -72,7 +74,7 @@ struct Declared {
 #[derive(Default)]
 pub(super) struct Names<'a> {
     scopes: Vec<Scope<'a>>,
-    /// By register.
+    /// Indexed by register number.
     pub(super) kinds: Vec<Kind>,
     pub(super) has_vectors: bool,
 }

@@ -1,4 +1,4 @@
-//! Reads an instruction's operands. Each public method takes the next one.
+//! Reads an instruction's operands in order, consuming each as it is read.
 
 use zigkernel_ptx::{DRIVER_FUNCTIONS, Operand, Space, Type, component_index};
 
@@ -27,7 +27,7 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
         self.operands.split_off_last();
     }
 
-    /// The parts of `{a, b}`, or a lone operand.
+    /// Reads a vector operand such as `{a, b}`, or a single operand if `len` is 1.
     pub(super) fn vector(&mut self, len: usize) -> Decoded<&'d [Operand<'a>]> {
         match self.operand()? {
             Operand::Vector(parts) if parts.len() == len => Ok(parts),
@@ -45,20 +45,20 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
         parts.iter().map(|part| self.result(part)).collect()
     }
 
-    /// A register with the selector of a video instruction, such as the `b0` of `%r.b0`.
+    /// Reads a video instruction's destination and its selector, such as the `b0` of `%r.b0`.
     pub(super) fn selected_destination(&mut self) -> Decoded<(Register, Option<&'a str>)> {
         let (whole, selector) = without_selector(self.operand()?);
         Ok((self.result(&whole)?, selector))
     }
 
-    /// The same for a source, with whether it has a minus sign.
+    /// Like `selected_destination`, for a source. Also returns whether the source is negated.
     pub(super) fn selected_source(&mut self) -> Decoded<(Register, Option<&'a str>, bool)> {
         let operand = self.operand()?;
         let (whole, selector) = without_selector(operand.negated().unwrap_or(operand));
         Ok((self.source_of(&whole, Type::B32)?, selector, operand.negated().is_some()))
     }
 
-    /// `a` or `a|b`.
+    /// Reads a destination of the form `a` or `a|b`.
     pub(super) fn destination_pair(&mut self) -> Decoded<(Register, Option<Register>)> {
         let Some(&Operand::Pair(first, second)) = self.peek() else {
             return Ok((self.destination()?, None));
@@ -88,12 +88,12 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
         }
     }
 
-    /// How many groups of asynchronous work a wait may leave.
+    /// Reads the count of a `wait_group`: how many asynchronous groups may remain pending.
     pub(super) fn group_count(&mut self) -> Decoded<u32> {
         Ok(self.immediate()?.try_into().unwrap_or(u32::MAX))
     }
 
-    /// Registers that it both reads and writes.
+    /// Reads a vector of registers that the instruction both reads and writes.
     pub(super) fn updated(&mut self, len: usize, ty: Type) -> Decoded<Vec<Register>> {
         let operands = self.operands;
         self.source_vector(len, ty)?;
@@ -110,7 +110,8 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
         self.peek().is_some_and(|address| self.draft.compared_and_swapped.contains(address))
     }
 
-    /// The name of a function that is declared but not defined, if one comes next.
+    /// Consumes the next operand and returns its name, if it is a function that the driver provides
+    /// and the module only declares.
     pub(super) fn external_function(&mut self) -> Option<&'a str> {
         let &Operand::Name(name) = self.peek()? else { return None };
         (DRIVER_FUNCTIONS.contains(&name)
@@ -126,7 +127,7 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
         self.address_of(parts, space)
     }
 
-    /// `[map, {x, y}]`
+    /// Reads a tensor map's address and a tile's coordinates: `[map, {x, y}]`.
     pub(super) fn tile_address(&mut self, rank: usize) -> Decoded<(Address, Vec<Register>)> {
         let Operand::Address(parts) = self.operand()? else { return Err(DecodeError::Unsupported) };
         let coordinates = match &parts[..] {
@@ -174,13 +175,14 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
         }
     }
 
-    /// The types of the parameters of the function that is named next, if one is.
+    /// Returns the parameter types of the function that the next operand names, if any.
     pub(super) fn signature(&self) -> Vec<Type> {
         let Some(Operand::Name(name)) = self.peek() else { return Vec::new() };
         self.draft.module.signatures.get(name).cloned().unwrap_or_default()
     }
 
-    /// The `(a, b)` of a call, if one comes next. Constants among them have these `types`.
+    /// Reads a call's list `(a, b)`, if one comes next. `types` are the types of any literals in
+    /// it.
     pub(super) fn call_slots(&mut self, types: &[Type]) -> Decoded<Vec<Slot>> {
         let Some(Operand::List(operands)) = self.peek() else { return Ok(Vec::new()) };
         self.operand()?;
@@ -227,7 +229,7 @@ impl<'d, 'a> Decoder<'d, '_, 'a> {
         }
     }
 
-    /// A register's value, or anything else's address in its own space.
+    /// Returns a register's value, or any other symbol's address in its own state space.
     fn value_of(&mut self, name: &str, symbol: Symbol) -> Decoded<Register> {
         let function = &mut self.draft.function;
         let address = match symbol {

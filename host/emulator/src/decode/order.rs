@@ -1,21 +1,22 @@
-//! Orders blocks so that diverged lanes meet again.
+//! Orders basic blocks so that diverged lanes reconverge.
 //!
-//! The lanes at the earliest block run first. The order of the text will not do: compilers move
-//! rare branches to the end. Here a block comes after everything that leads to it, and the whole of
-//! a loop before what follows the loop, so lanes that are ahead wait at the join while the others
-//! run.
+//! The lanes at the earliest block run first. Source order does not work for that, because
+//! compilers move rare branches to the end. Here a block comes after everything that leads to it,
+//! and a whole loop before what follows the loop, so lanes that are ahead wait at the join while
+//! the others run.
 
 use crate::program::{Block, ExitKind};
 
-/// Sorts `blocks`, whose first is the entry, and drops those that nothing reaches.
+/// Sorts `blocks`, whose first is the entry, and drops the unreachable ones.
 ///
-/// Any function but a kernel may be called in a loop.
+/// Also clears `polls` outside loops, but only in a kernel: any other function may be called from a
+/// loop.
 pub(super) fn sort(mut blocks: Vec<Block>, is_kernel: bool) -> Vec<Block> {
     let successors: Vec<_> = blocks.iter().map(Block::successors).collect();
     let mut search =
         Search { successors: &successors, state: vec![State::Unvisited; blocks.len()] };
 
-    // Each entry is a block, or a loop to take apart; the first in the order is on top.
+    // Each entry is a single block, or a loop still to be split. The next in order is on top.
     let mut pending = search.components(&[0]);
     let mut in_loop = vec![false; blocks.len()];
     let mut new_index = vec![0; blocks.len()];
@@ -56,8 +57,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The strongly connected components among `blocks`, successors first, each with the block
-    /// through which it was entered in front. This is Gabow's path-based search.
+    /// Returns the strongly connected components of `blocks`, successors first. Each starts with
+    /// the block through which it was entered. This is Gabow's path-based algorithm.
     fn components(&mut self, blocks: &[usize]) -> Vec<Vec<usize>> {
         blocks.iter().for_each(|&block| self.state[block] = State::Unvisited);
         let (mut components, mut open, mut roots) = (Vec::new(), Vec::new(), Vec::new());

@@ -15,17 +15,19 @@ pub(super) struct ModuleScope<'a> {
     pub(super) signatures: HashMap<&'a str, Vec<Type>>,
     pub(super) files: HashMap<u32, Arc<str>>,
     pub(super) version: Version,
-    /// The one that its `.target` names.
+    /// The architecture in the module's `.target` directive.
     pub(super) target: Arch,
-    /// The GPU for which it is being loaded.
+    /// The GPU for which the module is being loaded.
     pub(super) device: Arch,
-    /// Whether any function has a bulk copy or a `wgmma`. Then each kernel has its own places in shared memory.
+    /// Whether any function has a bulk copy or a `wgmma`. If so, the addresses of shared variables
+    /// differ by kernel, and are not constants.
     pub(super) uses_async_proxy: bool,
-    /// Gives a variable its address in global memory, if there is room.
+    /// Allocates a variable in global memory and returns its address, or `None` if there is no
+    /// room.
     pub(super) allocate: &'a mut dyn FnMut(Request) -> Option<u64>,
 }
 
-/// For a variable in global or constant memory.
+/// A request to allocate a variable of the global or constant state space.
 pub(crate) struct Request {
     pub(crate) name: String,
     pub(crate) size: usize,

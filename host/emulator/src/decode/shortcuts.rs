@@ -7,7 +7,7 @@ use crate::program::{
     Operation, Predicate, Scalar, Shortcut, Special, Transfer, Wide,
 };
 
-/// The registers must have their final numbers.
+/// Call this after register allocation, since shortcuts hold register numbers.
 pub(super) fn add_shortcuts(function: &mut Function) {
     for block in &mut function.blocks {
         block.onward = onward(block);

@@ -33,7 +33,7 @@ pub(super) fn special_register(d: D, name: &str, component: Option<&str>) -> Dec
         ("%nsmid", _) => Special::Multiprocessors,
         ("%dynamic_smem_size", _) => Special::DynamicShared,
         ("%total_smem_size", _) => Special::TotalShared,
-        // There is no timing to model, but code may count on a clock that advances.
+        // The emulator does not model timing, but code may rely on a clock that advances.
         ("%clock" | "%clock64" | "%globaltimer" | "%globaltimer_lo", _) => Special::Clock,
         _ => return derived(d, name),
     };

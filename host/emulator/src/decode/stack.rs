@@ -1,13 +1,14 @@
-//! Estimates the stack that a function takes on a GPU, beyond its variables. Only ptxas knows it exactly.
+//! Estimates the stack that a function needs on a GPU, beyond its variables. Only ptxas knows the
+//! exact size.
 
 use super::names::Kind;
 use crate::program::{Block, Exit, ExitKind};
 
-/// The return address and the frame pointer.
+/// The bytes for the return address and the frame pointer.
 const LINKAGE: u32 = 12;
 
-/// A function that makes calls saves as many registers as it keeps values across one. `blocks` are
-/// sorted, and `kinds` are those of the registers.
+/// Returns the bytes that a function saves for its calls: the linkage, and the most registers that
+/// are live across one call. `blocks` must be sorted, and `kinds` is indexed by register.
 pub(super) fn saved_bytes(blocks: &[Block], kinds: &[Kind]) -> u32 {
     let sizes = Vec::from_iter(kinds.iter().map(|kind| match kind {
         Kind::Declared(ty) => ty.size().max(4),
@@ -30,7 +31,7 @@ pub(super) fn saved_bytes(blocks: &[Block], kinds: &[Kind]) -> u32 {
         }
     }
 
-    // A value from before a loop that is read in it must last through every round.
+    // A value that is defined before a loop and read inside it is live for the whole loop.
     for (latch, block) in blocks.iter().enumerate() {
         for head in block.successors().into_iter().filter(|&head| head <= latch) {
             for (first, last) in first_write.iter().zip(&mut last_read) {
@@ -41,7 +42,7 @@ pub(super) fn saved_bytes(blocks: &[Block], kinds: &[Kind]) -> u32 {
         }
     }
 
-    // By block: the bytes that come into use there, and those that go out of it.
+    // For each block: the bytes that become live there, minus those that die there.
     let mut changes = vec![0i64; blocks.len() + 1];
     for ((first, last), size) in first_write.into_iter().zip(last_read).zip(sizes) {
         let first = first.unwrap_or(0);

@@ -6,7 +6,7 @@ use crate::program::{
     Action, Block, BlockFlow, Compute, ExitKind, Function, Operation, Rule, Step,
 };
 
-/// How far on each side of a load the rest of its struct is looked for.
+/// How many bytes on each side of a load to search for the rest of its struct.
 const NEARBY: i64 = 255;
 
 pub(super) fn summarise(function: &mut Function) {
@@ -28,12 +28,12 @@ pub(super) fn summarise(function: &mut Function) {
     }
 }
 
-/// It comes after the registers have their last numbers.
+/// Computes each block's input and output registers. Call this after register allocation.
 pub(super) fn combine_flows(function: &mut Function) {
     for block in &mut function.blocks {
         let (mut inputs, mut outputs) = (BTreeSet::new(), BTreeSet::new());
         for Step { guard, flow, .. } in &block.steps {
-            // Under a guard, some lanes keep what a result had.
+            // A predicated write keeps the old value in some lanes, so it also counts as a read.
             let kept = guard.iter().flat_map(|guard| flow.writes.iter().chain([&guard.register]));
             let read = flow.reads.iter().chain(&flow.addresses).chain(kept);
             inputs.extend(read.filter(|&register| !outputs.contains(register)));
@@ -62,7 +62,8 @@ fn cost(action: &Action) -> u32 {
     }
 }
 
-/// Loads from one base at nearby offsets are how a compiler copies a struct.
+/// Records how far each load's neighbours extend, since a compiler copies a struct with loads from
+/// one base at nearby offsets.
 fn note_neighbours(block: &mut Block) {
     let loads = block.ops.iter().filter_map(|op| match &op.action {
         Action::Load(load) => Some((op.step, load.address.base.0, load.address.offset as i64)),

@@ -1,4 +1,4 @@
-//! Variables in shared, global and constant memory: their places and their initial values.
+//! Variables in shared, global and constant memory: their addresses and initial values.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +13,7 @@ use crate::device;
 use crate::program::{self, SharedVariable};
 
 impl ModuleScope<'_> {
-    /// `symbol` is the name by which the host can ask for it.
+    /// Assigns a variable its address. `symbol` is the name by which the host can look it up.
     pub(super) fn place(
         &mut self,
         variable: &Variable<'_>,
@@ -133,7 +133,7 @@ impl ModuleScope<'_> {
     }
 }
 
-/// The size, taking an open length from the initial value.
+/// Returns a variable's size. An unsized array takes its length from the initialiser.
 fn size(variable: &Variable<'_>) -> Option<u64> {
     let mut sized =
         Variable { initializer: None, dimensions: variable.dimensions.clone(), ..*variable };
@@ -145,13 +145,14 @@ fn size(variable: &Variable<'_>) -> Option<u64> {
     sized.size()
 }
 
-/// The length at each level of braces.
+/// Returns the length at each nesting level of the initialiser's braces.
 fn lengths(variable: &Variable<'_>) -> Vec<u64> {
     let vector = (variable.vector_len > 1).then_some(variable.vector_len.into());
     variable.dimensions.iter().map(|len| len.unwrap_or(1)).chain(vector).collect()
 }
 
-/// Lists each element of `value` with its index. Braces may hold fewer than their length.
+/// Appends each element of `value` to `out`, with its flat index. A pair of braces may hold fewer
+/// elements than its length.
 fn flatten<'v, 'a>(
     value: &'v Operand<'a>,
     lengths: &[u64],
@@ -167,7 +168,8 @@ fn flatten<'v, 'a>(
     }
 }
 
-/// LLVM writes the dots of a qualified name as `_$_`, and numbers the parts of a variable it splits.
+/// Returns a symbol's unqualified name. LLVM writes the dots of a qualified name as `_$_`, and
+/// numbers the parts of a variable that it splits.
 pub(super) fn readable(symbol: &str) -> String {
     symbol.rsplit("_$_").find(|part| part.parse::<u32>().is_err()).unwrap_or(symbol).to_owned()
 }

@@ -1,7 +1,7 @@
 //! Turns the words that shim.c passes into the typed arguments of a Rust function.
 //!
-//! The pointer types here are safe to use because only `dispatch` can make them, and its caller
-//! promises that they are what the driver API asks for.
+//! The pointer types here are safe to use because only `dispatch` can create them, and its caller
+//! promises that they meet the driver API's requirements.
 
 use std::ffi::CStr;
 
@@ -56,7 +56,7 @@ macro_rules! integers {
 
 integers!(u8, i32, u32, u64, usize);
 
-/// The caller's pointer to one or more `T`s. How many is the function's contract.
+/// The caller's pointer to one or more `T`s. Each driver function's contract says how many.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub(super) struct Pointer<T>(*mut T);
@@ -92,7 +92,7 @@ impl<T> Pointer<T> {
         self.get().map(|pointer| unsafe { pointer.write(value) })
     }
 
-    /// For a result that the caller may decline by passing null.
+    /// Writes an optional result, which the caller may decline by passing null.
     pub(super) fn offer(&self, value: T) {
         _ = self.set(value);
     }
@@ -114,7 +114,8 @@ impl Text {
     }
 }
 
-/// Writes as much of `text` as fits with its terminator, and gives that length.
+/// Writes as much of `text` as fits, and a NUL terminator. Returns the length without the
+/// terminator.
 ///
 /// # Safety
 ///

@@ -1,4 +1,4 @@
-//! A capture in progress, and the calls that it forbids.
+//! Stream capture: a capture in progress, and the calls that it forbids.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -34,14 +34,14 @@ thread_local! {
     static THREAD_MODE: Cell<Mode> = const { Cell::new(Mode::Global) };
 }
 
-/// What a stream does in one turn. A graph does it again at each launch.
+/// One operation on a stream. A graph replays it at each launch.
 pub(super) type Work = Arc<dyn Fn(&Stamp) -> Result + Send + Sync>;
 
-/// The order of capture satisfies every dependency, so a graph is a list.
+/// Capture order satisfies every dependency, so a graph is just a list.
 #[derive(Default)]
 pub(super) struct Graph {
     pub(super) work: Vec<Work>,
-    /// What it allocates and does not free.
+    /// The memory that the graph allocates and does not free.
     pub(super) allocations: Vec<Arc<GraphMemory>>,
 }
 
@@ -52,7 +52,7 @@ struct Capture {
 }
 
 enum State {
-    /// `leaves` is the work that nothing has come after yet, by its place in the graph.
+    /// `leaves` indexes the work in `graph` that nothing depends on yet.
     Active {
         graph: Graph,
         leaves: BTreeSet<usize>,
@@ -61,11 +61,11 @@ enum State {
     Ended,
 }
 
-/// How far one stream, or one event, has got in a capture.
+/// The position of one stream or event within a capture.
 #[derive(Clone)]
 pub(super) struct Branch {
     capture: Arc<Capture>,
-    /// The work that the next would come after.
+    /// The indices of the work that the next captured work will depend on.
     tips: BTreeSet<usize>,
     /// Whether the capture began on this stream.
     is_origin: bool,
@@ -119,13 +119,14 @@ impl Branch {
         !matches!(*lock(&self.capture.state), State::Ended)
     }
 
-    /// Something was asked that a graph cannot hold. Gives `reason` back.
+    /// Invalidates the capture, after an operation that cannot be captured. Returns `reason`.
     pub(super) fn invalidate(&self, reason: Status) -> Status {
         self.capture.invalidate();
         reason
     }
 
-    /// Its stream is gone.
+    /// Call this when the branch's stream is destroyed. Ends the capture if it began on that
+    /// stream.
     pub(super) fn abandon(&self) {
         if self.is_origin {
             _ = self.end();
@@ -159,7 +160,8 @@ impl Capture {
     }
 }
 
-/// For the calls that `cuda.h` calls potentially unsafe: those that wait, or that act outside any stream.
+/// Invalidates any capture that forbids the current call, and then fails. For the calls that
+/// `cuda.h` describes as potentially unsafe: those that wait, or that act outside any stream.
 pub(super) fn forbid_unsafe_call() -> Result {
     let mut outcome = Ok(());
     for capture in lock(&OPEN).iter() {

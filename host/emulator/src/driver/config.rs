@@ -1,4 +1,4 @@
-//! A launch's configuration, and the checks that its kernel allows it.
+//! A launch's configuration, and its validation against the kernel's limits.
 
 use std::mem::MaybeUninit;
 
@@ -24,7 +24,7 @@ pub(super) struct RawConfig {
     attribute_count: u32,
 }
 
-/// `CUlaunchAttribute`. Only the part of its value that it uses is initialised.
+/// `CUlaunchAttribute`. Only the part of the value that `id` uses is initialised.
 #[derive(Clone, Copy)]
 #[repr(C, align(8))]
 struct Attribute {
@@ -42,7 +42,8 @@ pub(super) struct Config {
 }
 
 impl RawConfig {
-    /// The other attributes are about priorities and caches.
+    /// Reads the cooperative and cluster attributes. The others concern priorities and caches, and
+    /// are ignored.
     pub(super) fn read(self) -> Result<Config> {
         let Self { grid, block, dynamic_shared, stream, .. } = self;
         let mut config = Config {
@@ -52,7 +53,8 @@ impl RawConfig {
         };
         for index in 0..self.attribute_count as usize {
             let attribute = self.attributes.read_at(index)?;
-            // SAFETY: the value starts after one word of padding, and is read only as far as its kind has it.
+            // SAFETY: the value starts after one word of padding, and is read only as far as its
+            // kind has it.
             let word = |index: usize| unsafe {
                 attribute.rest.as_ptr().cast::<u32>().add(1 + index).read()
             };
@@ -67,7 +69,7 @@ impl RawConfig {
 }
 
 impl Kernel {
-    /// `shape`, with the cluster that the kernel asks for.
+    /// Validates `shape`, and returns it with the kernel's required cluster size as the default.
     pub(super) fn admit(&self, shape: Shape) -> Result<Shape> {
         let within = |sizes: [u32; 3], limits: [u32; 3]| {
             sizes.iter().zip(limits).all(|(size, limit)| (1..=limit).contains(size))
@@ -134,7 +136,7 @@ impl Kernel {
         })
     }
 
-    /// How many blocks fit one multiprocessor.
+    /// Returns how many blocks fit on one multiprocessor.
     pub(super) fn resident_blocks(&self, threads: u32, dynamic_shared: usize) -> u32 {
         if !(1..=self.function().max_threads).contains(&threads)
             || dynamic_shared > self.max_dynamic_shared as usize
@@ -147,7 +149,8 @@ impl Kernel {
             .blocks
     }
 
-    /// How many the device holds at once. However few cores the host has, a cluster that a card could hold fits.
+    /// Returns how many clusters the device holds at once. A cluster that would fit on a real GPU
+    /// always fits, however few cores the host has.
     pub(super) fn resident_clusters(&self, shape: &Shape) -> u32 {
         let blocks = self.resident_blocks(shape.threads(), shape.dynamic_shared as usize)
             * settings::get().threads;

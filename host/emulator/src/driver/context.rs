@@ -1,4 +1,4 @@
-//! Contexts, and which thread has made which current. They all share one address space.
+//! Contexts, and each thread's current context. All contexts share one address space.
 
 use std::cell::Cell;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
@@ -17,24 +17,24 @@ use crate::settings;
 
 pub(super) struct Context {
     pub(super) device: Arch,
-    /// That of the legacy default stream.
+    /// The timeline of the legacy default stream.
     pub(super) default_timeline: Arc<Timeline>,
-    /// Those of the other streams, for as long as they exist or have work.
+    /// The timelines of the other streams, kept while the stream exists or has pending work.
     timelines: Mutex<Vec<Arc<Timeline>>>,
-    /// What deferred work has failed with. As on a GPU, every later call gives it.
+    /// The sticky error from deferred work. As on a GPU, every later call returns it.
     pub(super) fault: OnceLock<Status>,
-    /// By `CUlimit`. Only the first, the stack, has any effect.
+    /// Indexed by `CUlimit`. Only the first, the stack size, has any effect.
     limits: Mutex<[usize; 7]>,
     cache_config: Mutex<u32>,
 }
 
-/// Where a stream's work goes.
+/// Where a stream's work goes: its queue, or a capture in progress.
 #[derive(Default)]
 pub(super) struct Timeline {
     pub(super) queue: Arc<Queue>,
-    /// Whether it takes turns with the legacy default stream.
+    /// Whether the stream implicitly synchronises with the legacy default stream.
     pub(super) is_blocking: bool,
-    /// Its part in a capture, which may have ended since.
+    /// The stream's branch of a capture. That capture may have ended since.
     pub(super) branch: Mutex<Option<Branch>>,
 }
 
@@ -64,7 +64,8 @@ fn new(device: Arch) -> usize {
 }
 
 impl Context {
-    /// Fails as a GPU's driver does where a thread has forgotten to bind its context.
+    /// Returns the thread's current context. Like a real driver, fails if the thread has not bound
+    /// one.
     pub(super) fn current() -> Result<Arc<Self>> {
         let context = CONTEXTS.get(CURRENT.get()).or(Err(Status::InvalidContext))?;
         context.check().map(|()| context)
@@ -93,8 +94,8 @@ impl Context {
         lock(&self.timelines).iter().filter(|timeline| is_wanted(timeline)).cloned().collect()
     }
 
-    /// Waits for all that is queued on any of its streams. Deferred work runs from the newest stream to the
-    /// oldest, which is the order most likely to show a missing wait between them.
+    /// Waits for all work on this context's streams. Deferred work runs from the newest stream to
+    /// the oldest, the order most likely to expose a missing wait between streams.
     pub(super) fn drain(&self) -> Result {
         for timeline in self.timelines_where(|_| true).iter().rev().chain([&self.default_timeline])
         {
@@ -118,7 +119,7 @@ pub(super) fn destroy(context: usize) -> Result {
     if CURRENT.get() == context {
         CURRENT.set(0);
     }
-    // Destroying a context is the way out of its fault.
+    // Ignore any sticky error: destroying the context is how a program recovers from one.
     _ = CONTEXTS.remove(context)?.drain();
     Ok(())
 }

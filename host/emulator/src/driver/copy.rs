@@ -1,7 +1,7 @@
 //! Copies and fills.
 //!
-//! An empty copy or fill is not checked, so its pointers may be anything. The others check their memory when
-//! they are queued, and again when they run.
+//! An empty copy or fill is not checked, so its pointers may be anything. Any other checks its
+//! memory when it is queued, and again when it runs.
 
 use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
 use std::sync::Arc;
@@ -32,7 +32,7 @@ impl Range {
         Ok(Self { host, positions: first..first + len, allocation })
     }
 
-    /// For work that is running, and has this effect on it.
+    /// Like `new`, for work that is running. Also records the access for the `race` check.
     fn used(address: u64, len: usize, effect: Effect, stamp: &Stamp) -> Result<Self> {
         let range = Self::new(address, len)?;
         if settings::get().checks.race
@@ -45,7 +45,7 @@ impl Range {
         Ok(range)
     }
 
-    /// `source` is `None` for bytes from the host.
+    /// Records which bytes are now initialised. `source` is `None` for bytes from the host.
     fn mark_written(&self, source: Option<&Self>) {
         let Some(marks) = &self.allocation.written else { return };
         match source {
@@ -64,7 +64,7 @@ pub(super) fn check_range(address: u64, len: usize) -> Result {
     Range::new(address, len).map(drop)
 }
 
-/// Whether the device can reach it, so that a copy need not wait or be staged.
+/// Whether the device can access this host address, so that a copy need not wait or be staged.
 fn is_pinned(host: usize) -> bool {
     Range::new(host as u64, 1).is_ok()
 }
@@ -78,10 +78,11 @@ pub(super) fn to_device(to: u64, from: Pointer<u8>, len: usize, handle: usize) -
         return on_device(to, from as u64, len, handle);
     }
     check_range(to, len)?;
-    // The caller may reuse ordinary memory at once. A graph reads it anew at each launch.
+    // Stage a deferred copy, since the caller may reuse pageable memory at once. A graph instead
+    // rereads the memory at each launch.
     let staged = if settings::get().defers && stream.timeline.capture().is_none() {
         let staged = Bytes::try_new(len, 0).ok_or(Status::OutOfMemory)?;
-        // SAFETY: the one has that length, and the other is the caller's promise.
+        // SAFETY: `staged` has `len` bytes, and the caller promises that `from` does.
         unsafe { staged.as_ptr().copy_from(with_exposed_provenance(from), len) };
         Some(staged)
     } else {
@@ -90,7 +91,8 @@ pub(super) fn to_device(to: u64, from: Pointer<u8>, len: usize, handle: usize) -
     stream.enqueue(move |stamp| {
         let from = staged.as_ref().map_or(with_exposed_provenance_mut(from), Bytes::as_ptr);
         let to = Range::used(to, len, Effect::Write, stamp)?;
-        // SAFETY: the device's side is checked. The other has `len` bytes, by the caller's promise or as their copy.
+        // SAFETY: `to` is checked. `from` has `len` bytes, either by the caller's promise or
+        // because it is the staged copy.
         unsafe { to.host.copy_from(from, len) };
         to.mark_written(None);
         Ok(())
@@ -143,7 +145,7 @@ pub(super) fn fill(to: u64, byte: u8, len: usize, stream: usize) -> Result {
     })
 }
 
-/// The form of a copy that takes no stream, and has ended when it returns.
+/// Runs `copy` on the default stream and waits for it, for the synchronous copy functions.
 pub(super) fn blocking(copy: impl FnOnce(usize) -> Result) -> Result {
     forbid_unsafe_call()?;
     copy(stream::DEFAULT)?;

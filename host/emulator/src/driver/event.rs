@@ -25,7 +25,8 @@ struct Event {
 #[derive(Clone)]
 enum Recorded {
     Never,
-    /// With the time at which the mark is reached, if the event is timed.
+    /// Recorded on a stream. If the event is timed, the cell gets the time at which the mark is
+    /// reached.
     At(Mark, Arc<OnceLock<Instant>>),
     In(Branch),
 }
@@ -33,7 +34,7 @@ enum Recorded {
 static EVENTS: Handles<Event> = Handles::new();
 
 impl Event {
-    /// The work that the host would have to wait for.
+    /// Returns the work that the host must wait for, or `None` if the event was never recorded.
     fn mark(&self) -> Result<Option<&Mark>> {
         self.context.check()?;
         match &self.recorded {
@@ -74,7 +75,7 @@ pub(super) fn record(handle: usize, stream: usize) -> Result {
         return Err(Status::InvalidHandle);
     }
     let recorded = if let Some(branch) = stream.timeline.capture() {
-        // A capture that is spoilt takes nothing more.
+        // Fail if the capture has been invalidated.
         branch.edit(|_| ())?;
         Recorded::In(branch.fork())
     } else {
@@ -107,7 +108,7 @@ pub(super) fn follow(stream: usize, event: usize, flags: u32) -> Result {
         }
         Recorded::In(other) if !other.is_open() => Err(Status::InvalidValue),
         Recorded::In(other) if stream.is_legacy() => Err(other.invalidate(Status::CaptureImplicit)),
-        // This is how a capture spreads to other streams, and comes back from them.
+        // This is how a capture forks to other streams, and how they rejoin it.
         Recorded::In(other) => {
             stream.in_capture(|branch| branch.join(&other)).unwrap_or_else(|| {
                 *lock(&stream.timeline.branch) = Some(other);

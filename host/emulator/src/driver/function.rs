@@ -89,7 +89,8 @@ pub(super) fn available_shared(out: Pointer<usize>, kernel: usize, blocks: u32) 
     out.set(share.saturating_sub(kernel.static_shared()).min(kernel.max_dynamic_shared) as usize)
 }
 
-/// The largest block with which the most threads are resident.
+/// `cuOccupancyMaxPotentialBlockSize`: finds the largest block size that maximises the resident
+/// threads.
 pub(super) fn best_block(
     grid: Pointer<u32>,
     block: Pointer<u32>,

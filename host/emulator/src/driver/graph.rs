@@ -41,7 +41,7 @@ pub(super) fn end_capture(stream: usize, out: Pointer<usize>) -> Result {
     out.set(GRAPHS.insert(Arc::new(branch.end()?)))
 }
 
-/// As a `CUstreamCaptureStatus`.
+/// `cuStreamIsCapturing`: writes a `CUstreamCaptureStatus` to `out`.
 pub(super) fn capture_status(stream: usize, out: Pointer<u32>) -> Result {
     let stream = Stream::get(stream)?;
     if stream.is_legacy() && stream.neighbours().iter().any(|other| other.capture().is_some()) {
@@ -54,7 +54,7 @@ pub(super) fn capture_status(stream: usize, out: Pointer<u32>) -> Result {
 
 pub(super) fn instantiate(out: Pointer<usize>, graph: usize, flags: u64) -> Result {
     let (graph, frees_on_launch) = (GRAPHS.get(graph)?, flags & AUTO_FREE_ON_LAUNCH != 0);
-    // The flag to upload it is only for `cuGraphInstantiateWithParams`.
+    // The upload flag is valid only for `cuGraphInstantiateWithParams`.
     let is_unknown = flags & !(AUTO_FREE_ON_LAUNCH | DEVICE_LAUNCH | USE_NODE_PRIORITY) != 0;
     if is_unknown || frees_on_launch && flags & DEVICE_LAUNCH != 0 {
         return Err(Status::InvalidValue);

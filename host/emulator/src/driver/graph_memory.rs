@@ -13,7 +13,7 @@ pub(super) struct GraphMemory {
     is_in_use: AtomicBool,
 }
 
-/// Those that the program has yet to free.
+/// The graph allocations that the program has not freed yet, by address.
 static UNFREED: Mutex<BTreeMap<u64, Arc<GraphMemory>>> = Mutex::new(BTreeMap::new());
 
 impl GraphMemory {
@@ -23,12 +23,14 @@ impl GraphMemory {
         memory
     }
 
-    /// The bytes go when the result does, and any graph that has them.
+    /// Marks the allocation as freed. Its memory lives until the returned value and every graph
+    /// that holds it are dropped.
     pub(super) fn release(address: u64) -> Option<Arc<Self>> {
         lock(&UNFREED).remove(&address).inspect(|memory| memory.is_in_use.store(false, Relaxed))
     }
 
-    /// For a launch of its graph. Gives whether an earlier launch still had it.
+    /// Marks the allocation as in use by a launch of its graph. Returns whether an earlier launch
+    /// was still using it.
     pub(super) fn claim(self: &Arc<Self>) -> bool {
         lock(&UNFREED).insert(self.address, Arc::clone(self));
         self.is_in_use.swap(true, Relaxed)

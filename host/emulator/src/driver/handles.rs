@@ -15,7 +15,7 @@ impl<T: Clone> Handles<T> {
     }
 
     pub(super) fn insert(&self, value: T) -> usize {
-        // CUDA gives the smallest values meanings of their own.
+        // CUDA reserves the smallest values for special handles, such as the default streams.
         static NEXT: AtomicUsize = AtomicUsize::new(0x1000);
         let handle = NEXT.fetch_add(1, Ordering::Relaxed);
         lock(&self.0).insert(handle, value);

@@ -4,7 +4,7 @@ use std::sync::{LazyLock, Mutex};
 
 use crate::check::{History, Past};
 
-/// The work that the host has seen end. Its threads count as one.
+/// The work that the host has seen complete. All host threads count as one.
 pub(super) static SEEN_BY_HOST: LazyLock<Mutex<Past>> = LazyLock::new(Mutex::default);
 
 pub(super) static HISTORY: LazyLock<History> = LazyLock::new(History::default);

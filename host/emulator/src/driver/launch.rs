@@ -17,11 +17,12 @@ use crate::profile::{CoreMeter, OF_PROCESS, Recorders, Tally, start_exporting};
 use crate::program::Function;
 use crate::settings;
 
-/// A plain launch holds as many blocks as a GPU with at least so many multiprocessors would, however few cores
-/// the host has.
+/// A non-cooperative launch can keep as many blocks resident as a GPU with at least this many
+/// multiprocessors, however few cores the host has.
 const LEAST_MULTIPROCESSORS: u32 = 16;
 
-/// The bytes that a cooperative launch gets. By NVIDIA's headers, the second word is the grid's barrier.
+/// The size in bytes of a cooperative launch's workspace. In NVIDIA's headers, its second word is
+/// the grid barrier.
 const WORKSPACE: usize = 8;
 
 /// `cuLaunchKernel`, and `cuLaunchCooperativeKernel`, which has no `extra`.

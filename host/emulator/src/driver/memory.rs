@@ -32,7 +32,7 @@ fn allocate_now(kind: fn() -> Kind, out: Pointer<u64>, len: usize) -> Result {
 
 pub(super) fn allocate_in_stream(out: Pointer<u64>, len: usize, stream: usize) -> Result {
     let stream = Stream::get(stream)?;
-    // A driver gives null for a length of 0.
+    // A real driver returns null for a length of 0.
     out.set(0)?;
     if len == 0 {
         return Ok(());
@@ -49,11 +49,11 @@ pub(super) fn allocate_in_stream(out: Pointer<u64>, len: usize, stream: usize) -
 
 fn reserve(context: &Context, kind: fn() -> Kind, len: usize) -> Result<u64> {
     let attempt = || GlobalMemory::allocate(len, 0, kind()).map(|allocation| allocation.address);
-    // Some memory may be waiting for its turn to be freed.
+    // On failure, drain the streams and retry, since a queued free may release enough memory.
     attempt().or_else(|| context.drain().ok().and_then(|()| attempt())).ok_or(Status::OutOfMemory)
 }
 
-/// Like a GPU's driver, it first waits for the device.
+/// Like a real driver, waits for the device before freeing.
 pub(super) fn free(address: u64) -> Result {
     if address == 0 {
         return Ok(());

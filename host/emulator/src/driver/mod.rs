@@ -1,4 +1,5 @@
-//! The CUDA driver API: what cudarc's safe interface calls. Everything else is not supported.
+//! The part of the CUDA driver API that cudarc's safe interface calls. Everything else is
+//! unsupported.
 
 mod abi;
 mod capture;
@@ -138,11 +139,11 @@ fn implementation(symbol: &str) -> Option<Entry> {
 
 pub(crate) type Dispatch = unsafe extern "C" fn(symbol: u32, arguments: &Words) -> u32;
 
-/// Where every entry point of shim.c lands.
+/// Runs a driver function. Every entry point in shim.c calls this.
 ///
 /// # Safety
 ///
-/// The arguments must be as the driver API asks for the function at `symbol` in symbols.txt.
+/// The arguments must be valid for the driver function at index `symbol` in symbols.txt.
 pub(crate) unsafe extern "C" fn dispatch(symbol: u32, arguments: &Words) -> u32 {
     static ENTRIES: LazyLock<Vec<Option<Entry>>> = LazyLock::new(|| {
         include_str!("../../shim/symbols.txt").lines().map(implementation).collect()

@@ -19,7 +19,7 @@ pub(super) struct Kernel {
     index: usize,
     pub(super) max_dynamic_shared: u32,
     pub(super) allows_large_clusters: bool,
-    /// The one in which it was loaded.
+    /// The context in which the kernel's module was loaded.
     pub(super) context: Arc<Context>,
 }
 
@@ -46,7 +46,7 @@ impl Kernel {
         self.program.static_shared(self.function())
     }
 
-    /// A driver knows a kernel only in its own context.
+    /// Fails unless the kernel's context is current: its handle is valid only there.
     pub(super) fn require_context(&self) -> Result {
         if Arc::ptr_eq(&Context::current()?, &self.context) {
             Ok(())
@@ -82,7 +82,7 @@ pub(super) fn load_file(out: Pointer<usize>, path: Text) -> Result {
     load_logging(out, &String::from_utf8_lossy(&bytes), print_log)
 }
 
-/// The caller has given no buffer for it.
+/// Prints the error log, for callers that passed no log buffer.
 fn print_log(log: &str) {
     eprintln!("zigkernel emulator: the PTX does not load: {log}");
 }

@@ -1,7 +1,7 @@
 //! The order of the work on one stream.
 //!
-//! There is no thread for the device. A piece of work runs on the thread that queues it, once its turn has
-//! come, or else is deferred, and runs on the first thread that waits for it.
+//! There is no device thread. Work runs on the thread that queues it, once the earlier work has
+//! ended. Deferred work instead runs on the first thread that waits for it.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
@@ -10,7 +10,8 @@ use super::hazards::SEEN_BY_HOST;
 use crate::check::{Past, Stamp, StreamId};
 use crate::lock::lock;
 
-/// With this much deferred, a caller has to wait for the oldest, as it would for a full queue on a GPU.
+/// With this many pieces of work deferred, a caller must wait for the oldest, as with a full queue
+/// on a GPU.
 const CAPACITY: usize = 4096;
 
 #[derive(Default)]
@@ -25,14 +26,14 @@ pub(super) struct Queue {
 struct State {
     queued: u64,
     ended: u64,
-    /// How far anyone has asked whether the work has ended.
+    /// The largest count of work that any query has asked about.
     polled: u64,
     deferred: VecDeque<(u64, Box<dyn FnOnce() + Send>)>,
-    /// The stamped work that the next piece comes after.
+    /// The stamped work that happens before the next piece, for the `race` check.
     past: Past,
 }
 
-/// All the work that a queue had at one moment.
+/// A position in a queue: all the work that had been queued at one moment.
 #[derive(Clone)]
 pub(super) struct Mark {
     queue: Arc<Queue>,
@@ -40,7 +41,7 @@ pub(super) struct Mark {
     past: Past,
 }
 
-/// Lets the next piece of work start, even after a panic.
+/// A guard that lets the next piece of work start when it is dropped, even after a panic.
 struct Turn<'a>(&'a Queue);
 
 impl Drop for Turn<'_> {
@@ -73,7 +74,7 @@ impl Queue {
         self.advance_to(number.saturating_sub(CAPACITY as u64), true);
     }
 
-    /// Has all later work wait for `mark`.
+    /// Makes all later work wait for `mark`.
     pub(super) fn follow(&self, mark: Mark) {
         lock(&self.state).past.join(&mark.past);
         if !mark.is_reached() && !std::ptr::eq(self, &*mark.queue) {
@@ -86,14 +87,14 @@ impl Queue {
         Mark { queue: Arc::clone(self), count: state.queued, past: state.past.clone() }
     }
 
-    /// For the next piece of work.
+    /// Returns the `race` check's stamp for the next piece of work.
     pub(super) fn stamp(&self) -> Stamp {
         let seen_by_host = lock(&SEEN_BY_HOST).clone();
         Stamp::next(self.id, &mut lock(&self.state).past, seen_by_host)
     }
 
-    /// Runs deferred work until `count` pieces have ended. Unless it `waits`, it stops at work that
-    /// another thread has.
+    /// Runs deferred work until `count` pieces have ended. At work that another thread is running,
+    /// it blocks if `waits` is set, and otherwise returns.
     fn advance_to(&self, count: u64, waits: bool) {
         let mut state = lock(&self.state);
         while state.ended < count {
@@ -123,7 +124,8 @@ impl Mark {
         lock(&SEEN_BY_HOST).join(&self.past);
     }
 
-    /// Whether the work has ended. If it `stalls`, only a second question counts as waiting for it.
+    /// Returns whether the marked work has ended. With `stalls`, deferred work runs only when it is
+    /// polled a second time.
     pub(super) fn poll(&self, stalls: bool) -> bool {
         let mut state = lock(&self.queue.state);
         let asked_before = state.polled;

@@ -13,7 +13,7 @@ macro_rules! statuses {
             $($variant = $code,)*
         }
 
-        /// The name and the description.
+        /// Returns an error code's name and description.
         pub(super) fn texts(code: u32) -> Result<(&'static CStr, &'static CStr)> {
             match code {
                 0 => Ok((c"CUDA_SUCCESS", c"no error")),
@@ -60,7 +60,7 @@ statuses! {
 }
 
 impl Status {
-    /// The code that a GPU's driver gives for the same fault.
+    /// Returns the code that a real driver reports for the same fault.
     pub(super) fn of_fault(cause: &Cause) -> Self {
         match cause {
             Cause::OutOfBounds { .. }

@@ -15,7 +15,7 @@ use crate::lock::lock;
 use crate::profile::Recorders;
 use crate::settings;
 
-/// The handles that name a stream of the current context.
+/// The special handles, which refer to a stream of the current context.
 pub(super) const DEFAULT: usize = 0;
 const LEGACY: usize = 1;
 const PER_THREAD: usize = 2;
@@ -31,7 +31,7 @@ pub(super) struct Stream {
 static STREAMS: Handles<Stream> = Handles::new();
 
 thread_local! {
-    /// One for each context.
+    /// This thread's per-thread default streams, one for each context.
     static OWN_STREAMS: RefCell<Vec<Stream>> = const { RefCell::new(Vec::new()) };
     static IS_CALLING_BACK: Cell<bool> = const { Cell::new(false) };
 }
@@ -63,7 +63,7 @@ impl Stream {
                 stream
             })
         };
-        // A thread that is ending may still drop its buffers.
+        // An exiting thread may still free buffers after its thread-locals are destroyed.
         OWN_STREAMS.try_with(find_or_add).unwrap_or_else(|_| Self::new(context, true))
     }
 
@@ -71,7 +71,7 @@ impl Stream {
         Arc::ptr_eq(&self.timeline, &self.context.default_timeline)
     }
 
-    /// The streams that this one takes turns with, unasked.
+    /// Returns the timelines of the streams that this one implicitly synchronises with.
     pub(super) fn neighbours(&self) -> Vec<Arc<Timeline>> {
         match (self.is_legacy(), self.timeline.is_blocking) {
             (true, _) => self.context.timelines_where(|timeline| timeline.is_blocking),
@@ -80,7 +80,8 @@ impl Stream {
         }
     }
 
-    /// All that new work on this stream must come after. The stream is not being captured.
+    /// Returns a mark for everything that new work on this stream must wait for. The stream must
+    /// not be capturing.
     pub(super) fn mark(&self) -> Result<Mark> {
         for neighbour in self.neighbours() {
             if let Some(branch) = neighbour.capture() {
@@ -96,7 +97,8 @@ impl Stream {
         lock(&self.timeline.branch).as_mut().filter(|branch| branch.is_open()).map(change)
     }
 
-    /// Unless work is deferred or captured, it has ended when this returns, and this gives its error.
+    /// Queues `work`. Unless it is deferred or captured, it runs before this returns, and its error
+    /// is returned.
     pub(super) fn enqueue(
         &self,
         work: impl Fn(&Stamp) -> Result + Send + Sync + 'static,
@@ -115,7 +117,7 @@ impl Stream {
         if !settings::get().defers {
             return self.timeline.queue.run(work);
         }
-        // It counts for the thread that has queued it, and not for the one that waits.
+        // Profile the work for the thread that queued it, not the one that later runs it.
         let (context, recorders) = (Arc::clone(&self.context), Recorders::current());
         self.timeline.queue.defer(move || {
             if let Err(fault) =
@@ -127,13 +129,14 @@ impl Stream {
         Ok(())
     }
 
-    /// The stream is not being captured.
+    /// Waits for the stream's work. The stream must not be capturing.
     pub(super) fn wait(&self) -> Result {
         self.mark()?.wait();
         self.context.check()
     }
 
-    /// For what a capture of this stream cannot hold.
+    /// For operations that cannot be captured: if the stream is capturing, invalidates the capture
+    /// and fails.
     pub(super) fn refuse_capture(&self) -> Result {
         self.in_capture(|branch| Err(branch.invalidate(Status::CaptureUnsupported)))
             .unwrap_or(Ok(()))
@@ -147,7 +150,7 @@ pub(super) fn create(out: Pointer<usize>, flags: u32) -> Result {
     out.set(STREAMS.insert(Stream::new(Context::current()?, flags != NON_BLOCKING)))
 }
 
-/// Its work still runs, but a capture that began on it is lost.
+/// The stream's queued work still runs, but a capture that began on the stream is discarded.
 pub(super) fn destroy(stream: usize) -> Result {
     STREAMS.remove(stream)?.in_capture(|branch| branch.abandon());
     Ok(())
@@ -185,7 +188,7 @@ pub(super) fn call_back(stream: usize, function: Pointer<()>, data: usize) -> Re
     })
 }
 
-/// Such a function may not call the driver.
+/// Whether this thread is inside a `cuLaunchHostFunc` callback, which may not call the driver.
 pub(super) fn is_calling_back() -> bool {
     IS_CALLING_BACK.get()
 }

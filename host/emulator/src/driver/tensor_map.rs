@@ -8,7 +8,7 @@ use crate::tensor_map::{Axis, MOST_AXES, TensorMap};
 
 type Encoded = Pointer<[u8; TensorMap::SIZE]>;
 
-/// The `CUtensorMapDataType`s that round or flush floats on the way.
+/// The `CUtensorMapDataType`s that round or flush floats during a copy.
 const CONVERTING_TYPES: std::ops::RangeInclusive<u32> = 10..=12;
 
 #[expect(clippy::too_many_arguments, reason = "these are the driver API's")]

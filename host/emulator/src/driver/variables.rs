@@ -6,12 +6,12 @@ use crate::decode::Request;
 use crate::memory::{Allocation, GlobalMemory, Kind};
 use crate::program::Program;
 
-/// In the order of the program's. They are freed with this.
+/// The allocations, in the order of the program's variables. They are freed on drop.
 #[derive(Default)]
 pub(super) struct Variables(pub(super) Vec<Arc<Allocation>>);
 
 impl Variables {
-    /// Gives the address, if there is room.
+    /// Allocates a variable and returns its address, or `None` if there is no room.
     pub(super) fn allocate(
         &mut self,
         Request { name, size, skew, is_const }: Request,

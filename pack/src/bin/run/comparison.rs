@@ -18,11 +18,11 @@ struct Tally {
     values: usize,
     /// Kernels that differ, or that fault on the device.
     differing: usize,
-    /// Approximate instructions that differ, as they may.
+    /// Approximate instructions whose results differ, which the ISA allows.
     approximate: usize,
-    /// Among those.
+    /// The largest error among the approximate instructions.
     largest_ulp: u64,
-    /// Their values that differ and are NaN on a side.
+    /// Differing results of approximate instructions where either side is NaN.
     nans: usize,
 }
 
@@ -102,7 +102,8 @@ fn fault_details(capture: &Capture, place: &str, fault: &str) -> Details {
     Details::whole(&format!("// {:?} fails only {place}: {fault}\n", capture.label))
 }
 
-/// Leaves an outcome beside each file. After a fault, a new process goes on with the rest.
+/// Replays each capture and writes its outcome beside it. After a fault, a new process continues
+/// with the rest.
 fn replay_all(runner: &Runner<'_>, mut files: &[PathBuf], deadline: Deadline) -> Result<()> {
     while !files.is_empty() {
         let mut command = runner.command(runner.program);

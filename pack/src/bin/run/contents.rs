@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-/// Unpacked into a temporary folder, which goes with this value.
+/// The archive, unpacked into a temporary folder that is deleted on drop.
 pub(crate) struct Contents(TempDir);
 
 /// One test of one test program.
@@ -59,7 +59,8 @@ impl Contents {
         self.0.path().join("bin").join(name)
     }
 
-    /// The variables by which Cargo tells a test where its package's programs are.
+    /// Returns the `CARGO_BIN_EXE_*` variables, through which Cargo tells a test where its
+    /// package's binaries are.
     pub(crate) fn binary_variables(&self) -> io::Result<Vec<(String, PathBuf)>> {
         let variable = |entry: fs::DirEntry| {
             (format!("CARGO_BIN_EXE_{}", entry.file_name().display()), entry.path())

@@ -1,4 +1,5 @@
-//! The values in which two runs of one launch differ, written so that they can become a test.
+//! The values that differ between two runs of one launch, formatted so that they can be pasted into
+//! a test.
 
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -8,12 +9,12 @@ use zigkernel_pack::{Buffer, Capture, Layout, ROW_WORDS};
 use crate::finding::Details;
 use crate::ulp::Format;
 
-/// How many of a launch's values the short report has.
+/// The most differing values that the short report lists for one launch.
 const SHORT_LIST: usize = 4;
 
 pub(crate) struct Differences<'a> {
     capture: &'a Capture,
-    /// The type of the result, if the instruction is one that the ISA allows an error.
+    /// The result's type, if the ISA allows this instruction to be approximate.
     approximate: Option<Format>,
     pub(crate) compared: usize,
     values: Vec<Difference>,
@@ -23,7 +24,7 @@ struct Difference {
     place: Place,
     on_emulator: u64,
     on_device: u64,
-    /// For an approximate instruction, unless a side is NaN.
+    /// The error of an approximate instruction, unless either side is NaN.
     ulp: Option<u64>,
 }
 
@@ -48,7 +49,7 @@ impl<'a> Differences<'a> {
             return found;
         }
 
-        // Many rows have the same operands, where an instruction reads few of them.
+        // Skip duplicates: many rows have the same operands if the instruction reads only a few.
         let mut seen = HashSet::new();
         for index in indices {
             let (on_emulator, on_device) = (word(on_emulator, index), word(on_device, index));
@@ -87,18 +88,20 @@ impl<'a> Differences<'a> {
         self.approximate.is_some()
     }
 
-    /// In ULP, for each value of an approximate instruction. There is none where a side is NaN.
+    /// Returns the error in ULP of each differing value of an approximate instruction, or `None`
+    /// where either side is NaN.
     pub(crate) fn errors(&self) -> impl Iterator<Item = Option<u64>> {
         self.values.iter().map(|value| value.ulp)
     }
 
-    /// The short form has values from all over the list, which starts with the largest error.
+    /// The short form samples the whole list evenly. The list starts with the largest error.
     pub(crate) fn details(&self) -> Details {
         let step = self.values.len().div_ceil(SHORT_LIST).max(1);
         Details { short: self.list(step), full: self.list(1) }
     }
 
-    /// Of an instruction, this is a call that `tests/it/emulator` can have as it is.
+    /// Formats every `step`th value. For an instruction, the text is a call that can be pasted into
+    /// `tests/it/emulator`.
     fn list(&self, step: usize) -> String {
         let label = &self.capture.label;
         let lines = self.values.iter().step_by(step).map(|value| self.line(value));
@@ -139,7 +142,7 @@ impl<'a> Differences<'a> {
     }
 }
 
-/// The last word of a buffer may be short.
+/// Returns the 64-bit word at `index`. A partial last word is zero-extended.
 fn word(bytes: &[u8], index: usize) -> u64 {
     let bytes = bytes.iter().skip(8 * index).take(8);
     bytes.rev().fold(0, |word, &byte| word << 8 | u64::from(byte))

@@ -1,25 +1,25 @@
-//! What came of one check.
+//! The result of one check.
 
 use std::fmt;
 
 use crate::process::Stopped;
 
-/// The most bytes of a program's output that the short report has.
+/// The most bytes of a program's output to include in the short report.
 const SHORT_OUTPUT: usize = 1500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
     Passed,
     Failed,
-    /// It does not apply to this machine.
+    /// The check does not apply to this machine.
     Skipped,
-    /// It had found nothing wrong when its time ran out, or the run was interrupted.
+    /// The check had found nothing wrong when its time ran out, or the run was interrupted.
     Stopped,
     NotRun,
 }
 
 impl Status {
-    /// Whether more time could change it.
+    /// Whether the check might finish if given more time.
     pub(crate) fn is_unfinished(self) -> bool {
         matches!(self, Self::Stopped | Self::NotRun)
     }
@@ -44,7 +44,7 @@ pub(crate) struct Finding {
     pub(crate) details: Details,
 }
 
-/// Text for the report, and the same with nothing left out.
+/// Text for the report, in an abridged and a full form.
 #[derive(Default)]
 pub(crate) struct Details {
     pub(crate) short: String,
@@ -70,7 +70,7 @@ impl Details {
         Self { short: text.to_owned(), full: text.to_owned() }
     }
 
-    /// Of a long output, the short form keeps both ends.
+    /// If the output is long, the short form keeps only its start and end.
     fn of_output(output: &str) -> Self {
         let output = output.trim();
         if output.len() <= SHORT_OUTPUT {

@@ -1,7 +1,7 @@
 //! The `run` program of the pack that `cargo xtask ship` makes for a GPU machine.
 //!
-//! It unpacks the programs beside it (`contents`), chooses their checks (`plan`), runs each in a
-//! process of its own (`schedule`, `runner`), and writes down what came of it (`report`).
+//! It unpacks the programs beside it (`contents`), selects the checks (`plan`), runs each in its
+//! own process (`schedule`, `runner`), and writes the results (`report`).
 
 mod comparison;
 mod contents;

@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-/// More processes than this gain little on one card, and each takes some of its memory.
+/// More processes than this gain little on one GPU, and each uses some GPU memory.
 const MOST_JOBS: usize = 8;
 
 pub(crate) enum Mode {
     Checks(Options),
-    /// The first process never uses the device itself, and starts the others for that.
+    /// This and the next two are modes for child processes. The main process never uses the device
+    /// itself.
     Describe,
     Count(Vec<PathBuf>),
     Replay {
@@ -32,7 +33,7 @@ pub(crate) struct Options {
     pub(crate) plants: Vec<Plant>,
 }
 
-/// A change to the PTX that is replayed, which makes the device look like one that differs.
+/// A text replacement in the replayed PTX, which simulates a device whose results differ.
 #[derive(Clone)]
 pub(crate) struct Plant {
     pub(crate) old: String,

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use crate::contents::Test;
 use crate::options::Options;
 
-/// The package of `tests/it`. Every other package with tests in the pack is an example.
+/// The package that contains `tests/it`. Every other package with tests in the pack is an example.
 const MAIN_TESTS: &str = "zigkernel-tests";
 
 /// The tests whose launches are compared between the card and the emulator.
@@ -26,10 +26,11 @@ const PLANTED_BUGS: [(&str, &str); 8] = [
 /// The test whose launches are counted by `ncu` too.
 const PROFILED: &str = "profile::requests::each_pattern_costs_what_nvidia_says";
 
-/// The tests that would only run the emulator again, unless they are among the above.
+/// Prefixes of the tests that would only run the emulator again. They are left out unless listed
+/// above.
 const EMULATOR_TESTS: [&str; 3] = ["checks::", "faults::", "profile::"];
 
-/// The checks of `--quick`, by the starts of their names.
+/// Name prefixes of the checks that `--quick` runs.
 const QUICK: [&str; 12] = [
     "examples/intrinsics",
     "examples/saxpy",
@@ -45,7 +46,7 @@ const QUICK: [&str; 12] = [
     "sanitizer/planted::races",
 ];
 
-/// In the order in which they run: what says most in the least time comes first.
+/// The stages in running order. Those that reveal the most in the least time come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Stage {
     Examples,

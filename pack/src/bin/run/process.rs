@@ -20,7 +20,7 @@ pub(crate) fn stop_on_signals() -> Result<()> {
 pub(crate) struct Deadline(pub(crate) Option<Instant>);
 
 impl Deadline {
-    /// Why nothing may run any longer, if that is so.
+    /// Returns why work must stop now, or `None` if it may continue.
     pub(crate) fn reason_to_stop(self) -> Option<&'static str> {
         if IS_INTERRUPTED.load(Ordering::Relaxed) {
             Some("the run was interrupted")
@@ -49,12 +49,12 @@ impl fmt::Display for Stopped {
 
 pub(crate) struct Finished {
     pub(crate) status: ExitStatus,
-    /// Both streams, in the order in which they were written.
+    /// stdout and stderr, interleaved in the order in which they were written.
     pub(crate) output: String,
 }
 
 impl Finished {
-    /// The output, which becomes the error if the program failed.
+    /// Returns the output, or an error containing the output if the program failed.
     pub(crate) fn successfully(self) -> Result<String> {
         if !self.status.success() {
             bail!("{}\n{}", self.output.trim(), self.status);
@@ -64,7 +64,7 @@ impl Finished {
 }
 
 pub(crate) fn run(mut command: Command, deadline: Deadline) -> Result<Finished> {
-    // A pipe would stay open for as long as any process that the child starts.
+    // Use a file: a pipe would stay open until every descendant of the child had exited.
     let mut log = tempfile::tempfile()?;
     command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
     let spawned = command.process_group(0).spawn();
@@ -76,7 +76,7 @@ pub(crate) fn run(mut command: Command, deadline: Deadline) -> Result<Finished> 
             break Ok(status);
         }
         if let Some(reason) = deadline.reason_to_stop() {
-            // Nothing waits for it after this, since a process can be stuck in the driver.
+            // Do not wait for the child after killing it, since it may be stuck in the driver.
             // SAFETY: this touches no memory, and the child still holds the group's number.
             unsafe { libc::killpg(child.id().cast_signed(), libc::SIGKILL) };
             break Err(reason);

@@ -35,7 +35,7 @@ pub(crate) fn run(runner: &Runner<'_>, test: &TestName, deadline: Deadline) -> R
     let ours = rows_in(&process::run(command, deadline)?.successfully()?)?;
 
     let mut command = runner.command(&ncu);
-    // It leaves the card's clocks as they are, which no count depends on.
+    // Leave the GPU's clocks alone, since no count depends on them.
     command.args(["--csv", "--page=raw", "--print-units=base", "--clock-control=none"]);
     command.arg(format!("--metrics={}", METRICS.map(|(_, metric)| metric).join(",")));
     command.arg(runner.program).arg("--replay").args(&captures.files);
@@ -67,14 +67,16 @@ pub(crate) fn run(runner: &Runner<'_>, test: &TestName, deadline: Deadline) -> R
     Ok(Finding { status, summary, details: Details::whole(&lines) })
 }
 
-/// The process that profiles captured launches on the emulator. It prints a table as ncu does.
+/// The `--count` child process: profiles captured launches on the emulator, and prints a table in
+/// ncu's CSV format.
 pub(crate) fn count(files: &[PathBuf]) -> Result<()> {
     let context = zigkernel::context(0)?;
     println!("\"ID\",\"{}\"", METRICS.map(|(_, metric)| metric).join("\",\""));
     for (index, file) in files.iter().enumerate() {
         let launch = load::<Capture>(file)?.launch;
         let module = launch.load(&context)?;
-        // SAFETY: a test gave the kernel these arguments, and this process has nothing else to lose.
+        // SAFETY: a test gave the kernel these arguments, and this process has nothing else to
+        // lose.
         let counts =
             zigkernel::profile(&context, || anyhow::Ok(unsafe { launch.run(&context, &module) }))?
                 .total()
@@ -87,7 +89,8 @@ pub(crate) fn count(files: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// For each launch, the value of each metric. Every cell is in quotes, and a row of units has no ID.
+/// Parses ncu's CSV into each launch's metric values. Every cell is quoted, and the row of units
+/// has an empty ID.
 fn rows_in(output: &str) -> Result<Vec<Vec<u64>>> {
     let quoted =
         output.lines().filter_map(|line| line.trim_end().strip_prefix('"')?.strip_suffix('"'));

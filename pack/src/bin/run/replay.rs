@@ -10,7 +10,7 @@ use zigkernel_pack::{Capture, Outcome, load, store};
 
 use crate::options::Plant;
 
-/// The start of the fault for a launch that did not begin.
+/// The prefix of the fault message for a launch whose module did not load.
 pub(crate) const NOT_LOADED: &str = "the driver does not load the module";
 
 /// Where the replay of a capture leaves its [`Outcome`].
@@ -18,7 +18,7 @@ pub(crate) fn outcome_file(capture: &Path) -> PathBuf {
     capture.with_extension("outcome")
 }
 
-/// Ends after the first fault, since a card's context does not survive one.
+/// Replays the captures. Stops after the first fault, since a GPU's context does not survive one.
 pub(crate) fn run(files: &[PathBuf], plants: &[Plant]) -> Result<()> {
     let context = zigkernel::context(0)?;
     // A test's launches share a module, which takes the driver seconds to compile.
@@ -41,7 +41,8 @@ pub(crate) fn run(files: &[PathBuf], plants: &[Plant]) -> Result<()> {
                 continue;
             }
         };
-        // SAFETY: a test gave the kernel these arguments, and this process has nothing else to lose.
+        // SAFETY: a test gave the kernel these arguments, and this process has nothing else to
+        // lose.
         let outcome = unsafe { launch.run(&context, module) };
         store(&outcome_file(file), &outcome)?;
         if matches!(outcome, Outcome::Faulted(_)) {

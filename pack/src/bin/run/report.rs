@@ -1,4 +1,4 @@
-//! The report, which is written again after each check, so that a run that is killed leaves one.
+//! The report. It is rewritten after each check, so that even a killed run leaves one.
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
@@ -61,14 +61,14 @@ impl<'a> Report<'a> {
         let entries = BTreeMap::new();
         let report = Self { path, appendix: None, heading, place, checks, entries, start };
         report.write()?;
-        // An earlier run's would be taken for this one's.
+        // Delete an earlier run's appendix, which would be mistaken for this run's.
         _ = fs::remove_file(report.appendix_path());
         Ok(report)
     }
 
     pub(crate) fn add(&mut self, check: &Check, finding: Finding, time: Duration) -> Result<()> {
         let Finding { status, summary, details } = finding;
-        // A second try that got no further would only hide what the first has found.
+        // A retry that got no further would only hide what the first attempt found.
         let is_no_further = |first: &Entry| status == Status::NotRun || time <= first.time;
         if status.is_unfinished() && self.entry(check).is_some_and(is_no_further) {
             return Ok(());
@@ -147,7 +147,7 @@ impl<'a> Report<'a> {
     }
 }
 
-/// The run goes on if its terminal has gone.
+/// Prints a line and ignores errors, so that the run continues if its terminal has closed.
 pub(crate) fn say(text: &str) {
     _ = writeln!(io::stdout(), "{text}");
 }

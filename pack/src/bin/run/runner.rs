@@ -15,7 +15,7 @@ use crate::plan::TestName;
 use crate::process::{self, Deadline};
 
 pub(crate) struct Runner<'a> {
-    /// This very program.
+    /// The path of the running executable.
     pub(crate) program: &'a Path,
     pub(crate) contents: &'a Contents,
     pub(crate) device: &'a Device,
@@ -72,7 +72,7 @@ impl Runner<'_> {
         let mut command = self.command(&self.contents.binary("zigkernel-benchmark"));
         command.arg(part);
         let finished = process::run(command, deadline)?;
-        // The figures of the kernels that worked count even if another failed.
+        // Keep the output even on failure: the figures of the kernels that worked are still valid.
         let status = if finished.status.success() { Status::Passed } else { Status::Failed };
         Ok(Finding { details: Details::whole(&finished.output), ..Finding::new(status, summary) })
     }

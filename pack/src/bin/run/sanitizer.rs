@@ -14,16 +14,17 @@ use crate::process::{self, Deadline, Stopped};
 use crate::replay::{NOT_LOADED, outcome_file};
 use crate::runner::Runner;
 
-/// What starts each of the sanitizer's lines.
+/// The prefix of each line that the sanitizer prints.
 const PREFIX: &str = "=========";
 
-/// The emulator's faults for launches that would hang a card, or that are no bug.
+/// Emulator faults whose launches are not replayed, because they would hang a GPU or are not bugs.
 const NOT_REPLAYED: [&str; 3] = ["deadlock", "stack overflow", "does not implement"];
 
 const TIME_FOR_ONE_LAUNCH: Duration = Duration::from_secs(30);
 
-/// The check fails where the sanitizer finds what the emulator does not. The other way round is only
-/// listed, since it looks for races only in shared memory and for unwritten bytes only in global.
+/// Fails if the sanitizer finds a bug that the emulator misses. The reverse is only listed, since
+/// the sanitizer looks for races only in shared memory, and for uninitialised reads only in global
+/// memory.
 pub(crate) fn run(
     runner: &Runner<'_>,
     test: &TestName,
@@ -88,7 +89,8 @@ pub(crate) fn run(
 struct Sanitizer(PathBuf);
 
 impl Sanitizer {
-    /// One that finds nothing wrong with an empty kernel, or else the reason that there is none.
+    /// Finds a sanitizer and checks that it passes an empty kernel. The error says why none is
+    /// usable.
     fn find(runner: &Runner<'_>, deadline: Deadline) -> Result<Self, String> {
         let places = ["compute-sanitizer", "/usr/local/cuda/bin/compute-sanitizer"];
         let path = places.into_iter().find_map(|place| which::which(place).ok());
@@ -113,7 +115,7 @@ impl Sanitizer {
         if error.is_some() {
             return Ok(error);
         }
-        // A tool does not report a fault of another kind, but the launch still fails.
+        // Each tool reports only its own kind of fault, but other faults still fail the launch.
         Ok(match load(&outcome_file(file)).context("the replay did not end")? {
             Outcome::Ended(_) => None,
             Outcome::Faulted(fault) if fault.starts_with(NOT_LOADED) => bail!(fault),
@@ -139,7 +141,8 @@ impl Sanitizer {
     }
 }
 
-/// An output with no summary is an error: the sanitizer then checked nothing.
+/// Returns the sanitizer's first error, if any. Fails if the output has no summary, since the
+/// sanitizer then checked nothing.
 fn first_error_in(output: &str) -> Result<Option<String>> {
     let own = output.lines().filter_map(|line| line.strip_prefix(PREFIX)).map(str::trim);
     let lines: Vec<_> = own.filter(|line| !["", "COMPUTE-SANITIZER"].contains(line)).collect();
@@ -154,7 +157,7 @@ fn last_line(text: &str) -> &str {
     text.lines().last().unwrap_or_default()
 }
 
-/// The forms of the lines are those in the sanitizer's manual.
+/// The sample lines follow the formats in the sanitizer's manual.
 #[test]
 fn the_summary_decides() {
     let read = |lines: &[&str]| {

@@ -14,11 +14,11 @@ use crate::report::Report;
 use crate::runner::Runner;
 use crate::{comparison, profiler, sanitizer};
 
-/// With the time to stop the last checks and clear up, a run then ends within 8 minutes.
+/// Leaves time to stop the last checks and clean up, so that a run ends within 8 minutes.
 const TIME_ON_A_CARD: Duration = Duration::from_secs(460);
 
-/// A stage's part of the time, so that a kernel that hangs does not cost the later stages theirs.
-/// What a stage leaves goes to those after it.
+/// A stage's percentage of the time, so that a hanging kernel cannot starve the later stages. Time
+/// that a stage does not use goes to the stages after it.
 fn share(stage: Stage) -> u32 {
     match stage {
         Stage::Examples => 10,
@@ -48,8 +48,8 @@ pub(crate) fn run_all(
         run_together(&Vec::from_iter(*stage), runner, report, deadline)?;
     }
 
-    // What the last stage leaves goes to the unfinished checks. One that was stopped may hang, so
-    // those come last.
+    // Spend any remaining time on the unfinished checks. A check that was stopped may hang again,
+    // so those come last.
     let mut left =
         Vec::from_iter(checks.iter().filter(|check| report.status(check).is_unfinished()));
     left.sort_by_key(|check| report.status(check) == Status::Stopped);
@@ -82,7 +82,7 @@ fn run_together(
     })
 }
 
-/// Whatever goes wrong fails this check alone.
+/// Runs one check. An error fails only that check, not the run.
 fn run_check(check: &Check, runner: &Runner<'_>, deadline: Deadline) -> Finding {
     if let Some(reason) = deadline.reason_to_stop() {
         return Finding::new(Status::NotRun, reason);

@@ -28,7 +28,8 @@ impl Format {
         Some(Self { bits, fraction_bits, lanes })
     }
 
-    /// The largest over the lanes. There is none where one differs and is NaN on either side.
+    /// Returns the largest distance over the lanes, or `None` if a differing lane is NaN on either
+    /// side.
     pub(crate) fn distance(self, a: u64, b: u64) -> Option<u64> {
         let mut largest = 0;
         for lane in 0..self.lanes {
@@ -41,7 +42,7 @@ impl Format {
         Some(largest)
     }
 
-    /// How many floats a value is from zero.
+    /// Returns a value's signed distance from zero in ULP, or `None` for a NaN.
     fn position(self, value: u64) -> Option<i64> {
         let sign = 1 << (self.bits - 1);
         let (magnitude, infinity) = (value & (sign - 1), sign - (1 << self.fraction_bits));

@@ -43,7 +43,8 @@ pub(super) fn load(d: D) -> Decoded {
     Ok(())
 }
 
-/// Where an access is among the kernel's parameters, if it is sure to be within one.
+/// Returns the offset of an access in the kernel's parameters, if the access is known to lie within
+/// a single parameter.
 fn parameter_offset(d: D, address: Address, size: u8) -> Option<u32> {
     let base = d.constant_value(address.base).filter(|_| address.space == Some(Space::Param))?;
     let offset = base.wrapping_add(address.offset).checked_sub(region_address(0))?;
@@ -80,7 +81,7 @@ pub(super) fn fence(d: D) -> Decoded {
     if d.flag("proxy") {
         return fence_proxy(d);
     }
-    // These only let it do less.
+    // These modifiers only weaken the fence, so they can be ignored.
     d.one_of(&["mbarrier_init", "sync_restrict::shared::cta", "sync_restrict::shared::cluster"]);
     let ordering = fence_ordering(d);
     d.may_poll();
@@ -88,7 +89,8 @@ pub(super) fn fence(d: D) -> Decoded {
     Ok(())
 }
 
-/// The emulator has no aliased addresses and no cache of tensor maps, so only the asynchronous proxy matters.
+/// The emulator has no aliased addresses and no cache of tensor maps, so only the asynchronous
+/// proxy matters.
 fn fence_proxy(d: D) -> Decoded {
     if d.one_of(&["async", "async::generic"]).is_some() {
         let (space, _) = space_and_reach(d, Reach::Anywhere);
@@ -104,7 +106,7 @@ fn strength(d: D) -> Strength {
     access_ordering(d).map_or(Strength::Weak, Strength::Strong)
 }
 
-/// The type and the number of elements.
+/// Returns the element type and the vector length.
 fn shape(d: D) -> Decoded<(Type, usize)> {
     let len =
         d.modifier(|name| ["v2", "v4", "v8"].iter().position(|&v| v == name)).map_or(1, |n| 2 << n);

@@ -1,4 +1,4 @@
-//! `atom`, and `red`, which gives no result.
+//! `atom`, and `red`, which returns no result.
 
 use zigkernel_ptx::Type;
 
@@ -70,7 +70,7 @@ fn float_sum(format: Format) -> Update {
 
 fn of_integers(operation: &str, ty: Type) -> Decoded<Update> {
     let unused = 64u32.checked_sub(ty.bits()).ok_or(DecodeError::Unsupported)?;
-    // Orders as the type does, whatever lies above its bits.
+    // A sort key with the ordering of `ty`, which ignores any bits above its width.
     let rank = move |bits: u64| bits << unused ^ u64::from(ty.is_signed()) << 63;
     Ok(match operation {
         "add" => Update::Add,

@@ -79,7 +79,7 @@ pub(super) fn find_nth(d: D) -> Decoded {
     })
 }
 
-/// How an amount past the width counts.
+/// Returns a function that limits a bit count according to `.clamp` or `.wrap`.
 fn limited(d: D) -> Decoded<impl Fn(u32) -> u32 + Copy + use<>> {
     let clamps = d.require(&["clamp", "wrap"])? == "clamp";
     Ok(move |count: u32| if clamps { count.min(32) } else { count & 31 })
@@ -100,7 +100,7 @@ pub(super) fn extend(d: D) -> Decoded {
     })
 }
 
-/// An amount past the width shifts everything out.
+/// `shl` and `shr`. A shift amount beyond the width shifts every bit out.
 pub(super) fn shift(d: D, opcode: &str) -> Decoded {
     let ty = d.ty()?;
     d.set_rule(Rule::Move);

@@ -58,7 +58,8 @@ fn delivery(d: D, reach: Reach) -> Decoded<Delivery> {
     Ok(Delivery { barrier, ranks })
 }
 
-/// Only a tensor map knows the type of a tile.
+/// Returns the reduction for each possible element type, since a tile's type is known only from its
+/// tensor map at run time.
 fn updates(d: D) -> Decoded<Vec<(Type, Update)>> {
     use Type::{Bf16, F16, F32, F64, S32, S64, U32, U64};
     let operation = d.require(&["add", "min", "max", "and", "or", "xor", "inc", "dec"])?;

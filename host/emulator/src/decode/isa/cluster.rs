@@ -1,4 +1,4 @@
-//! Clusters: the barrier of their blocks, and addresses in each other's shared memory.
+//! Thread block clusters: the cluster barrier, and addresses in distributed shared memory.
 
 use zigkernel_ptx::{Space, Type};
 
@@ -27,7 +27,7 @@ pub(super) fn map_address(d: D) -> Decoded {
     let operands = [address, d.source(Type::U32)?, own_rank(d), blocks_in_cluster(d)];
     d.assign(to, operands, move |[address, rank, own, blocks]: [u64; 4]| {
         let other = Some(rank as u32 as usize).filter(|&rank| rank as u64 != own);
-        // Without a cluster, a module may have more regions than `in_block` knows of.
+        // Without a cluster, a module may have more shared regions than `in_block` supports.
         if blocks == 1 && other.is_none() {
             return address;
         }
@@ -49,7 +49,8 @@ fn own_rank(d: D) -> Register {
     d.temporary(Operation::Special(Special::RankInCluster), &[])
 }
 
-/// With 64 bits, and with where shared memory starts among such addresses.
+/// Reads an address operand and extends it to 64 bits. Also returns where shared memory starts in
+/// that operand's address space.
 fn shared_address(d: D) -> Decoded<(Register, u64)> {
     let (ty, start) = (d.ty()?, if d.flag("shared::cluster") { 0 } else { window(Space::Shared) });
     let address = d.source(ty)?;

@@ -45,7 +45,8 @@ impl Comparison {
         Ok(comparison)
     }
 
-    /// Whether it is how compilers write `isNan`, `isInf` or `isFinite`, which they may do on a float's bits.
+    /// Whether this comparison is how compilers write `isNan`, `isInf` or `isFinite`. They may
+    /// compare the float's bits as an integer.
     fn classifies(self, d: D) -> bool {
         let Test { less, equal, greater, .. } = self.test;
         let infinity: u64 = match self.ty.bits() {
@@ -58,7 +59,7 @@ impl Comparison {
             || constants.any(|bits| (infinity - 1..=infinity + 1).contains(&bits))
     }
 
-    /// Compares element `index` of the sources, which only pairs have more than one of.
+    /// Compares element `index` of the sources. Only packed pairs have a second element.
     fn outcome(self, d: D, index: u32) -> Register {
         let Self { test, ty, flushes, mut sources } = self;
         let is_signed = ty.is_signed();
@@ -83,7 +84,7 @@ impl Comparison {
     }
 }
 
-/// Gives the two outcomes: for a pair, that of each half, and otherwise the test's and its opposite.
+/// Returns two predicates: one per half for a packed pair, otherwise the test and its negation.
 fn outcomes(d: D, ty: Type) -> Decoded<[Register; 2]> {
     let comparison = Comparison::read(d, ty)?;
     let first = comparison.outcome(d, 0);
@@ -118,7 +119,7 @@ pub(super) fn set_predicate(d: D) -> Decoded {
         .try_for_each(|(to, outcome)| d.copy(to, outcome))
 }
 
-/// `set`, whose true is 1.0 in a float and all ones in an integer.
+/// `set`. True is 1.0 for a float result, and all ones for an integer result.
 pub(super) fn set(d: D) -> Decoded {
     let (result, ty) = (d.ty()?, d.ty()?);
     let truth =

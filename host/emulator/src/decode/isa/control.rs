@@ -7,7 +7,7 @@ use crate::decode::error::{DecodeError, Decoded};
 use crate::program::{Action, Call, DriverCall, ExitKind};
 
 pub(super) fn transfer(d: D, opcode: &str) -> Decoded {
-    // A promise that the lanes agree, which changes no result.
+    // `.uni` only promises that the lanes do not diverge, so it changes no result.
     d.flag("uni");
     let exit = match opcode {
         "bra" => ExitKind::Jump(d.label()?),

@@ -83,7 +83,7 @@ pub(super) fn convert(d: D) -> Decoded {
     }
 }
 
-/// One `f32` to a half, or two to a pair with the first on top.
+/// Converts one `f32` to a 16-bit float, or two to a packed pair with the first in the upper half.
 fn to_halves(d: D, ty: Type) -> Decoded {
     let format = Format::of(ty.element()).ok_or(DecodeError::Unsupported)?;
     let mode = d.modifier(Mode::from_name).ok_or(DecodeError::Unsupported)?;
@@ -99,7 +99,7 @@ fn to_halves(d: D, ty: Type) -> Decoded {
     }
 }
 
-/// To ten bits of fraction. With `.rna`, ties go away from zero.
+/// Rounds to TF32, which has ten fraction bits. With `.rna`, ties round away from zero.
 fn to_tf32(d: D) -> Decoded {
     d.require(&["f32"])?;
     let mode = d.modifier(Mode::from_name);
@@ -116,13 +116,14 @@ fn to_tf32(d: D) -> Decoded {
     })
 }
 
-/// To a pair of them or from one, with the first on top.
+/// Converts to or from a packed pair of FP8 values. The first value is in the upper half.
 fn pairs_of_fp8(d: D, format: Fp8) -> Decoded {
     d.require(&["rn"])?;
     let rectifies = d.flag("relu");
     let rectify = move |value: f64| if rectifies && value <= 0.0 { 0.0 } else { value };
     let narrow = move |value: f64| format.narrow(rectify(value));
-    // Only the conversions to them have `.satfinite`, and they must.
+    // `.satfinite` is required in conversions to FP8 and absent otherwise, so it tells the
+    // direction.
     match (d.flag("satfinite"), d.ty()?) {
         (true, Type::F32) => d.map(Type::F32, move |[high, low]: [f32; 2]| {
             narrow(high.into()) << 8 | narrow(low.into())
@@ -138,7 +139,8 @@ fn pairs_of_fp8(d: D, format: Fp8) -> Decoded {
     }
 }
 
-/// `cvt.pack`: two integers, each clamped to a few bits, below the low bits of a third.
+/// `cvt.pack`: saturates two integers to narrow fields, and packs them below the low bits of a
+/// third.
 fn pack(d: D) -> Decoded {
     d.require(&["sat"])?;
     let name = d.require(&["u2", "s2", "u4", "s4", "u8", "s8", "u16", "s16"])?;
@@ -163,7 +165,7 @@ fn between_integers(
         return d.assign(to, [source], move |[bits]: [u64; 1]| target.saturate(from.value(bits)));
     }
     d.set_rule(Rule::Move);
-    // Its register may be wider still.
+    // The destination register may be wider than the destination type.
     let converted = d.extended(source, from_type, to_type.bits());
     let result = d.extended(converted, to_type, d.width_of(to));
     d.copy(to, result)
@@ -177,7 +179,8 @@ fn to_integer(
     let mode = d.modifier(Mode::from_integral_name).ok_or(DecodeError::Unsupported)?;
     d.set_rule(Rule::Measure);
     d.flag("sat");
-    // NaN gives the top bit where either side is 64 bits wide, and otherwise zero.
+    // NaN converts to a value with only the top bit set if either type has 64 bits, and otherwise
+    // to zero.
     let for_nan = if from == Format::F64 || target.mask == u64::MAX {
         target.extend(target.mask / 2 + 1)
     } else {

@@ -1,6 +1,7 @@
 //! Arithmetic on `f32` and `f64`.
 //!
-//! Where the ISA allows an error (`.approx`, `div.full`), the host's accurate result stands in.
+//! Where the ISA allows an approximation (`.approx`, `div.full`), the host's accurate result is
+//! used.
 
 use zigkernel_ptx::Type;
 
@@ -46,7 +47,8 @@ fn apply(d: D, operation: Operation, ty: Type, count: usize) -> Decoded {
     finish(d, ty, to, flushes)
 }
 
-/// Computed in `f64` for both types, so that the result does not depend on the host's `f32` library.
+/// Computed in `f64` for both types, so that the result does not depend on the host's `f32`
+/// library.
 fn through_double(d: D, ty: Type, function: fn(f64) -> f64) -> Decoded {
     let operation = match ty {
         Type::F32 => formula(move |[x]: [f32; 1]| canonical(function(x.into()) as f32)),
@@ -79,7 +81,7 @@ fn to_nearest(d: D, opcode: &str, ty: Type) -> Decoded {
                 3,
             );
         }
-        // It multiplies by the reciprocal, which is zero where it would be subnormal.
+        // `div.approx` multiplies by the reciprocal, which is flushed to zero if it is subnormal.
         ("div", Type::F32) if d.flag("approx") => formula(|[a, b]: [f32; 2]| {
             canonical(if b.abs() > f32::MIN_POSITIVE.recip() {
                 a * 0f32.copysign(b)

@@ -42,7 +42,8 @@ pub(super) fn arithmetic(d: D, opcode: &str, ty: Type) -> Decoded {
     }
 }
 
-/// The ISA leaves division by zero unspecified. All ones is hard to mistake for a result.
+/// The ISA leaves division by zero unspecified. Here it returns all ones, which is hard to mistake
+/// for a real result.
 fn divide(d: D, ty: Type, wants_rest: bool) -> Decoded {
     let (to, [a, b]) = (d.destination()?, d.sources(ty)?);
     d.set_rule(Rule::Divide(b, ty.bits()));
@@ -55,7 +56,7 @@ fn divide(d: D, ty: Type, wants_rest: bool) -> Decoded {
     })
 }
 
-/// The forms for packed pairs, and those with `.relu`.
+/// Arithmetic on packed pairs, and the forms with `.relu`.
 fn by_elements(d: D, opcode: &str, ty: Type) -> Decoded {
     let operation: fn(i128, i128) -> i128 = match opcode {
         "add" => |a, b| a + b,
@@ -140,8 +141,8 @@ pub(super) fn with_carry_in(d: D, opcode: &str) -> Decoded {
     carry_chain(d, opcode, ty, carry, writes_carry)
 }
 
-/// A subtraction adds the complement, so its flag is set when it did *not* borrow. The ISA does not
-/// say so, but nvcc's 128-bit division reads the flag of a `subc` with an `addc`.
+/// Subtraction adds the complement, so it sets the carry flag when it did *not* borrow. The ISA
+/// does not say so, but nvcc's 128-bit division reads the flag of a `subc` with an `addc`.
 fn carry_chain(d: D, opcode: &str, ty: Type, carry_in: Register, writes_carry: bool) -> Decoded {
     let to = d.destination()?;
     let [mut a, mut b] = d.sources(ty)?;
@@ -171,7 +172,7 @@ fn carry_chain(d: D, opcode: &str, ty: Type, carry_in: Register, writes_carry: b
     d.copy(to, result)
 }
 
-/// `dp4a`, and `dp2a`, which takes the halves of `a` with two of the bytes of `b`.
+/// `dp4a`, and `dp2a`, which multiplies the 16-bit halves of `a` by two of the bytes of `b`.
 pub(super) fn dot_product(d: D, opcode: &str) -> Decoded {
     let first_byte = if opcode == "dp2a" && d.require(&["lo", "hi"])? == "hi" { 2 } else { 0 };
     let count = if opcode == "dp2a" { 2 } else { 4 };

@@ -12,7 +12,7 @@ use crate::program::{
 
 pub(super) fn decode(d: D) -> Decoded {
     d.require(&["b64"])?;
-    // CUTLASS signals other blocks with the scope `.cta`, so cards cannot be strict about it.
+    // Ignore the scope: CUTLASS signals other blocks with `.cta`, so GPUs cannot be enforcing it.
     d.one_of(&["cta", "cluster"]);
     let orders = d.one_of(&["release", "acquire", "relaxed"]) != Some("relaxed");
     if let Some(name) = d.one_of(&["arrive", "arrive_drop"]) {
@@ -57,7 +57,7 @@ fn wait(d: D, acquires: bool) -> Decoded {
     let (result, barrier) = (d.destination()?, barrier(d, Reach::Shared)?);
     let ty = if d.flag("parity") { Type::U32 } else { Type::B64 };
     let phase = d.source(ty)?;
-    // How long it may sleep.
+    // Skip the optional hint for how long the thread may sleep.
     count(d)?;
     d.exit = Some(ExitKind::Rendezvous(Rendezvous::Phase(PhaseTest {
         barrier,
@@ -68,7 +68,8 @@ fn wait(d: D, acquires: bool) -> Decoded {
     Ok(())
 }
 
-/// `generic` is where it may be if the instruction names no space.
+/// Reads the mbarrier's address. `generic` is where it may point if the instruction names no state
+/// space.
 fn barrier(d: D, generic: Reach) -> Decoded<BarrierAddress> {
     let (space, reach) = space_and_reach(d, generic);
     Ok(BarrierAddress { address: d.address(space)?, reach })

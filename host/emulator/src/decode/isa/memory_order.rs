@@ -5,7 +5,8 @@ use zigkernel_ptx::Space;
 use crate::decode::decoder::D;
 use crate::program::{Ordering, Reach, Scope};
 
-/// The next space that it names. Its address may point where `otherwise` says, unless that is shared memory.
+/// Consumes the next state space modifier, if any, and returns it with where the address may point.
+/// That is `otherwise`, unless the modifier names shared memory.
 pub(super) fn space_and_reach(d: D, otherwise: Reach) -> (Option<Space>, Reach) {
     let named = d.modifier(|name| match (name, Space::from_name(name)) {
         ("shared::cluster", _) => Some((Some(Space::Shared), Reach::Cluster)),
@@ -15,9 +16,9 @@ pub(super) fn space_and_reach(d: D, otherwise: Reach) -> (Option<Space>, Reach) 
     named.unwrap_or((None, otherwise))
 }
 
-/// They change no result.
+/// Consumes cache hints, which change no result.
 pub(super) fn skip_cache_hints(d: D) {
-    // Older code polls with it.
+    // Older code polls with `ld.cg`.
     if d.has("cg") {
         d.may_poll();
     }
@@ -32,7 +33,7 @@ pub(super) fn skip_cache_hints(d: D) {
     while d.modifier(|name| is_hint(name).then_some(())).is_some() {}
 }
 
-/// `None` for a weak load or store.
+/// Returns the memory ordering, or `None` for a weak load or store.
 pub(super) fn access_ordering(d: D) -> Option<Ordering> {
     let name = d.one_of(&["volatile", "cv", "relaxed", "acquire", "release", "acq_rel"])?;
     d.may_poll();

@@ -1,6 +1,7 @@
-//! What each instruction does, after the PTX ISA.
+//! The semantics of each instruction, following the PTX ISA.
 //!
-//! A function here reads an instruction's modifiers and operands from the decoder, and emits its ops.
+//! A function here reads an instruction's modifiers and operands from the decoder, and emits its
+//! ops.
 
 #[macro_use]
 mod by_type;
@@ -66,7 +67,7 @@ pub(super) fn decode(opcode: &str, d: D) -> Decoded {
         "isspacep" => movement::is_in_space(d),
         "mapa" => cluster::map_address(d),
         "getctarank" => cluster::rank_of_address(d),
-        // Launches on a stream never overlap here.
+        // Launches on one stream never overlap on the emulator.
         "griddepcontrol" => d.ignore_rest(),
         "prefetch" | "prefetchu" | "applypriority" | "discard" | "pmevent" => d.ignore_rest(),
         "createpolicy" => access::create_policy(d),

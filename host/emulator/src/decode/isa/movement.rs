@@ -24,7 +24,7 @@ pub(super) fn copy(d: D) -> Decoded {
     let parts = d.source_vector(len(d.peek()), ty)?;
     d.set_rule(if parts.len() == 1 { Rule::Move } else { Rule::Merge });
     if d.one_of(&["v2", "v4"]).is_some() {
-        // The two vectors may share registers.
+        // Copy through temporaries, since the two vectors may share registers.
         let copies = Vec::from_iter(
             parts.iter().map(|&part| d.temporary(Operation::Wide(Wide::Move), &[part])),
         );
@@ -72,7 +72,8 @@ pub(super) fn convert_address(d: D) -> Decoded {
         let (to, operands) = (d.destination()?, [d.source(Type::U64)?, d.constant(start)]);
         return d.operate(Operation::Wide(Wide::Add), to, &operands);
     }
-    // Cut to 32 bits, an address in another space could otherwise pass for one in this.
+    // Map an address from another space to a stray one. Otherwise, once truncated to 32 bits, it
+    // could look valid in this space.
     d.map(Type::U64, move |[address]: [u64; 1]| match space_of(address) {
         found if found == space => address.wrapping_sub(start),
         found => stray_address(found),
@@ -91,7 +92,7 @@ pub(super) fn is_in_space(d: D) -> Decoded {
         Space::Shared if reach == Reach::Shared && blocks > 1 => {
             nearest_region(address.wrapping_sub(window(space))) < REGIONS_IN_CLUSTER
         }
-        // Their window lies within that of global memory.
+        // The parameter window lies within the window of global memory.
         Space::Param => matches!(space, Space::Param | Space::Global),
         found => found == space,
     })

@@ -1,4 +1,5 @@
-//! Float instructions that the host lacks: directed rounding, `f16`, `bf16` and packed pairs.
+//! Software floating point, for what the host lacks: directed rounding, `f16`, `bf16` and packed
+//! pairs.
 
 use zigkernel_ptx::Type;
 
@@ -6,7 +7,7 @@ use crate::decode::decoder::D;
 use crate::decode::error::{DecodeError, Decoded};
 use crate::number::{Format, Mode, Rounder};
 
-/// The modifiers that act on operands and results.
+/// The `.ftz`, `.sat` and `.relu` modifiers, which adjust operands and results.
 #[derive(Clone, Copy)]
 pub(super) struct Clamps {
     format: Format,
@@ -91,7 +92,7 @@ impl Pick {
         Self { wants_max: opcode == "max", keeps_nan: d.flag("NaN") }
     }
 
-    /// −0 is less than +0.
+    /// Returns the minimum or maximum, treating −0 as less than +0.
     #[inline(always)]
     pub(super) fn of<T: PartialOrd>(self, a: T, b: T, a_is_negative: bool) -> T {
         let takes_a = match a.partial_cmp(&b) {

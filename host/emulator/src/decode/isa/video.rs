@@ -6,7 +6,7 @@ use super::compare::test_named;
 use crate::decode::decoder::D;
 use crate::decode::error::{DecodeError, Decoded};
 
-/// Some bits of a word, and how they are read as a number.
+/// A bit field of a word, and whether it is signed.
 #[derive(Clone, Copy)]
 struct Field {
     start: u32,
@@ -15,7 +15,7 @@ struct Field {
 }
 
 impl Field {
-    /// For `.b2`, `.h1`, or the whole word.
+    /// Returns the field for a selector such as `.b2` or `.h1`, or the whole word for `None`.
     fn selected(selector: Option<&str>, is_signed: bool) -> Decoded<Self> {
         let (bits, index) = match selector.map(str::as_bytes) {
             None => (32, 0),
@@ -77,7 +77,7 @@ fn signs(d: D, has_result_type: bool) -> Decoded<[bool; 3]> {
     Ok([result, d.ty()?.is_signed(), d.ty()?.is_signed()])
 }
 
-/// All but `vmad`.
+/// Decodes every video instruction except `vmad`.
 pub(super) fn combine(d: D, opcode: &str) -> Decoded {
     let name = opcode[1..].trim_end_matches(['2', '4']);
     let (signs, operation) = (signs(d, name != "set")?, operation(d, name)?);
@@ -88,7 +88,7 @@ pub(super) fn combine(d: D, opcode: &str) -> Decoded {
     }
 }
 
-/// The result is merged into a third operand, or combined with it, if there is one.
+/// The scalar form. If there is a third operand, the result is merged into it or combined with it.
 fn in_one(d: D, signs: [bool; 3], first: Operation) -> Decoded {
     let saturates = d.flag("sat");
     let second = d.one_of(&["add", "min", "max"]).map(|name| operation(d, name)).transpose()?;
@@ -104,14 +104,14 @@ fn in_one(d: D, signs: [bool; 3], first: Operation) -> Decoded {
     })
 }
 
-/// Each of `count` results is merged into a third operand, or added to it.
+/// The SIMD forms. Each of the `count` results is merged into the third operand, or added to it.
 fn in_parts(d: D, count: u32, signs: [bool; 3], operation: Operation) -> Decoded {
     let (saturates, sums) = (d.flag("sat"), d.flag("add"));
     let ((to, mask), (a, left, _), (b, right, _)) =
         (d.selected_destination()?, d.selected_source()?, d.selected_source()?);
     let c = d.source(Type::B32)?;
 
-    // The parts of `b` follow those of `a`. A selector names the highest part first.
+    // The parts of `b` are numbered after those of `a`. A selector lists the highest part first.
     let bits = 32 / count;
     let fields = |selector: Option<&str>, first: u32, is_signed| {
         let indices = match selector {

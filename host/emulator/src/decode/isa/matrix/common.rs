@@ -1,4 +1,4 @@
-//! What all tensor-core instructions have.
+//! Helpers shared by the tensor-core instructions.
 
 use zigkernel_ptx::Type;
 
@@ -36,7 +36,7 @@ pub(super) fn destination(d: D, fragment: Fragment) -> Decoded<Operand> {
     Ok(Operand { registers: d.destinations(fragment.registers)?, fragment })
 }
 
-/// Emits `action` for a warp whose lanes have all come together.
+/// Emits `action`, to run once all lanes of the warp have converged.
 pub(super) fn emit_for_warp(d: D, action: Action) -> Decoded {
     d.require(&["sync"])?;
     d.flag("aligned");

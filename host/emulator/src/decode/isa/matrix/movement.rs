@@ -1,4 +1,4 @@
-//! Matrices between memory and registers.
+//! Loads and stores of matrix fragments.
 
 use zigkernel_ptx::Type;
 
@@ -10,7 +10,8 @@ use crate::program::{
     Rule, Shape,
 };
 
-/// `ldmatrix` and `stmatrix`: up to four tiles of 8 × 8 halves, with a lane's address for each row.
+/// `ldmatrix` and `stmatrix`: up to four 8 × 8 tiles of 16-bit elements. Each row's address comes
+/// from one lane.
 pub(in crate::decode::isa) fn load_or_store(d: D, loads: bool) -> Decoded {
     d.require(&["m8n8"])?;
     d.require(&["b16"])?;
@@ -61,7 +62,8 @@ fn effect(loads: bool) -> Effect {
     if loads { Effect::Read } else { Effect::Write }
 }
 
-/// `index` gives the element of the tile for a row and a column.
+/// Returns the byte offset in the tile of each fragment element, per lane. `index` maps a row and a
+/// column to an element index in the tile.
 fn places(fragment: &Fragment, index: impl Fn(usize, usize) -> usize) -> Vec<[u16; 32]> {
     let place = |position| {
         let (row, column) = fragment.row_and_column(position);

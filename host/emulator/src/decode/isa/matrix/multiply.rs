@@ -18,7 +18,7 @@ pub(in crate::decode::isa) fn mma(d: D) -> Decoded {
 
 pub(in crate::decode::isa) fn wmma_mma(d: D) -> Decoded {
     let shape = shape(d)?;
-    // The loads have already put the elements in their places.
+    // The layouts do not matter here, since `wmma.load` has already arranged the elements.
     (0..2).try_for_each(|_| d.require(&["row", "col"]).map(drop))?;
     let half = Element::Plain(Type::F16);
     match types(d)[..] {
@@ -49,8 +49,8 @@ fn multiply(d: D, shape: Shape, [result, a, b, c]: [Element; 4], is_wmma: bool) 
     emit_for_warp(d, Action::Multiply(Box::new(product)))
 }
 
-/// The ISA leaves it open, so the rules come from measurements: Khattak and Mikaitis's MATLAB-tensor-core, and
-/// Microsoft's MMA-Sim.
+/// Chooses how products are accumulated. The ISA leaves that unspecified, so the rules come from
+/// measurements: Khattak and Mikaitis's MATLAB-tensor-core, and Microsoft's MMA-Sim.
 fn adder(device: Arch, factors: Element, result: Element, is_wmma: bool) -> Adder {
     let groups = |len, fraction_bits| Groups { len, fraction_bits, result };
     let (halves, fraction_bits) = match device.capability() {
@@ -61,7 +61,7 @@ fn adder(device: Arch, factors: Element, result: Element, is_wmma: bool) -> Adde
     Adder::InGroups(match (factors, device.capability().0) {
         (Element::Plain(Type::F16 | Type::Bf16), _) => groups(halves, fraction_bits),
         (Element::Plain(_) | Element::Bit, _) => return Adder::InTurn,
-        // ptxas makes these from instructions of half the depth.
+        // ptxas lowers TF32 `wmma` to instructions with half the K dimension.
         (Element::Tf32, _) if is_wmma => groups(4, fraction_bits),
         (Element::Tf32, _) => groups(halves / 2, fraction_bits),
         (Element::Fp8(_), ..=8) => groups(16, 13),

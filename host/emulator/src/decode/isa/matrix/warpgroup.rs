@@ -13,7 +13,7 @@ pub(in crate::decode::isa) fn wgmma(d: D) -> Decoded {
     converge(d)?;
     let rendezvous = match d.require(&["mma_async", "fence", "commit_group", "wait_group"])? {
         "mma_async" => return multiply(d),
-        // ptxas adds this where it is missing.
+        // Nothing to do: ptxas inserts this fence where it is missing.
         "fence" => return Ok(()),
         "commit_group" => Rendezvous::CommitProducts,
         _ => Rendezvous::AwaitProducts(d.group_count()?),
@@ -78,7 +78,7 @@ fn multiply(d: D) -> Decoded {
     Ok(())
 }
 
-/// From `m64n128k16`.
+/// Parses N and K from a shape such as `m64n128k16`.
 fn columns_and_depth(shape: &str) -> Option<(usize, usize)> {
     let (n, k) = shape.strip_prefix("m64n")?.split_once('k')?;
     let size =
@@ -94,7 +94,8 @@ fn factor(d: D, element: Element) -> Decoded<Factor> {
     Ok(Factor { element, is_negated: false, home })
 }
 
-/// All products of one instruction are one group. The sources are those of `mma`.
+/// All products of one instruction are summed as one group. The rules come from the measurements
+/// cited for `mma` in `multiply.rs`.
 fn adder(factors: Element, result: Element, len: usize) -> Adder {
     match factors {
         _ if result == Element::Plain(Type::S32) => Adder::InTurn,
