@@ -28,6 +28,9 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
     // Some users have these set, and Zig must still be installed in the cache.
     shell.set_var("PIP_PREFIX", work.path().join("pip-prefix"));
     shell.set_var("PIP_ROOT", work.path().join("pip-root"));
+    shell.set_var("PIP_CONSTRAINT", "absent-constraints.txt");
+    shell.set_var("PIP_REQUIREMENT", "absent-requirements.txt");
+    shell.set_var("PIP_DRY_RUN", "1");
 
     // Skip verification, which only builds the crates: the steps below do that anyway.
     let packages = PUBLISHED.map(|name| format!("--package={name}"));

@@ -24,7 +24,7 @@ pub(crate) fn add(
     if wanted.is_empty() {
         return Ok(());
     }
-    let assembler = Assembler::find(session)?;
+    let assembler = Assembler::examine(session, &ptxas_for_cubins(session)?)?;
     let assemble = |module: &KernelModule| {
         Error::gather(
             module.images.iter().map(|image| assembler.assemble(session, config, module, image)),
@@ -37,6 +37,20 @@ pub(crate) fn add(
     Ok(())
 }
 
+/// Finds ptxas, and installs it if it is missing and the session allows that.
+pub fn ptxas_for_cubins(session: &Session<'_>) -> Result<Utf8PathBuf> {
+    match Nvidia::find_ptxas(session)? {
+        Some(path) => Ok(path),
+        None if session.installs == Installs::NotAsked => {
+            let error =
+                Diagnostic::error("`cubin = true` needs NVIDIA's ptxas, and none was found");
+            let help = "run `cargo zigkernel setup --nvidia`, or set ZIGKERNEL_PTXAS to a ptxas, or set ZIGKERNEL_INSTALL=1 to let the build download it";
+            Err(error.help(help).into())
+        }
+        None => Ok(Nvidia::install(session)?.ptxas),
+    }
+}
+
 struct Assembler {
     path: Utf8PathBuf,
     /// All that `--version` prints.
@@ -46,20 +60,6 @@ struct Assembler {
 }
 
 impl Assembler {
-    fn find(session: &Session<'_>) -> Result<Self> {
-        let path = match Nvidia::find_ptxas(session)? {
-            Some(path) => path,
-            None if session.installs == Installs::NotAsked => {
-                let error =
-                    Diagnostic::error("`cubin = true` needs NVIDIA's ptxas, and none was found");
-                let help = "run `cargo zigkernel setup --nvidia`, or set ZIGKERNEL_PTXAS to a ptxas, or set ZIGKERNEL_INSTALL=1 to let the build download it";
-                return Err(error.help(help).into());
-            }
-            None => Nvidia::install(session)?.ptxas,
-        };
-        Self::examine(session, &path)
-    }
-
     fn examine(session: &Session<'_>, path: &Utf8Path) -> Result<Self> {
         let mut command = Command::new(path);
         command.arg("--version");

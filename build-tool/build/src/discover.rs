@@ -51,7 +51,7 @@ pub(crate) fn zig_paths(config: &Config) -> Result<Vec<Utf8PathBuf>> {
     };
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let wanted =
-        walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(entry) && !leads_up(entry));
+        walk.filter_entry(|entry| entry.depth() == 0 || !is_ignored(entry) && !leads_up(entry));
     let paths = Error::gather(wanted.map(|entry| match entry {
         Ok(entry) => zig_path(entry),
         // A symlink loop, a dangling symlink, or a file that was just deleted.
@@ -67,7 +67,7 @@ pub(crate) fn zig_paths(config: &Config) -> Result<Vec<Utf8PathBuf>> {
 }
 
 /// Whether the entry was left by an editor or by Zig's own builds.
-fn is_litter(entry: &DirEntry) -> bool {
+fn is_ignored(entry: &DirEntry) -> bool {
     matches!(entry.file_name().as_encoded_bytes(), [b'.', ..] | b"zig-cache" | b"zig-out")
 }
 

@@ -61,7 +61,7 @@ impl Output {
     }
 
     /// A stored file, without the line ends that git or a commit hook has added to its text.
-    pub(crate) fn untidied(name: &str, bytes: Vec<u8>) -> Vec<u8> {
+    pub(crate) fn normalize_line_ends(name: &str, bytes: Vec<u8>) -> Vec<u8> {
         match str::from_utf8(&bytes) {
             Ok(text) if name.ends_with(ID_SUFFIX) => text.trim_end().into(),
             Ok(text) if !name.ends_with(CUBIN_SUFFIX) => text.replace("\r\n", "\n").into(),

@@ -1,4 +1,4 @@
-//! Has NVIDIA's assembler check PTX, as the driver will when it loads it.
+//! Runs NVIDIA's assembler, to check PTX as the driver will, or to make a cubin.
 
 use std::collections::BTreeMap;
 use std::process::{Command, ExitStatus, Output};
@@ -63,12 +63,11 @@ pub fn assemble(
         .flat_map(|module| module.images.iter().map(move |image| (module, image)))
         .collect();
     let results = jobs::map(session, &images, |&(module, image)| {
-        let run =
-            Run::of(session, ptxas, &image.ptx, image.arch.parse().unwrap_or(OLDEST).max(OLDEST))?;
+        let (run, warnings) = run_on(session, ptxas, config, module, image)?;
         Ok(Assembled {
             path: module.path.clone(),
             arch: image.arch.clone(),
-            warnings: run.warnings(config, module, image)?,
+            warnings,
             kernels: Resources::from_report(&run.report),
         })
     });
@@ -83,14 +82,35 @@ pub(crate) fn machine_code(
     module: &KernelModule,
     image: &Image,
 ) -> Result<Vec<u8>> {
-    let run = Run::of(session, ptxas, &image.ptx, image.arch.parse().unwrap_or(OLDEST))?;
-    run.warnings(config, module, image).map_err(|error| {
-        let help = format!("if {ptxas} is too old or too new for {}, set ZIGKERNEL_PTXAS to another, or set `cubin = false`", image.arch);
-        Error(error.0.into_iter().map(|each| each.help(&help)).collect())
-    })?;
+    let (run, _) = run_on(session, ptxas, config, module, image)?;
     Ok(run.cubin.ok_or_else(|| {
         Diagnostic::error(format!("{ptxas} has written no cubin for {}", module.name))
     })?)
+}
+
+/// Assembles one image. Returns the run and its warnings, or else its errors.
+fn run_on(
+    session: &Session<'_>,
+    ptxas: &Utf8Path,
+    config: &Config,
+    module: &KernelModule,
+    image: &Image,
+) -> Result<(Run, Vec<Diagnostic>)> {
+    let arch = image.arch.parse().unwrap_or(OLDEST);
+    // A newer architecture will do for a check, but not for a cubin.
+    let wants_cubin = config.wants_cubin(&module.path);
+    let run =
+        Run::of(session, ptxas, &image.ptx, if wants_cubin { arch } else { arch.max(OLDEST) })?;
+    match run.warnings(config, module, image) {
+        Ok(warnings) => Ok((run, warnings)),
+        Err(error) if wants_cubin => {
+            let help = format!(
+                "if {ptxas} is too old or too new for {arch}, set ZIGKERNEL_PTXAS to another, or set `cubin = false`"
+            );
+            Err(Error(error.0.into_iter().map(|each| each.help(&help)).collect()))
+        }
+        Err(error) => Err(error),
+    }
 }
 
 /// The resource usage of the kernels in each PTX text, on the GPU paired with it. A text that ptxas

@@ -100,9 +100,14 @@ impl<'a> Session<'a> {
         self.start(command)?.finish(&[])
     }
 
+    /// Runs a user's tests, with no timeout. `cancel` kills the program, but not its children.
+    pub fn run_tests(&self, command: Command, input: &[u8]) -> Result<Output> {
+        self.start(command)?.wait(input)
+    }
+
     pub(crate) fn start(&self, mut command: Command) -> Result<Run<'_>> {
-        // It would give Zig another standard library, which no cache key covers.
-        command.env_remove("ZIG_LIB_DIR");
+        // These would give Zig other libraries, which no cache key covers.
+        command.env_remove("ZIG_LIB_DIR").env_remove("ZIG_LIBC");
         self.tell(Event::Running(&command));
         Run::start(&self.children, command)
     }

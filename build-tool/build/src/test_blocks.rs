@@ -1,6 +1,8 @@
 //! Runs the `test` blocks of a package's Zig files on the host, or compiles them for a GPU.
 
-use std::process::Command;
+use std::env::consts::EXE_SUFFIX;
+use std::hash::{BuildHasher, RandomState};
+use std::process::{Command, Output};
 use std::sync::Arc;
 
 use camino::Utf8PathBuf;
@@ -94,18 +96,24 @@ fn run_file(
     command.current_dir(&stage.folder).arg("test").args(stage.module_arguments(&[]));
     command.args(session.cache.zig_flags());
     command.args(options.filter.iter().flat_map(|filter| ["--test-filter", filter]));
-    command.args(options.no_run.then_some("-fno-emit-bin"));
-    // The user's tests have no timeout.
-    let output = session.start(command)?.wait()?;
+    // If Zig ran the tests itself, they would go on running after Zig is killed.
+    let program = stage.folder.join(format!("tests{EXE_SUFFIX}"));
+    match options.no_run {
+        true => command.arg("-fno-emit-bin"),
+        false => command.arg("--test-no-exec").arg(format!("-femit-bin={program}")),
+    };
+    let mut output = session.run_tests(command, &[])?;
+    let mut said = printed(&output);
+    if output.status.success() && !options.no_run {
+        // `zig test` too gives each run a new `std.testing.random_seed`.
+        let seed = RandomState::new().hash_one(()) as u32;
+        let mut command = Command::new(program);
+        command.current_dir(&stage.folder).arg(format!("--seed={seed:#x}"));
+        output = session.run_tests(command, &[])?;
+        said += &printed(&output);
+    }
 
-    let said = format!(
-        "\n{}{}",
-        String::from_utf8_lossy(&output.stdout),
-        String::from_utf8_lossy(&output.stderr)
-    );
-    // The rest of the output is a command line that refers to a deleted folder.
-    let said = said.split("error: the following test command").next().unwrap_or_default();
-    let mut text = stage.unstaged(said).trim().to_owned();
+    let mut text = stage.unstaged(&format!("\n{said}")).trim().to_owned();
     if !output.status.success()
         && (text.contains("llvm.nvvm")
             || text.contains("for target")
@@ -116,4 +124,8 @@ fn run_file(
     }
     let place = "on the host".to_owned();
     Ok(Tested { path: file.path.clone(), place, passed: output.status.success(), output: text })
+}
+
+fn printed(output: &Output) -> String {
+    String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned()
 }

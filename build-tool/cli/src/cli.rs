@@ -58,9 +58,12 @@ pub(crate) fn command() -> Command {
                 .arg(switch("workspace", "Every package in the workspace")),
         )
         .subcommand(
-            Command::new("setup")
-                .about("Install the pinned Zig in the user's cache folder")
-                .arg(switch("nvidia", "Also install NVIDIA's ptxas, for `check`, and nvcc")),
+            Command::new("setup").about("Install the pinned Zig in the user's cache folder").arg(
+                switch(
+                    "nvidia",
+                    "Also install NVIDIA's ptxas, for `check` and `cubin = true`, and nvcc",
+                ),
+            ),
         )
         .subcommand(
             Command::new("doctor")

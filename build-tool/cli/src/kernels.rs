@@ -11,7 +11,7 @@ use camino::Utf8PathBuf;
 use cargo_metadata::Package;
 use zigkernel_build::tool::{
     Assembled, Built, Code, Config, Diagnostic, Input, KernelModule, Nvidia, Prebuilt, Result,
-    Session, TestOptions, Tested, assemble, build_package, run_test_blocks,
+    Session, TestOptions, Tested, assemble, build_package, ptxas_for_cubins, run_test_blocks,
 };
 
 use crate::cargo::{Invocation, Verb};
@@ -109,6 +109,11 @@ impl<'w> Compiled<'w> {
         }
         let mut modules = built.result?;
         modules.retain(|module| module.kernel_count() > 0);
+        if is_certain && modules.iter().any(|module| config.wants_cubin(&module.path)) {
+            // The build script would install it too, but Cargo would hide the progress.
+            let ptxas = ptxas_for_cubins(session)?;
+            self.ptxas = is_check.then_some(ptxas);
+        }
         if is_certain && invocation.runs_test_blocks() {
             self.run_tests(&config, invocation, session)?;
         }

@@ -78,7 +78,7 @@ impl Compiler<'_> {
             let errors = match zig::build_ir(environment, &stage, arch)? {
                 Outcome::Ir(ir) => {
                     let mut module = llvm::parse(&ir)?;
-                    if take_proof(&mut module) {
+                    if take_root_marker(&mut module) {
                         let pipeline = Pipeline { stage: &stage, target, zigs_ir: &ir, last_pass };
                         return pipeline.run(module, optimiser);
                     }
@@ -137,7 +137,7 @@ impl Compiler<'_> {
 }
 
 /// Whether Zig got as far as our root file.
-fn take_proof(module: &mut Module) -> bool {
+fn take_root_marker(module: &mut Module) -> bool {
     module.globals.extract_if(.., |global| global.symbol.is(ROOT_WAS_COMPILED)).count() > 0
 }
 

@@ -20,11 +20,9 @@ pub(crate) fn check_symbol(what: &str, symbol: &str) -> Result<(), Diagnostic> {
     }
     let stem = symbol.trim_end_matches(|c: char| c.is_ascii_digit());
     let cause = if KEYWORDS.contains(&symbol) {
-        format!(
-            "PTX does not allow a {what} to be called `{symbol}`, which is one of its own words"
-        )
+        format!("PTX does not allow a {what} to be called `{symbol}`, which is a reserved word")
     } else if stem != symbol && LLVMS_STEMS.iter().any(|own| stem.ends_with(own)) {
-        format!("LLVM gives names such as `{symbol}` to things of its own")
+        format!("LLVM reserves names such as `{symbol}` for the symbols that it generates")
     } else {
         return Ok(());
     };

@@ -100,8 +100,13 @@ impl Config {
         named.unwrap_or(vec![Target::Named(Arch::new(7, 5))])
     }
 
+    /// Whether any layer sets `arch` for a file.
+    pub(crate) fn names_arch(&self, file: &Utf8Path) -> bool {
+        self.layers(file).any(|layer| layer.arch.is_some())
+    }
+
     /// Whether a file's machine code is embedded beside its PTX.
-    pub(crate) fn wants_cubin(&self, file: &Utf8Path) -> bool {
+    pub fn wants_cubin(&self, file: &Utf8Path) -> bool {
         self.layers(file).rev().find_map(|layer| layer.cubin).unwrap_or(false)
     }
 

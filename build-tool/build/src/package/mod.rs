@@ -5,7 +5,7 @@ pub(crate) mod cached;
 use std::sync::Arc;
 
 use camino::Utf8Path;
-use zigkernel_compiler::diagnostic::{Diagnostic, Error, Result};
+use zigkernel_compiler::diagnostic::{Diagnostic, Error, Result, Severity};
 use zigkernel_compiler::settings::Settings;
 use zigkernel_compiler::source::{Input, Reader, SourceFile, Sources};
 use zigkernel_compiler::{Compiler, passes};
@@ -43,7 +43,19 @@ pub fn build_package(session: &Session<'_>, config: &Config) -> Built<Vec<Kernel
     built
         .warnings
         .extend(built.result.iter().flatten().flat_map(|module| module.warnings(&folders)));
+    built.warnings.extend(built.result.iter().flat_map(|all| cubin_without_arch(config, all)));
     built
+}
+
+/// Warns if a cubin is built for the default architecture, since few GPUs could load it.
+fn cubin_without_arch(config: &Config, modules: &[KernelModule]) -> Option<Diagnostic> {
+    let mut paths = modules.iter().filter(|each| each.kernel_count() > 0).map(|each| &each.path);
+    paths.any(|path| config.wants_cubin(path) && !config.names_arch(path)).then(|| {
+        let message = "`cubin = true` without `arch` embeds machine code only for sm_75, so every newer GPU still compiles the PTX";
+        Diagnostic::new(Severity::Warning, message).help(
+            "in Cargo.toml, list an architecture for each generation of GPU, as in `arch = [\"sm_75\", \"sm_80\", \"sm_90\"]`",
+        )
+    })
 }
 
 pub(crate) fn build_package_with(

@@ -20,6 +20,19 @@ use zigkernel_compiler::files::{utf8, write_atomically};
 
 const REQUIREMENTS: &str = "requirements.txt";
 const UNPACKED: &str = "unpacked";
+const EMPTY: &str = "empty.txt";
+
+/// These override the user's settings that would change what is installed, or where.
+const OVERRIDES: [(&str, &str); 7] = [
+    ("PIP_USER", "0"),
+    ("PIP_DRY_RUN", "0"),
+    ("PIP_REQUIRE_VIRTUALENV", "0"),
+    ("PIP_ROOT_USER_ACTION", "ignore"),
+    // pip ignores an empty value, and would fall back to its configuration file.
+    ("PIP_CONSTRAINT", EMPTY),
+    ("PIP_REQUIREMENT", EMPTY),
+    ("UV_CONSTRAINT", EMPTY),
+];
 
 impl Bundle {
     /// The path of the bundle's program once it is installed.
@@ -101,11 +114,9 @@ impl Bundle {
             "-r",
             REQUIREMENTS,
         ]);
-        // Neither a user's pip settings nor a kill should put anything outside this folder.
-        command
-            .env("PIP_USER", "0")
-            .env("PIP_REQUIRE_VIRTUALENV", "0")
-            .env("PIP_ROOT_USER_ACTION", "ignore");
+        write_atomically(&partial.join(EMPTY), b"")?;
+        command.envs(OVERRIDES);
+        // Not even a killed installer should leave anything outside this folder.
         command.env("TMPDIR", partial);
 
         let (succeeded, log) = run_showing_output(session, command)
@@ -114,7 +125,7 @@ impl Bundle {
             return Ok(());
         }
         let help = "check that pip can reach its package index; to use a mirror, set PIP_INDEX_URL, \
-            or UV_DEFAULT_INDEX for uv";
+            or UV_DEFAULT_INDEX for uv; paths in such settings must be absolute";
         Err(failed().note(format!("the installer said:\n{log}")).help(help).into())
     }
 }

@@ -1,4 +1,4 @@
-//! NVIDIA's assembler and compiler. No build needs them; `check` and our tests use them.
+//! NVIDIA's assembler and compiler. `cubin = true`, `check` and our tests use them.
 
 use camino::Utf8PathBuf;
 

@@ -8,10 +8,10 @@ use anstyle::AnsiColor;
 use cargo_metadata::Package;
 use clap::ArgMatches;
 use zigkernel_build::tool::{
-    Cache, Diagnostic, Installs, ModuleGraph, Nvidia, Prebuilt, Result, Session,
+    Cache, Diagnostic, Installs, ModuleGraph, Nvidia, Prebuilt, Result, Session, ptxas_for_cubins,
 };
 
-use super::cudarc::{Graph, nvcc_version};
+use super::cudarc::{Graph, Plan};
 use super::programs::answer;
 use crate::cargo::{Invocation, Verb};
 use crate::libraries;
@@ -41,10 +41,10 @@ pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
         ("ptxas".to_owned(), ptxas(&session)),
         ("ZLS".to_owned(), Ok(language_server(&session))),
     ];
-    findings.extend(packages(matches, &session.cache));
+    findings.extend(packages(matches, &session));
 
     for (subject, finding) in &findings {
-        let (color, verdict, text) = match finding {
+        let (color, label, text) = match finding {
             Ok(Good(text)) => (AnsiColor::Green, "ok", text.clone()),
             Ok(Absent(text)) => (AnsiColor::Yellow, "absent", text.clone()),
             Ok(Risky(text)) => (AnsiColor::Yellow, "warning", text.clone()),
@@ -52,7 +52,7 @@ pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
         };
         let style = color.on_default().bold();
         let text = text.trim_start_matches("error: ").trim_end().replace('\n', "\n         ");
-        _ = writeln!(anstream::stdout(), "{style}{verdict:>8}{style:#} {subject}: {text}");
+        _ = writeln!(anstream::stdout(), "{style}{label:>8}{style:#} {subject}: {text}");
     }
     Ok(if findings.iter().all(|(_, finding)| finding.is_ok()) {
         ExitCode::SUCCESS
@@ -119,7 +119,7 @@ fn language_server(session: &Session<'_>) -> Finding {
     }
 }
 
-fn packages(matches: &ArgMatches, cache: &Cache) -> Vec<(String, Result<Finding>)> {
+fn packages(matches: &ArgMatches, session: &Session<'_>) -> Vec<(String, Result<Finding>)> {
     let invocation = Invocation { verb: Verb::Check, matches };
     let none = |text: &str| vec![("package".to_owned(), Ok(Absent(text.to_owned())))];
     let workspace = match Workspace::find(&invocation) {
@@ -131,8 +131,9 @@ fn packages(matches: &ArgMatches, cache: &Cache) -> Vec<(String, Result<Finding>
     };
     let packages =
         workspace.selected(&invocation).into_iter().filter(|package| has_kernels(package));
-    let findings: Vec<_> =
-        packages.map(|found| (format!("package {}", found.name), package(found, cache))).collect();
+    let findings: Vec<_> = packages
+        .map(|found| (format!("package {}", found.name), package(found, session)))
+        .collect();
     if findings.is_empty() {
         none("it has no kernels\nhelp: `cargo zigkernel init` sets it up")
     } else {
@@ -144,7 +145,7 @@ fn packages(matches: &ArgMatches, cache: &Cache) -> Vec<(String, Result<Finding>
 fn cudarc(invocation: &Invocation<'_>) -> Vec<(String, Result<Finding>)> {
     let about = |finding| ("cudarc".to_owned(), finding);
     let plan = match Graph::resolve(invocation) {
-        Ok(graph) => graph.examine(nvcc_version().as_deref()),
+        Ok(graph) => Plan::of(&graph),
         Err(error) => {
             return vec![about(Ok(Absent(format!(
                 "Cargo cannot list the dependencies: {}",
@@ -157,7 +158,7 @@ fn cudarc(invocation: &Invocation<'_>) -> Vec<(String, Result<Finding>)> {
     [about(plan.map(|plan| Good(plan.description)))].into_iter().chain(driver).collect()
 }
 
-fn package(package: &Package, cache: &Cache) -> Result<Finding> {
+fn package(package: &Package, session: &Session<'_>) -> Result<Finding> {
     let lacks = |what: &str, help: &str| {
         Err(Diagnostic::error(format!("it has no {what}")).help(help).into())
     };
@@ -177,10 +178,16 @@ fn package(package: &Package, cache: &Cache) -> Result<Finding> {
         );
     }
     let config = libraries::config_of(&package.manifest_path, &[])?;
-    if let Prebuilt::Stale(stale) = Prebuilt::of(&config) {
-        return Err(stale.into());
+    let is_vendored = match Prebuilt::of(&config) {
+        Prebuilt::Stale(stale) => return Err(stale.into()),
+        Prebuilt::Fresh(_) => true,
+        Prebuilt::Absent | Prebuilt::Overridden(_) => false,
+    };
+    let kernels = ModuleGraph::of(&session.cache, &config)?.kernels;
+    if !is_vendored && kernels.iter().any(|file| config.wants_cubin(file)) {
+        ptxas_for_cubins(session)?;
     }
-    match ModuleGraph::of(cache, &config)?.kernels.len() {
+    match kernels.len() {
         0 if config.offers.is_empty() => {
             lacks("kernel file", &format!("put one in {}", config.kernels))
         }

@@ -25,8 +25,7 @@ pub(crate) fn run(name: &str, matches: &ArgMatches, terminal: &Terminal) -> Resu
     let observer = |event: Event<'_>| terminal.show(event);
     let session = || session::from_flags(matches, &observer);
     if ["build", "run", "test", "watch", "profile"].contains(&name) {
-        let matches = matches.subcommand().map_or(matches, |(_, inner)| inner);
-        cudarc::work_round_nvcc(&Invocation { verb: Verb::Build, matches }, terminal);
+        cudarc::work_round_nvcc(&innermost(name, matches), terminal);
     }
     if let Some(verb) = Verb::from_name(name) {
         return build::run(&Invocation { verb, matches }, &session()?, terminal);
@@ -50,4 +49,12 @@ pub(crate) fn run(name: &str, matches: &ArgMatches, terminal: &Terminal) -> Resu
         _ => unreachable!("clap knows no other command"),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The Cargo command at the end of a command line, such as the `test` of `watch profile test`.
+fn innermost<'a>(name: &str, matches: &'a ArgMatches) -> Invocation<'a> {
+    match matches.subcommand() {
+        Some((name, inner)) => innermost(name, inner),
+        None => Invocation { verb: Verb::from_name(name).unwrap_or(Verb::Build), matches },
+    }
 }

@@ -6,10 +6,10 @@
 pub(crate) mod worker;
 
 use std::fs;
+use std::process::Command;
 
 use camino::Utf8PathBuf;
 use worker::{Outcome, Report, Tests};
-use xshell::Shell;
 use zigkernel_build::tool::{
     Config, Diagnostic, Image, Result, Session, TEST_KERNEL, TestOptions, Tested,
     build_device_tests,
@@ -38,13 +38,14 @@ pub(crate) fn run(
                 error.0.iter().map(|each| each.render(Some(&config.root), false)).collect(),
             ),
             Ok(_) if options.no_run => not_run(true, String::new()),
-            Ok(images) => run_file(path, images, options.filter, checks)?,
+            Ok(images) => run_file(session, path, images, options.filter, checks)?,
         });
     }
     Ok(tested)
 }
 
 fn run_file(
+    session: &Session<'_>,
     path: Utf8PathBuf,
     images: Vec<Image>,
     filter: Option<&str>,
@@ -53,9 +54,10 @@ fn run_file(
     let tests = Tests { file: path.file_name().unwrap_or_default().to_owned(), images };
     let (mut outcomes, mut output) = (Vec::new(), String::new());
     loop {
-        let (report, printed) = run_worker(&tests, outcomes.len(), checks).map_err(|cause| {
-            Diagnostic::error(format!("cannot run the tests of {path}")).note(cause.to_string())
-        })?;
+        let (report, printed) =
+            run_worker(session, &tests, outcomes.len(), checks).map_err(|cause| {
+                Diagnostic::error(format!("cannot run the tests of {path}")).note(cause.to_string())
+            })?;
         output += &printed;
         outcomes.extend(report.outcomes);
         if let Some(fault) = report.fault {
@@ -82,15 +84,17 @@ fn run_file(
 
 /// Returns the worker's report, and the tests' output.
 fn run_worker(
+    session: &Session<'_>,
     tests: &Tests,
     first: usize,
     checks: Option<&str>,
 ) -> std::result::Result<(Report, String), Box<dyn std::error::Error>> {
-    let (shell, folder) = (Shell::new()?, tempfile::tempdir()?);
+    let folder = tempfile::tempdir()?;
     let report = folder.path().join("report.json");
-    let command = shell.cmd(std::env::current_exe()?).arg(worker::COMMAND).arg(first.to_string());
-    let command = command.arg(&report).envs(checks.map(|checks| ("ZIGKERNEL_CHECK", checks)));
-    let output = command.stdin(serde_json::to_vec(tests)?).ignore_status().output()?;
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg(worker::COMMAND).arg(first.to_string()).arg(&report);
+    command.envs(checks.map(|checks| ("ZIGKERNEL_CHECK", checks)));
+    let output = session.run_tests(command, &serde_json::to_vec(tests)?)?;
     let said = String::from_utf8_lossy(&output.stderr);
     if !output.status.success() {
         return Err(format!("{}\n{}", said.trim(), output.status).trim().into());

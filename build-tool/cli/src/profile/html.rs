@@ -57,7 +57,7 @@ impl Page<'_> {
                 problem.title(),
                 escaped(&kernel.name),
                 escaped(kernel.source_at(place)),
-                escaped(problem.cure()),
+                escaped(problem.advice()),
             )?;
         }
         writeln!(self.text, "</ol>")

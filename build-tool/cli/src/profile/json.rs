@@ -29,7 +29,7 @@ fn finding(Finding { kernel, place, problem, figure, ideal, waste, .. }: &Findin
         "problem": problem.title(),
         "figure": figure,
         "ideal": ideal,
-        "cure": problem.cure(),
+        "cure": problem.advice(),
         "waste": waste,
     })
 }

@@ -72,7 +72,7 @@ pub(crate) fn invocation<'a>(
         && (path.is_file() || Verb::from_name(path.as_str()).is_some())
     {
         let error = Diagnostic::error(format!(
-            "`{path}` does not look like the name of a page, so it is not overwritten"
+            "`{path}` does not end in `.html`, so the report is not written there"
         ));
         return Err(error.help("write `--html profile.html`"));
     }

@@ -205,14 +205,14 @@ impl Watch<'_> {
         let Some(program) = &mut self.program else { return Ok(false) };
         let Some(offered) = program.offer(&modules)? else { return Ok(false) };
         let mut note_due = Some(Instant::now() + Duration::from_secs(2));
-        let verdict = self.changes.wait(Sensitivity::AnyWrite, || {
+        let reloaded = self.changes.wait(Sensitivity::AnyWrite, || {
             if note_due.take_if(|due| *due < Instant::now()).is_some() {
                 self.terminal.status(
                     "Waiting",
-                    "for the program; globals move only once its running kernels have ended",
+                    "for the program's running kernels to finish, so that its globals can be copied",
                 );
             }
-            program.verdict(&offered).or(program.has_faulted().then_some(Ok(())))
+            program.reload_result(&offered).or(program.has_faulted().then_some(Ok(())))
         })?;
         if program.has_faulted() {
             self.terminal.status(
@@ -221,7 +221,7 @@ impl Watch<'_> {
             );
             return Ok(false);
         }
-        verdict?;
+        reloaded?;
         Ok(program.exit_status().is_none())
     }
 

@@ -30,7 +30,7 @@ pub(super) struct Program {
     running: BTreeMap<String, Code>,
     /// The IDs for which the program may have different code. At first that is all of them, since
     /// `cargo run` builds once more.
-    doubtful: BTreeSet<String>,
+    unconfirmed: BTreeSet<String>,
     has_new_code: bool,
 }
 
@@ -45,7 +45,7 @@ impl Program {
             mailbox: Mailbox::new(&path),
             _mailbox_folder: folder,
             workspace: Some(workspace),
-            doubtful: modules.iter().map(|module| module.id.clone()).collect(),
+            unconfirmed: modules.iter().map(|module| module.id.clone()).collect(),
             running: modules.into_iter().map(|module| (module.id.clone(), module)).collect(),
             has_new_code: false,
         })
@@ -94,15 +94,15 @@ impl Program {
             return Ok(None);
         }
         self.has_new_code = modules.iter().any(|module| differs(&module));
-        self.doubtful.extend(modules.iter().filter(differs).map(|module| module.id.clone()));
+        self.unconfirmed.extend(modules.iter().filter(differs).map(|module| module.id.clone()));
         let offered: Vec<_> =
-            modules.iter().filter(|module| self.doubtful.contains(&module.id)).collect();
+            modules.iter().filter(|module| self.unconfirmed.contains(&module.id)).collect();
         self.mailbox.post(&offered)?;
         Ok(Some(offered))
     }
 
     /// The result of an offer, once every process has answered.
-    pub(super) fn verdict(&mut self, offered: &[&Code]) -> Option<Result<()>> {
+    pub(super) fn reload_result(&mut self, offered: &[&Code]) -> Option<Result<()>> {
         let answers: Vec<_> =
             offered.iter().map(|module| self.mailbox.answers(&module.id)).collect();
         if !answers.iter().flatten().all(|answer| answer.is_current) {
@@ -116,7 +116,7 @@ impl Program {
                         .note("the program keeps this file's old kernels"),
                 );
             } else {
-                self.doubtful.remove(&module.id);
+                self.unconfirmed.remove(&module.id);
                 self.running.insert(module.id.clone(), module.clone());
             }
         }
@@ -124,7 +124,7 @@ impl Program {
             return Some(Ok(()));
         }
         // For processes that start later.
-        let last_good: Vec<_> = self.doubtful.iter().map(|id| &self.running[id]).collect();
+        let last_good: Vec<_> = self.unconfirmed.iter().map(|id| &self.running[id]).collect();
         self.has_new_code = false;
         Some(self.mailbox.post(&last_good).and(Err(Error(errors))))
     }

@@ -57,13 +57,12 @@ impl Scope {
     /// Whether a file's name is that of a source, rather than of a backup or a swap file.
     pub(super) fn is_source(&self, path: &Utf8Path) -> bool {
         let name = path.file_name().unwrap_or_default();
-        let is_code = name.ends_with(".zig") || self.includes_rust && name.ends_with(".rs");
+        let is_code = is_zig(path) || self.includes_rust && name.ends_with(".rs");
         name == "Cargo.toml" || is_code && !name.starts_with('.')
     }
 
     fn is_stray_zig(&self, path: &Utf8Path) -> bool {
-        path.extension() == Some("zig")
-            && !self.kernels.iter().any(|folder| path.starts_with(folder))
+        is_zig(path) && !self.kernels.iter().any(|folder| path.starts_with(folder))
     }
 
     pub(super) fn list(&self) -> Listing {
@@ -113,4 +112,9 @@ impl Scope {
         listing.folders.extend(parents);
         listing
     }
+}
+
+/// In any case of letters, so that the build can report a file named `.ZIG`.
+fn is_zig(path: &Utf8Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zig"))
 }

@@ -38,6 +38,15 @@ fn a_cubin_is_loaded_where_it_runs_and_ptx_elsewhere() {
         assert_eq!(loads(&project, run(), defines), expected, "{defines}");
     }
     run().succeeds().says(&["answer 42"]);
+
+    let load = "kernels::k::load(&zigkernel::context(0).unwrap()).unwrap()";
+    let main = format!("fn main() {{ println!(\"given {{:?}}\", {load}); }}");
+    project
+        .write("src/main.rs", format!("mod kernels {{ zigkernel::include_kernels!(); }} {main}"));
+    for (status, form) in [(0, "from a cubin"), (209, "from PTX")] {
+        let printed = loads(&project, run(), &format!("-DCUBIN_STATUS={status}")).pop().unwrap();
+        assert!(printed.contains(form), "{printed}");
+    }
 }
 
 /// PTX for sm_100 needs CUDA 12.7, and the ptxas here claims to be of 12.9.
@@ -77,10 +86,22 @@ fn vendored_cubins_need_no_tools_and_are_checked() {
 fn what_cannot_be_assembled_is_an_error_with_a_fix() {
     let project = package("no-cubin");
     project.cargo("build").exits(101).says(&["needs NVIDIA's ptxas", "setup --nvidia"]);
-    with_ptxas(project.cargo("build"))
-        .env("ZIGKERNEL_ARCH", "sm_70")
-        .exits(101)
-        .says(&["sm_70", "set ZIGKERNEL_PTXAS"]);
+    project.tool("doctor").fails_saying(&["problem package", "needs NVIDIA's ptxas"]);
+    for (command, status) in [(project.cargo("build"), 101), (project.tool("check"), 1)] {
+        with_ptxas(command)
+            .env("ZIGKERNEL_ARCH", "sm_70")
+            .exits(status)
+            .says(&["sm_70", "set ZIGKERNEL_PTXAS"]);
+    }
     project.write("Cargo.toml", project.read("Cargo.toml").replace("= true", "= 'yes'"));
     project.tool("check").fails_saying(&["expected `true` or `false`"]);
+}
+
+#[test]
+fn a_cubin_for_only_the_default_architecture_is_pointed_out() {
+    let project = Project::package("default-cubin");
+    project.append("Cargo.toml", "cubin = true\n");
+    with_ptxas(project.tool("check")).succeeds().says(&["warning: `cubin = true` without `arch`"]);
+    project.append("Cargo.toml", "arch = 'sm_75'\n");
+    with_ptxas(project.tool("check")).succeeds().does_not_say("warning");
 }

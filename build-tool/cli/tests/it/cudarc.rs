@@ -37,7 +37,7 @@ fn a_neighbour_may_choose_the_oldest_cuda_whatever_nvcc_says() {
     with_nvcc(&project, "99.0", project.cargo("run")).succeeds().says(&["answer 42"]);
     with_nvcc(&project, "99.0", project.tool("doctor"))
         .succeeds()
-        .says(&["for cuda-11040, by that feature"]);
+        .says(&["for cuda-11040, as that feature asks"]);
 }
 
 /// The features are candle's. The driver is a mock, which runs nothing.
@@ -102,6 +102,33 @@ fn an_nvcc_that_cudarc_does_not_know_is_worked_round_and_doctor_has_the_fix() {
         .says(&["built for CUDA 12.6", "Compiling cudarc"]);
 }
 
+/// The target does not exist, so Cargo stops before it builds anything.
+#[test]
+fn an_unknown_nvcc_is_worked_round_only_in_builds_where_no_feature_chooses_the_release() {
+    let project = beside("optional-pin", &["'cuda-12060'"]);
+    let manifest = project
+        .read("Cargo.toml")
+        .replace("optional-pin-0.path = 'n0'", "optional-pin-0 = { path = 'n0', optional = true }");
+    project.write("Cargo.toml", manifest);
+    let run = |arguments: &str| {
+        let command = project.tool(&format!("{arguments} --bin absent"));
+        with_nvcc(&project, "12.7", command).fails_saying(&["absent"])
+    };
+    let warning = "so cudarc is built for CUDA 12.6";
+    run("build").says(&[warning]);
+    run("build --features optional-pin-0").does_not_say(warning);
+    run("profile run --all-features").does_not_say(warning);
+
+    let as_dev_dependency =
+        "[dev-dependencies]\nfor-tests = { package = 'optional-pin-0', path = 'n0' }";
+    let manifest = project
+        .read("Cargo.toml")
+        .replace("optional-pin-0 = { path = 'n0', optional = true }", as_dev_dependency);
+    project.write("Cargo.toml", manifest);
+    run("build").says(&[warning]);
+    run("test").does_not_say(warning);
+}
+
 #[test]
 fn doctor_has_the_fix_for_features_that_clash() {
     let doctor = |neighbours| beside("clash", neighbours).tool("doctor").exits(1);
@@ -128,7 +155,7 @@ fn doctor_warns_of_calls_that_the_driver_lacks() {
             .succeeds()
     };
     doctor("13000").says(&[
-        "warning driver: it is for CUDA 12.0",
+        "warning driver: the driver supports CUDA 12.0",
         "`cuEventElapsedTime_v2`",
         "CUDARC_CUDA_VERSION=12000",
     ]);

@@ -75,7 +75,7 @@ fn what_no_launcher_can_take_is_refused_where_it_stands() {
         ("k(a: void, b: u8)", ["k.zig:1:13: error", "holds no data"]),
         (
             "k(a: u8, b: [*]addrspace(.shared) u8)",
-            ["memory that the host cannot give", "remove its `addrspace`"],
+            ["an address space other than global memory", "remove its `addrspace`"],
         ),
         ("k(a: u8, b: *struct { x: union { y: u8 } })", ["in the field `k.b.x`", "is a union"]),
         ("@\"a-b\"(a: u8, b: u8)", ["k.zig:1:11: error: PTX does not allow", "ASCII letters"]),

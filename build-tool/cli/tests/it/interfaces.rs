@@ -90,7 +90,7 @@ fn a_global_that_the_host_cannot_share() {
     for (declaration, expected) in [
         (
             "export const g: f32 = 3;",
-            ["k.zig:1:14: error: Zig folds the reads of `g`", "`export var`"],
+            ["k.zig:1:14: error: Zig replaces reads of `g`", "`export var`"],
         ),
         (
             "export var g: extern union { a: u8 } = undefined;",
@@ -104,7 +104,7 @@ fn a_global_that_the_host_cannot_share() {
             "export var g: enum(u8) { a = 1 } = undefined;",
             ["`g` would start as zero", "with a value"],
         ),
-        ("export var k_param_0: u8 = 0;", ["things of its own", "rename the global"]),
+        ("export var k_param_0: u8 = 0;", ["LLVM reserves names", "rename the global"]),
         (
             "extern var g: u8; export fn l() callconv(.kernel) void { g = 1; }",
             ["`g`, which nothing defines", "`export var`"],

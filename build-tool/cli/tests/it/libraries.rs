@@ -166,13 +166,13 @@ fn vendored_and_packed_crates_need_no_zig() {
     without_zig(project.cargo("run")).succeeds().says(&["answer 143"]);
     project.write("../library/zig/root.zig", SHAPES.replace("tile = 8", "tile = 9"));
     vendor_library();
-    without_zig(project.cargo("run")).exits(101).says(&["another `const shapes::TILE`"]);
+    without_zig(project.cargo("run")).exits(101).says(&["a different `const shapes::TILE`"]);
     project.write(
         "../library/zig/root.zig",
         SHAPES.replace("x: u32, y: u32 = 2", "y: u32 = 2, x: u32"),
     );
     vendor_library();
-    without_zig(project.cargo("run")).exits(101).says(&["another `shapes::Point`"]);
+    without_zig(project.cargo("run")).exits(101).says(&["a different `shapes::Point`"]);
     project.cargo("run").succeeds().says(&["answer 243"]);
 }
 

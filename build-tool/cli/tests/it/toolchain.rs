@@ -210,14 +210,18 @@ fn a_build_script_downloads_only_when_told_to() {
 }
 
 #[test]
-fn a_stray_zig_lib_dir_changes_nothing() {
-    let ptx = |has_variable: bool| {
+fn stray_variables_of_zig_change_nothing() {
+    let ptx = |has_variables: bool| {
         let project = Project::empty().with_own_cache();
         project.write("lib/std/std.zig", "comptime { @compileError(\"another library\"); }");
         // Zig gets all of `std` only for an uncommon part of it.
         project.write("k.zig", kernel("@import(\"std\").hash.Crc32.hash(\"a\")"));
-        let variable = has_variable.then(|| ("ZIG_LIB_DIR", project.root.join("lib")));
-        project.tool("ptx k.zig").envs(variable).succeeds().stdout
+        let variables = ["ZIG_LIB_DIR", "ZIG_LIBC"].map(|name| (name, project.root.join("lib")));
+        project
+            .tool("ptx k.zig")
+            .envs(variables.into_iter().filter(|_| has_variables))
+            .succeeds()
+            .stdout
     };
     assert_eq!(ptx(true), ptx(false));
 }

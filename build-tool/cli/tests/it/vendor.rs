@@ -99,7 +99,7 @@ fn stale_output_is_rebuilt_or_refused() {
     other_arch
         .env("ZIGKERNEL_ARCH", "sm_90")
         .exits(101)
-        .says(&["ZIGKERNEL_ARCH asks for other PTX", "unset it"])
+        .says(&["ZIGKERNEL_ARCH names architectures that differ", "unset it"])
         .does_not_say("author");
     project.cargo("build").env("ZIGKERNEL_ARCH", "sm_90").succeeds();
     without_zig(project.cargo("build")).env("ZIGKERNEL_ARCH", "sm_75").succeeds();

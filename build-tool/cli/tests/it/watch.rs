@@ -198,6 +198,38 @@ fn a_signal_leaves_no_child_behind_however_stubborn() {
 }
 
 #[test]
+fn an_endless_test_block_ends_with_an_edit_or_with_watch() {
+    const ENDLESS: &str = "var going = true; test { while (@as(*volatile bool, &going).*) {} }";
+    let project = Project::package("watch-endless");
+    for (flags, program) in [("", "--seed="), ("--device", "__run-device-tests")] {
+        let start = |watch: &Watch| {
+            project.save("kernels/k.zig", kernel(1) + ENDLESS);
+            wait_until("the test runs", || watch.descendant(program).is_some());
+            watch.descendant(program).unwrap()
+        };
+        project.write("kernels/k.zig", kernel(1) + ENDLESS);
+        let mut watch = Watch::start(&mut project.tool(&format!("watch test {flags}")));
+        let first = start(&watch);
+        project.save("kernels/k.zig", kernel(1) + "test { return error.Edited; }");
+        watch.until("Edited");
+        assert!(!is_running(&first));
+
+        let second = start(&watch);
+        watch.signal("KILL");
+        wait_until("the test has ended", || !is_running(&second));
+    }
+}
+
+#[test]
+fn a_new_file_with_capitals_in_its_extension_gets_a_message() {
+    let project = Project::package("watch-capitals");
+    let watch = Watch::start(&mut project.tool("watch check"));
+    watch.until("Checked in");
+    project.save("kernels/new.ZIG", kernel(1));
+    watch.until("new.ZIG has capitals in its extension");
+}
+
+#[test]
 fn build_and_test_are_run_again() {
     let project = Project::package("watch-verbs");
     let watch = Watch::start(&mut project.tool("watch"));

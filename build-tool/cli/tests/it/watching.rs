@@ -63,6 +63,23 @@ impl Watch {
         );
     }
 
+    /// The ID of a process that `watch` has started, directly or not, with `text` in its command line.
+    pub(crate) fn descendant(&self, text: &str) -> Option<String> {
+        let read = |path: String| fs::read_to_string(path).unwrap_or_default();
+        let mut pending = vec![self.process.id().to_string()];
+        while let Some(id) = pending.pop() {
+            if read(format!("/proc/{id}/cmdline")).contains(text) {
+                return Some(id);
+            }
+            let parent = format!("\nPPid:\t{id}\n");
+            let all = fs::read_dir("/proc").unwrap().flatten();
+            let all = all.filter_map(|entry| entry.file_name().into_string().ok());
+            pending
+                .extend(all.filter(|each| read(format!("/proc/{each}/status")).contains(&parent)));
+        }
+        None
+    }
+
     pub(crate) fn signal(&mut self, signal: &str) {
         Command::new("sh")
             .args(["-c", &format!("kill -{signal} {}", self.process.id())])

@@ -40,9 +40,9 @@ impl<'a> Run<'a> {
     }
 
     /// Waits with no timeout.
-    pub fn wait(self) -> Result<Output> {
+    pub fn wait(self, input: &[u8]) -> Result<Output> {
         let output =
-            self.child.output(&[], None).map_err(|error| cannot_run(&self.program, &error))?;
+            self.child.output(input, None).map_err(|error| cannot_run(&self.program, &error))?;
         self.children.check_cancelled()?;
         Ok(output)
     }

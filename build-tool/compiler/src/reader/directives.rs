@@ -14,7 +14,7 @@ const LARGEST_CLUSTER: i128 = 16;
 
 /// Rejects misplaced directives, such as one on an alias of a kernel, which would silently check
 /// nothing.
-pub(super) fn refuse_strays(file: &SourceFile) -> Result<()> {
+pub(super) fn reject_misplaced(file: &SourceFile) -> Result<()> {
     let mut refusals = Vec::new();
     for (doc, is_on_constant) in file.scan.outline.other_docs() {
         for stray in doc.directives().filter(|each| each.word == each.name) {

@@ -27,7 +27,7 @@ pub(super) fn read<'s>(
         let lower = || {
             check_symbol("global", symbol)?;
             if is_const && !is_extern {
-                return Err(Diagnostic::error(format!("Zig folds the reads of `{symbol}`, so the host could not change it"))
+                return Err(Diagnostic::error(format!("Zig replaces reads of `{symbol}` with its compile-time value, so the host could not change it"))
                     .help("use `export var`, or for constant memory `export const` with `addrspace(.constant)`; `@export` can take only a `var`"));
             }
             let data = Lowering::new(table, origins, types).in_memory(ty, &place).map_err(|Refusal { cause, fix }| {

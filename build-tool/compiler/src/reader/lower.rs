@@ -94,7 +94,7 @@ impl<'a, 's> Lowering<'a, 's> {
         if !matches!(&*pointer.address_space, "generic" | "global") {
             return self.refuse(
                 ty,
-                "points to memory that the host cannot give",
+                "points to an address space other than global memory",
                 "remove its `addrspace`",
             );
         }
@@ -105,7 +105,11 @@ impl<'a, 's> Lowering<'a, 's> {
             return self.refuse(ty, "points into a packed struct", "point to the whole struct");
         }
         if optional && (pointer.allows_zero || pointer.size == PointerSize::C) {
-            return self.refuse(ty, "has two kinds of null", "use `?[*]T`");
+            return self.refuse(
+                ty,
+                "is an optional pointer that also allows address 0, so null is ambiguous",
+                "use `?[*]T`",
+            );
         }
         Ok(Some((pointer, optional)))
     }

@@ -51,7 +51,7 @@ pub(crate) fn read(reports: &[Report], module: &Module, stage: &Stage<'_>) -> Re
         let declaration = subprograms
             .get(&*report.defined_as)
             .and_then(|&id| declaration(id, &module.nodes, stage));
-        Ok((report, declaration.ok_or_else(|| lost(report, main))?.unambiguous()?))
+        Ok((report, declaration.ok_or_else(|| kernel_not_found(report, main))?.unambiguous()?))
     });
     let mut declared = Error::gather(declared)?;
     declared.sort_by_key(|(report, declaration)| {
@@ -63,7 +63,7 @@ pub(crate) fn read(reports: &[Report], module: &Module, stage: &Stage<'_>) -> Re
         return Ok(interface);
     }
 
-    Error::gather(stage.sources.files.values().map(|file| directives::refuse_strays(file)))?;
+    Error::gather(stage.sources.files.values().map(|file| directives::reject_misplaced(file)))?;
     let (names, origins) = (parameter_names(&module.nodes), Origins::new(stage));
     interface.globals = globals::read(reports, module, stage, &origins, &mut interface.types)?;
     let kernels = declared
@@ -122,7 +122,7 @@ impl Declaration<'_> {
     }
 }
 
-fn lost(report: &Report, main: &SourceFile) -> Diagnostic {
+fn kernel_not_found(report: &Report, main: &SourceFile) -> Diagnostic {
     Diagnostic::error(format!(
         "cannot find the function of the kernel `{}` in the files of {}",
         report.symbol, main.path

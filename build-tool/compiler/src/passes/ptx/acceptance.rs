@@ -58,7 +58,7 @@ fn stored_shared_addresses(ptx: &Listing<'_>, module: &Module<'_>) -> Vec<Proble
     let problem = |variable: &Variable<'_>| {
         Problem::new(
             Origin::Use(variable.name.to_owned()),
-            "this reads a constant that holds an address in shared memory, and only a running block has those",
+            "this reads a constant that holds an address in shared memory, but such addresses exist only at run time",
             "choose the array with `if` or `switch`, or make them the rows of one array",
         )
     };
