@@ -3,7 +3,7 @@
 //! first access to another block's memory, and again after the last.
 
 const inlinePtx = @import("inline_ptx.zig").inlinePtx;
-const position = @import("position.zig");
+const Dim3 = @import("position.zig").Dim3;
 const reflect = @import("reflect.zig");
 const target = @import("target.zig");
 
@@ -18,12 +18,12 @@ pub inline fn size() u32 {
 }
 
 /// This cluster's index in the grid. Needs sm_90.
-pub inline fn index() position.Dim3 {
+pub inline fn index() Dim3 {
     return .{ .x = register("clusterid.x"), .y = register("clusterid.y"), .z = register("clusterid.z") };
 }
 
 /// The size of the grid, in clusters. Needs sm_90.
-pub inline fn count() position.Dim3 {
+pub inline fn count() Dim3 {
     return .{ .x = register("nclusterid.x"), .y = register("nclusterid.y"), .z = register("nclusterid.z") };
 }
 

@@ -33,8 +33,8 @@ fn Map(comptime Tile: type, comptime rank: usize, comptime is_writable: bool) ty
     const loading = "cp." ++ opcode ++ "shared::cluster.global.mbarrier::complete_tx::bytes";
 
     return extern struct {
-        /// A pointer to the element whose indices are all 0, as in a `View` or `ViewMut`.
-        ptr: @FieldType(View, "ptr"),
+        /// A pointer to the element whose indices are all 0. In a `TensorMap`, the pointer is `const`.
+        ptr: if (is_writable) [*]Tile.Element else [*]const Tile.Element,
         /// The number of elements along each axis.
         shape: [rank]u32,
         /// The distance between neighbouring elements along each axis, counted in elements.

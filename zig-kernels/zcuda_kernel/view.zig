@@ -20,7 +20,7 @@ pub fn ViewMut(comptime T: type, comptime rank: usize) type {
 
 fn Strided(comptime T: type, comptime rank: usize, comptime is_writable: bool) type {
     return extern struct {
-        /// The element whose indices are all 0.
+        /// Points to the element whose indices are all 0. In a `View`, the pointer is `const`.
         ptr: if (is_writable) [*]T else [*]const T,
         /// The number of elements along each axis.
         shape: [rank]u32,
@@ -32,7 +32,7 @@ fn Strided(comptime T: type, comptime rank: usize, comptime is_writable: bool) t
         /// The build knows a view by this.
         pub const zigkernel_view = .{ .rank = rank, .is_writable = is_writable };
 
-        /// `index` has an integer for each axis. For one axis, a bare integer will do.
+        /// A pointer to one element, which is `const` in a `View`. `index` has an integer for each axis. For one axis, a bare integer will do.
         pub inline fn at(view: @This(), index: anytype) if (is_writable) *T else *const T {
             target.spareQuota();
             const indices = if (@typeInfo(@TypeOf(index)) == .int or @TypeOf(index) == comptime_int) .{index} else index;

@@ -7,7 +7,7 @@ pub(crate) fn is_captured(stream: &CudaStream) -> Result<bool, DriverError> {
     Ok(stream.capture_status()? != CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE)
 }
 
-pub(crate) fn has_spoilt_capture(error: DriverError) -> bool {
+pub(crate) fn is_capture_error(error: DriverError) -> bool {
     matches!(
         error.0,
         CUresult::CUDA_ERROR_STREAM_CAPTURE_ISOLATION

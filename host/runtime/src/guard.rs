@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use cudarc::driver::{CudaEvent, CudaStream, DriverError, SyncOnDrop};
 
-use crate::capture::has_spoilt_capture;
+use crate::capture::is_capture_error;
 
 /// Each event maps to one of these locks, so threads that launch on different buffers seldom contend.
 static LOCKS: [Lock; 61] = [const { Lock(Mutex::new(())) }; _];
@@ -58,7 +58,7 @@ impl Drop for Guard<'_> {
     fn drop(&mut self) {
         // `end_capture` reports an invalidated capture. With an error pending, cudarc would refuse to end the capture.
         match self.record() {
-            Err(error) if has_spoilt_capture(error) => {}
+            Err(error) if is_capture_error(error) => {}
             outcome => self.stream.context().record_err(outcome),
         }
     }

@@ -97,7 +97,9 @@ pub mod __private {
     pub use crate::call::{Call, Lease, by_value};
     pub use crate::contract::{Int, int};
     pub use crate::cubin::Cubin;
-    pub use crate::driver::{Installed as InstalledDriver, installed as installed_driver};
+    pub use crate::driver::installed::{
+        Installed as InstalledDriver, installed as installed_driver,
+    };
     pub use crate::error::no_instance;
     pub use crate::image::{Image, best as best_image, jit_log};
     pub use crate::module::{Code, Loaded};

@@ -76,6 +76,7 @@ impl Drop for Shared {
 /// One image, as the driver has compiled it. Its kernels keep the driver's module alive.
 pub(crate) struct Instance {
     arch: &'static str,
+    is_cubin: bool,
     kernels: Box<[Kernel]>,
     /// The address and the size of each global.
     pub(crate) globals: Box<[(u64, usize)]>,
@@ -89,7 +90,9 @@ impl Instance {
         cubins: &[Cubin],
     ) -> Result<Self, Error> {
         let best_ptx = image::best(context, code.file, images);
-        let (image, module) = match cubin::load(context, cubins, images, best_ptx.as_ref().ok())? {
+        let cubin = cubin::load(context, cubins, images, best_ptx.as_ref().ok())?;
+        let is_cubin = cubin.is_some();
+        let (image, module) = match cubin {
             Some(loaded) => loaded,
             None => best_ptx.and_then(|image| Ok((image, image.compile(context, code.file)?)))?,
         };
@@ -108,6 +111,7 @@ impl Instance {
         };
         Ok(Self {
             arch: image.arch,
+            is_cubin,
             kernels: code.kernels.iter().map(kernel).collect::<Result<_, _>>()?,
             globals: code.globals.iter().map(global).collect::<Result<_, DriverError>>()?,
         })
@@ -206,6 +210,7 @@ impl Loaded {
 impl fmt::Debug for Loaded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (file, arch) = (self.code().file, self.0.first.arch);
-        write!(f, "{file} for {arch} on device {}", self.context().ordinal())
+        let form = if self.0.first.is_cubin { "a cubin" } else { "PTX" };
+        write!(f, "{file} for {arch} on device {}, from {form}", self.context().ordinal())
     }
 }

@@ -34,7 +34,7 @@ impl Call<'_> {
             return Ok(());
         } else if (0..3).any(|axis| !grid[axis].is_multiple_of(cluster[axis])) {
             format!(
-                "its grid of {grid:?} blocks is not whole clusters of {cluster:?}; round the grid up to a multiple of the cluster size"
+                "its grid of {grid:?} blocks is not a multiple of the cluster size {cluster:?}; round the grid up"
             )
         } else if self.resident_blocks()? == 0 {
             format!(

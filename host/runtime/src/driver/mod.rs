@@ -7,6 +7,8 @@
 ))]
 mod elf;
 pub(crate) mod hopper;
+pub(crate) mod installed;
+mod library;
 #[cfg(all(
     target_os = "linux",
     target_env = "gnu",
@@ -15,17 +17,15 @@ pub(crate) mod hopper;
 mod newer_calls;
 
 use std::error::Error as _;
-use std::ffi::{c_int, c_uint};
+use std::ffi::c_uint;
 
 use libloading::Library;
 
+use self::library::{LIBRARY, address, release};
 use crate::Error;
 
-/// Never `libcuda.so`: the dynamic loader would remember that name, and the emulator could not take it over.
-const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
-
 /// CUDA 11.4, the oldest that cudarc supports.
-const OLDEST_VERSION: c_int = 11_040;
+const OLDEST_VERSION: u32 = 11_040;
 
 /// What this crate calls through cudarc.
 const NEEDED: &str = "cuCtxGetCurrent cuCtxSetCurrent cuDeviceGet cuDeviceGetAttribute \
@@ -59,12 +59,7 @@ pub(crate) fn probe() -> Result<(), Error> {
     // SAFETY: 0 is the one valid value of the flags.
     started(unsafe { init.map_err(|_| missing("cuInit"))?(0) })?;
 
-    let mut version = 0;
-    // SAFETY: this is the function's signature in the driver API.
-    let get_version =
-        unsafe { library.get::<unsafe extern "C" fn(&mut c_int) -> c_uint>("cuDriverGetVersion") };
-    // SAFETY: it only writes the version.
-    unsafe { get_version.map_err(|_| missing("cuDriverGetVersion"))?(&mut version) };
+    let version = release(library).ok_or_else(|| missing("cuDriverGetVersion"))?;
     if version < OLDEST_VERSION {
         let problem = format!(
             "it is for CUDA {}.{}, and 11.4 is needed",
@@ -73,10 +68,7 @@ pub(crate) fn probe() -> Result<(), Error> {
         );
         return Err(broken(problem, UPDATE));
     }
-    // SAFETY: the addresses are not used.
-    let absent =
-        NEEDED.split(' ').find(|symbol| unsafe { library.get::<*const ()>(*symbol) }.is_err());
-    if let Some(symbol) = absent {
+    if let Some(symbol) = NEEDED.split(' ').find(|symbol| address(library, symbol).is_none()) {
         return Err(missing(symbol));
     }
     #[cfg(all(
@@ -86,41 +78,6 @@ pub(crate) fn probe() -> Result<(), Error> {
     ))]
     newer_calls::supply(library, LIBRARY);
     Ok(())
-}
-
-/// The functions that cudarc's safe interface calls when it is built for this CUDA release or a later one.
-const NEWER_CALLS: [(&str, u32); 6] = [
-    ("cuOccupancyMaxActiveClusters", 11_080),
-    ("cuOccupancyMaxPotentialClusterSize", 11_080),
-    ("cuCtxSetFlags", 12_010),
-    ("cuMemPrefetchAsync_v2", 12_020),
-    ("cuCtxCreate_v4", 12_050),
-    ("cuEventElapsedTime_v2", 12_080),
-];
-
-/// What `doctor` needs to know of the driver. A release is a number such as 12040, for CUDA 12.4.
-pub struct Installed {
-    /// The CUDA release that it supports.
-    pub release: u32,
-    /// The functions that cudarc may call and that it lacks, each with the release from which cudarc calls it.
-    pub lacking: Vec<(&'static str, u32)>,
-}
-
-/// Looks at the driver's library without starting it. `None` if there is none.
-pub fn installed() -> Option<Installed> {
-    // SAFETY: as in `probe`.
-    let library = unsafe { Library::new(LIBRARY) }.ok()?;
-    let mut release = 0;
-    // SAFETY: this is the function's signature, it only writes the version, and it works before `cuInit`.
-    unsafe {
-        library.get::<unsafe extern "C" fn(&mut c_uint) -> c_uint>("cuDriverGetVersion").ok()?(
-            &mut release,
-        )
-    };
-    // SAFETY: the addresses are not used.
-    let is_lacking =
-        |(symbol, _): &(&str, u32)| unsafe { library.get::<*const ()>(*symbol) }.is_err();
-    Some(Installed { release, lacking: NEWER_CALLS.into_iter().filter(is_lacking).collect() })
 }
 
 /// Explains what `cuInit` returned.

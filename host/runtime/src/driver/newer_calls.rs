@@ -14,6 +14,7 @@ use std::sync::OnceLock;
 use libloading::Library;
 
 use super::elf;
+use super::library::address;
 
 type Handle = *mut c_void;
 
@@ -21,25 +22,21 @@ const NOT_SUPPORTED: c_uint = 801;
 
 static DRIVER: OnceLock<&Library> = OnceLock::new();
 
+const STAND_INS: [(&str, *const ()); 6] = [
+    ("cuOccupancyMaxActiveClusters", not_supported as *const ()),
+    ("cuOccupancyMaxPotentialClusterSize", not_supported as *const ()),
+    ("cuCtxSetFlags", not_supported as *const ()),
+    ("cuMemPrefetchAsync_v2", prefetch as *const ()),
+    ("cuCtxCreate_v4", create_context as *const ()),
+    ("cuEventElapsedTime_v2", elapsed_time as *const ()),
+];
+
 /// If this fails, all but those few calls still work.
 pub(super) fn supply(driver: &'static Library, name: &str) {
-    let stand_ins = [
-        ("cuEventElapsedTime_v2", elapsed_time as *const ()),
-        ("cuMemPrefetchAsync_v2", prefetch as *const ()),
-        ("cuCtxCreate_v4", create_context as *const ()),
-        ("cuCtxSetFlags", not_supported as *const ()),
-        ("cuOccupancyMaxActiveClusters", not_supported as *const ()),
-        ("cuOccupancyMaxPotentialClusterSize", not_supported as *const ()),
-    ];
     if DRIVER.set(driver).is_ok() {
-        let lacking = stand_ins.into_iter().filter(|(symbol, _)| address(driver, symbol).is_none());
+        let lacking = STAND_INS.into_iter().filter(|(symbol, _)| address(driver, symbol).is_none());
         _ = load(name, &Vec::from_iter(lacking));
     }
-}
-
-fn address(library: &Library, symbol: &str) -> Option<*const ()> {
-    // SAFETY: any symbol has an address.
-    unsafe { library.get::<*const ()>(symbol) }.ok().map(|found| *found)
 }
 
 fn load(driver: &str, functions: &[(&str, *const ())]) -> Result<(), Box<dyn Error>> {
@@ -123,4 +120,15 @@ unsafe extern "C" fn create_context(
 
 extern "C" fn not_supported() -> c_uint {
     NOT_SUPPORTED
+}
+
+#[cfg(test)]
+mod tests {
+    use super::STAND_INS;
+    use crate::driver::installed::NEWER_CALLS;
+
+    #[test]
+    fn each_call_that_doctor_warns_of_has_a_stand_in() {
+        assert_eq!(STAND_INS.map(|(name, _)| name), NEWER_CALLS.map(|(name, _)| name));
+    }
 }

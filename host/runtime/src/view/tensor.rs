@@ -91,11 +91,6 @@ impl<T, const N: usize> Tensor<T, N> {
     pub fn buffer(&self) -> &CudaSlice<T> {
         &self.buffer
     }
-
-    /// Returns the underlying buffer, discarding the shape.
-    pub fn into_buffer(self) -> CudaSlice<T> {
-        self.buffer
-    }
 }
 
 fn element_count<const N: usize>(shape: [usize; N]) -> usize {

@@ -70,11 +70,6 @@ impl<'a, T, const N: usize> TensorMapMut<'a, T, N> {
     pub fn reborrow(&mut self) -> TensorMapMut<'_, T, N> {
         TensorMapMut(self.0.reborrow())
     }
-
-    /// Borrows the map as read-only.
-    pub fn as_map(&self) -> TensorMap<'_, T, N> {
-        TensorMap(self.0.as_view())
-    }
 }
 
 impl<T, const N: usize> Clone for TensorMap<'_, T, N> {
