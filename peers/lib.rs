@@ -31,7 +31,7 @@ pub enum Error {
     #[error("the PTX does not load: error {0} of the driver")]
     Load(i32),
     /// Triton's script printed unexpected output.
-    #[error("Triton's script has printed no shape and PTX")]
+    #[error("Triton's script did not print a launch shape followed by PTX")]
     Output,
 }
 

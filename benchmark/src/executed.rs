@@ -18,10 +18,7 @@ pub(crate) fn report() -> Result<()> {
 }
 
 fn measure(arch: &str) -> Result<(Table, Ratios)> {
-    let context = zigkernel::context(0)?;
-    if !zigkernel::is_emulated(&context) {
-        return Err("only the emulator counts instructions; set ZIGKERNEL_DEVICE=emulator".into());
-    }
+    let context = crate::emulated::context()?;
     let stream = context.default_stream();
     let mut table =
         Table::new(&["Kernel", "Zig", "nvcc", "Ratio", "Global sectors", "Bank conflicts"]);

@@ -6,6 +6,7 @@
 mod algorithms;
 mod assembly;
 mod builds;
+mod emulated;
 mod executed;
 mod hopper;
 mod memory;

@@ -56,9 +56,9 @@ impl Ratios {
     pub(crate) fn summary(&self, what: &str, target: Target) -> String {
         let (mean, (kernel, worst)) = (self.mean(), self.worst());
         let each = target.each.map(|each| format!(", and {each} for each")).unwrap_or_default();
-        let verdict = verdict(self.meets(target));
+        let outcome = met_or_missed(self.meets(target));
         format!(
-            "{what}: geometric mean {mean:.3}, worst {worst:.2} ({kernel}). Target {}{each}: {verdict}.",
+            "{what}: geometric mean {mean:.3}, worst {worst:.2} ({kernel}). Target {}{each}: {outcome}.",
             target.mean
         )
     }
@@ -75,7 +75,7 @@ pub(crate) const REGISTERS: Target = Target { mean: 1.05, each: Some(1.25) };
 
 pub(crate) const INSTRUCTIONS: Target = Target { mean: 1.05, each: Some(1.05) };
 
-pub(crate) fn verdict(is_met: bool) -> &'static str {
+pub(crate) fn met_or_missed(is_met: bool) -> &'static str {
     if is_met { "met" } else { "MISSED" }
 }
 

@@ -16,7 +16,7 @@ const TARGET: Target = Target { mean: 1.02, each: None };
 pub(crate) fn report() -> Result<()> {
     let context = zigkernel::context(0)?;
     if zigkernel::is_emulated(&context) {
-        return Err("times need a GPU, since the emulator models none".into());
+        return Err("timing needs a GPU, because the emulator does not model time".into());
     }
     let attribute = |which| context.attribute(which).map(|value| value.unsigned_abs() as usize);
     let cache = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?;

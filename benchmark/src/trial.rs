@@ -36,8 +36,8 @@ impl<'a> Trial<'a> {
         let mut trial = Self { stream, problem, functions, buffers: Vec::new() };
         let expected = expectations(problem);
         for (twin, compiler) in COMPILERS.iter().enumerate() {
-            let verdict = trial.check(twin, &expected);
-            verdict.map_err(|error| format!("{} from {compiler}: {error}", twins.name))?;
+            let checked = trial.check(twin, &expected);
+            checked.map_err(|error| format!("{} from {compiler}: {error}", twins.name))?;
         }
         Ok(trial)
     }
@@ -64,7 +64,7 @@ impl<'a> Trial<'a> {
         }
         self.launch(twin)?;
         let output = self.buffers[self.problem.output].as_ref();
-        let words = self.stream.clone_dtoh(output.ok_or("its output is no buffer")?)?;
+        let words = self.stream.clone_dtoh(output.ok_or("the output argument is not a buffer")?)?;
         for (index, expected) in expected {
             expected.judge(words[*index]).map_err(|wrong| format!("element {index} is {wrong}"))?;
         }

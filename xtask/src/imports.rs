@@ -26,7 +26,7 @@ pub(crate) fn check(root: &Path) -> Result<()> {
     let names: Vec<_> =
         circle.iter().map(|module| format!("crate::{}", module.join("::"))).collect();
     bail!(
-        "the imports of {} run in a circle: {}\nmove what they share into a module of its own",
+        "the imports of {} form a cycle: {}\nmove what they share into a module of its own",
         root.display(),
         names.join(" → ")
     )
@@ -199,7 +199,7 @@ fn a_circle_is_found_however_it_is_written() -> Result<()> {
         shell.write_file("b/mod.rs", "mod leaf; pub use leaf::Again;")?;
         shell.write_file("b/leaf.rs", leaf)?;
         let said = check(&folder.path().join("lib.rs")).err().map(|error| error.to_string());
-        let found = said.as_deref().and_then(|said| said.split_once("circle: ")?.1.lines().next());
+        let found = said.as_deref().and_then(|said| said.split_once("cycle: ")?.1.lines().next());
         assert_eq!(found, circle, "{leaf}");
     }
     Ok(())

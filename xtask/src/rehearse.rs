@@ -129,10 +129,7 @@ fn the_profiler_is_compared(pack: &Pack<'_>) -> Result<()> {
     let report = pack.report(1, pack.command("profiler/").env("PATH", mocks))?;
     mentions(
         &report,
-        &[
-            "launches 39, with other counts than ncu's 37",
-            "shared_load_bank_conflicts: ncu 0, emulator 31",
-        ],
+        &["launches 39, differing from ncu 37", "shared_load_bank_conflicts: ncu 0, emulator 31"],
     )
 }
 

@@ -62,7 +62,7 @@ pub(crate) fn run(folder: &Path) -> Result<()> {
 
     let bytes = run.metadata()?.len() + archive.metadata()?.len();
     let size = format!("{:.1} MiB of at most {}", bytes as f64 / 1048576.0, MOST_BYTES >> 20);
-    ensure!(bytes <= MOST_BYTES, "the pack takes {size}; see to what has grown");
+    ensure!(bytes <= MOST_BYTES, "the pack takes {size}; find out what has grown");
     eprintln!("The pack takes {size}. Copy it to the GPU machine, and start {}", run.display());
     Ok(())
 }

@@ -252,5 +252,5 @@ fn twin_len(task: Task, words: usize) -> i32 {
 }
 
 fn status(code: i32) -> Result<()> {
-    if code == 0 { Ok(()) } else { Err(format!("CUB gives the status {code}").into()) }
+    if code == 0 { Ok(()) } else { Err(format!("CUB returned status {code}").into()) }
 }

@@ -61,10 +61,7 @@ pub(crate) fn report_counts() -> Result<()> {
     if has_run_on_one_thread(&["algorithms"])? {
         return Ok(());
     }
-    let context = zigkernel::context(0)?;
-    if !zigkernel::is_emulated(&context) {
-        return Err("only the emulator counts instructions; set ZIGKERNEL_DEVICE=emulator".into());
-    }
+    let context = crate::emulated::context()?;
     let stream = context.default_stream();
     let (table, [sectors, instructions]) = count(&stream, &load_peer(&stream)?)?;
     table.print(&format!(

@@ -75,5 +75,5 @@ impl Cublas {
 }
 
 fn succeeded(status: i32) -> Result<()> {
-    if status == 0 { Ok(()) } else { Err(format!("cuBLAS gives the status {status}").into()) }
+    if status == 0 { Ok(()) } else { Err(format!("cuBLAS returned status {status}").into()) }
 }

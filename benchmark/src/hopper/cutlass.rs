@@ -57,10 +57,7 @@ pub(crate) fn report() -> Result<()> {
 }
 
 fn build_twin() -> Result<Program> {
-    let context = zigkernel::context(0)?;
-    if !zigkernel::is_emulated(&context) {
-        return Err("only the emulator counts instructions; set ZIGKERNEL_DEVICE=emulator".into());
-    }
+    let context = crate::emulated::context()?;
     context.bind_to_thread()?;
     Ok(Program::build("cutlass", &[ONLY_TWIN])?)
 }
@@ -81,7 +78,7 @@ fn count(program: &Program) -> Result<(Table, Ratios)> {
             let status = twin(a, b, d, m, n, k, multiprocessors);
             (status == 0)
                 .then_some(())
-                .ok_or_else(|| format!("CUTLASS gives the status {status}").into())
+                .ok_or_else(|| format!("CUTLASS returned status {status}").into())
         };
         let theirs = zigkernel::profile(&context, launch)?.total();
         gemm.check().map_err(|error| format!("CUTLASS: {error}"))?;

@@ -8,7 +8,7 @@ use super::attention::Attention;
 use super::cublas::Cublas;
 use super::gemm::Gemm;
 use crate::Result;
-use crate::table::{Table, verdict};
+use crate::table::{Table, met_or_missed};
 use crate::turns::{ROUNDS, time};
 
 /// The fraction of cuBLAS's speed that the GEMM should reach.
@@ -27,7 +27,7 @@ pub(crate) fn report(stream: &Arc<CudaStream>) -> Result<()> {
     match share {
         Some(share) => println!(
             "GEMM: {share:.3} of cuBLAS's speed. Target {TARGET}: {}.",
-            verdict(share >= TARGET)
+            met_or_missed(share >= TARGET)
         ),
         None => println!(
             "cuBLAS is not installed, so the GEMM has no peer. Put its folder in LD_LIBRARY_PATH."

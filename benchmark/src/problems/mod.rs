@@ -65,7 +65,7 @@ pub(crate) fn named(kernel: &str, scale: Scale) -> Result<Problem> {
         "hgemm" => matrices::hgemm,
         "nbody" => arithmetic::nbody,
         "black_scholes" => arithmetic::black_scholes,
-        _ => return Err(format!("`{kernel}` has no problem to solve").into()),
+        _ => return Err(format!("no benchmark problem is defined for `{kernel}`").into()),
     };
     Ok(problem(scale))
 }

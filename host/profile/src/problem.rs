@@ -47,7 +47,7 @@ impl Problem {
     }
 
     /// Advice on what usually fixes the problem.
-    pub fn cure(self) -> &'static str {
+    pub fn advice(self) -> &'static str {
         match self {
             Self::UncoalescedLoads => {
                 "Let neighbouring threads read neighbouring elements. \

@@ -53,7 +53,7 @@ impl Display for Finding<'_> {
         writeln!(
             f,
             "   {figure}; the ideal is {ideal}.\n   {}",
-            problem.cure().replace(". ", ".\n   ")
+            problem.advice().replace(". ", ".\n   ")
         )
     }
 }

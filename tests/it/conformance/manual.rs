@@ -35,6 +35,14 @@ fn type_and_default(rest: &str, lines: &[&str]) -> String {
     format!("{start}{}", end.trim_end_matches(','))
 }
 
+/// A read-only type and its writable form share their members, which are listed under the writable one.
+fn as_writable(signature: &str) -> String {
+    match signature.split_once("if (is_writable) ") {
+        Some((start, choice)) => format!("{start}{}", choice.split_once(" else ").unwrap().0),
+        None => signature.to_owned(),
+    }
+}
+
 fn indentation_of(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
@@ -121,7 +129,8 @@ impl Declaration {
         let Self { doc, oldest, .. } = target.as_ref().unwrap_or(self);
         let name = format!("{}{}", self.within.as_deref().unwrap_or_default(), self.name);
         assert!(!doc.is_empty(), "`{name}` has no doc comment");
-        format!("| `{name}{}` | {oldest} | {} |\n", self.signature(source), doc.replace('|', "\\|"))
+        let signature = as_writable(&self.signature(source));
+        format!("| `{name}{signature}` | {oldest} | {} |\n", doc.replace('|', "\\|"))
     }
 
     /// Its own row and, if it re-exports a type from another file, the rows of that type's members.

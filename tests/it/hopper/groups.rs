@@ -52,7 +52,9 @@ fn one_launcher_takes_the_body_and_the_cluster_of_its_device() -> Outcome {
     assert_eq!(device.read(&out), [[52 * 53 / 2, if is_hopper { 2 } else { 1 }]]);
 
     match unsafe { module.total(&device.stream, Launch::new(3, 1), rows, &mut out) } {
-        Err(error) if is_hopper => assert_mentions(error, &["not whole clusters of [2, 1, 1]"]),
+        Err(error) if is_hopper => {
+            assert_mentions(error, &["not a multiple of the cluster size [2, 1, 1]"])
+        }
         outcome => assert_eq!((outcome?, is_hopper), ((), false)),
     }
     Ok(())

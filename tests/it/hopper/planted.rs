@@ -68,7 +68,12 @@ fn each_mistake_is_found_at_its_line() -> Outcome {
     );
     assert_found(
         ["init(1)", "init(2)"],
-        &["deadlock", "`full`", "warps 0 to 3 of block (1, 0, 0)", "lacks 1 of its 2 arrivals"],
+        &[
+            "deadlock",
+            "`full`",
+            "warps 0 to 3 of block (1, 0, 0)",
+            "still needs 1 of its 2 arrivals",
+        ],
         &["full.wait"],
     );
     assert_found(

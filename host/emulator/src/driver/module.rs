@@ -95,7 +95,9 @@ pub(super) fn load_with_options(
     values: Pointer<usize>,
 ) -> Result {
     load_logging(out, &image.get()?, |log| {
-        let (Ok(options), Ok(values)) = (options.get(), values.get()) else { return };
+        let (Ok(options), Ok(values)) = (options.get(), values.get()) else {
+            return print_log(log);
+        };
         // SAFETY: the caller passes `count` of each.
         let (options, values) = unsafe {
             (
@@ -110,6 +112,8 @@ pub(super) fn load_with_options(
             let buffer = std::ptr::with_exposed_provenance_mut(values[buffer]);
             // SAFETY: the caller says that the buffer has this size.
             values[size] = unsafe { write_text(log, buffer, values[size] as u32 as usize) };
+        } else {
+            print_log(log);
         }
     })
 }

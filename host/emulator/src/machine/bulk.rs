@@ -144,7 +144,7 @@ impl<'a> Executor<'a, '_> {
         let region = self.view.region(space, address, access)?;
         region.bytes().read(region.check_run(address, bytes.len(), access)?.start, &mut bytes);
         TensorMap::decode(&bytes)
-            .ok_or(Cause::BadCopy("this is not a tensor map that the driver has made"))
+            .ok_or(Cause::BadCopy("this is not a tensor map from `cuTensorMapEncodeTiled`"))
     }
 
     fn tile_runs(

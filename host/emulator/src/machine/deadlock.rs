@@ -58,7 +58,10 @@ fn awaited<'l>(warp: &Warp<'l>, path: &Path<'l>, commons: &mut Commons<'l>) -> S
             return format!("{threads} threads to reach barrier {}", value(barrier.id) as u32);
         }
         ExitKind::Collective(_) => {
-            return format!("the lanes {:#010x} to meet", warp.exchange.members[lane]);
+            return format!(
+                "the lanes {:#010x} to reach the same warp-level operation",
+                warp.exchange.members[lane]
+            );
         }
         _ => rendezvous_at(path, launch.kernel),
     };
@@ -81,7 +84,7 @@ fn awaited<'l>(warp: &Warp<'l>, path: &Path<'l>, commons: &mut Commons<'l>) -> S
             let granted = launch.kernel.granted_registers.unwrap_or(0);
             let spare = spare_registers(standings, granted);
             format!(
-                "{count} registers; each warp started with {granted}, and only {spare} are spare"
+                "{count} registers per thread; each warp started with {granted}, and only {spare} are spare"
             )
         }
         _ => "all threads of the cluster to arrive at its barrier".to_owned(),

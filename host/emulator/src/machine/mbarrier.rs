@@ -121,7 +121,7 @@ impl<'l> Mbarrier<'l> {
         let Self { place: Place { offset, region, .. }, phase, .. } = self;
         let need = match self.missing_arrivals {
             0 => self.bytes(),
-            missing => format!("it lacks {missing} of its {}", arrivals(self.arrivals)),
+            missing => format!("it still needs {missing} of its {}", arrivals(self.arrivals)),
         };
         let doubt = if *phase > 0 && self.witnesses == 0 {
             format!("; no thread has waited for phase {}, so check the parity", phase - 1)
@@ -134,7 +134,7 @@ impl<'l> Mbarrier<'l> {
     fn bytes(&self) -> String {
         let expecter = self.expecter.map(|origin| format!(" (at {origin})")).unwrap_or_default();
         format!(
-            "it expects {} bytes{expecter}, and its copies bring {}",
+            "it expects {} bytes{expecter}, but its copies deliver {}",
             self.expected_bytes, self.brought_bytes
         )
     }

@@ -192,6 +192,6 @@ fn place(part: &Part<'_>) -> Place {
 }
 
 fn uninitialised(place: Place) -> Cause {
-    let problem = "has not been initialised; every thread that uses it must first meet the initialising thread at a barrier";
+    let problem = "has not been initialised; every thread that uses it must first synchronise with the initialising thread at a barrier";
     Cause::Mbarrier { place, problem: problem.to_owned() }
 }

@@ -74,7 +74,7 @@ impl<'a> Octets<'a> {
                         *to = [load_one(at, 4); 8]
                     }
                 }
-                4 if vectors::are_there() => {
+                4 if vectors::is_available() => {
                     for (to, &at) in octets {
                         vectors::load(at, 4, to)
                     }
@@ -84,7 +84,7 @@ impl<'a> Octets<'a> {
                         *to = [load_one(at, size); 8]
                     }
                 }
-                size if vectors::are_there() => {
+                size if vectors::is_available() => {
                     for (to, &at) in octets {
                         vectors::load(at, size, to)
                     }
@@ -100,7 +100,7 @@ impl<'a> Octets<'a> {
 
     #[inline(always)]
     pub(crate) fn store(&self, from: &Words, mask: Mask) {
-        if mask != ALL || self.size != 4 || self.is_flat || !vectors::are_there() {
+        if mask != ALL || self.size != 4 || self.is_flat || !vectors::is_available() {
             return self.store_singly(from, mask);
         }
         for (from, &at) in from.as_chunks::<8>().0.iter().zip(&self.starts) {

@@ -3,7 +3,7 @@
 //! Rust has no atomic vectors. These accesses are in assembly so that a kernel's data race is not a
 //! data race on the host: to the compiler, each is a run of relaxed atomic accesses.
 
-pub(super) use platform::{are_there, load, store};
+pub(super) use platform::{is_available, load, store};
 
 #[cfg(target_arch = "x86_64")]
 mod platform {
@@ -13,7 +13,7 @@ mod platform {
 
     /// Whether the host has the vector instructions. `load` and `store` may be called only if so.
     #[inline(always)]
-    pub(crate) fn are_there() -> bool {
+    pub(crate) fn is_available() -> bool {
         is_x86_feature_detected!("avx2")
     }
 
@@ -53,15 +53,15 @@ mod platform {
 
 #[cfg(not(target_arch = "x86_64"))]
 mod platform {
-    pub(crate) fn are_there() -> bool {
+    pub(crate) fn is_available() -> bool {
         false
     }
 
     pub(crate) unsafe fn load(_: *mut u8, _: u8, _: &mut [u32; 8]) {
-        unreachable!("`are_there` says that they are not")
+        unreachable!("vector accesses need AVX2")
     }
 
     pub(crate) unsafe fn store(_: *mut u8, _: &[u32; 8]) {
-        unreachable!("`are_there` says that they are not")
+        unreachable!("vector accesses need AVX2")
     }
 }

@@ -29,7 +29,7 @@ struct Tally {
 pub(crate) fn run(runner: &Runner<'_>, test: &TestName, deadline: Deadline) -> Result<Finding> {
     let captures = runner.capture(test, deadline)?;
     if captures.files.is_empty() {
-        return Ok(Finding::new(Status::Skipped, "its results are up to the device's scheduling"));
+        return Ok(Finding::new(Status::Skipped, "its results depend on the device's scheduling"));
     }
     for plant in &runner.options.plants {
         for file in captures.files.iter().take_while(|_| !plant.was_found()) {

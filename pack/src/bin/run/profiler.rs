@@ -46,7 +46,7 @@ pub(crate) fn run(runner: &Runner<'_>, test: &TestName, deadline: Deadline) -> R
     let theirs = rows_in(&output)?;
     ensure!(
         !ours.is_empty() && ours.len() == theirs.len(),
-        "ncu has not seen {} launches:\n{output}",
+        "expected {} launches in ncu's output:\n{output}",
         ours.len()
     );
 
@@ -63,7 +63,7 @@ pub(crate) fn run(runner: &Runner<'_>, test: &TestName, deadline: Deadline) -> R
         }
     }
     let status = if differing == 0 { Status::Passed } else { Status::Failed };
-    let summary = format!("launches {}, with other counts than ncu's {differing}", ours.len());
+    let summary = format!("launches {}, differing from ncu {differing}", ours.len());
     Ok(Finding { status, summary, details: Details::whole(&lines) })
 }
 

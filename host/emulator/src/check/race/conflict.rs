@@ -1,5 +1,6 @@
 //! Checks one access of a warp against its region's shadow memory, then records the access there.
 
+use super::hash::hash;
 use super::kind::Kind;
 use super::layer::Run;
 use super::log::{Cell, Entry, Log};
@@ -367,5 +368,5 @@ impl Visit<'_, '_> {
 
 /// Hashes a copy's source address to the 32 bits that fit in a cell.
 fn fingerprint(address: u64) -> Cell {
-    Cell((address.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32)
+    Cell((hash(address) >> 32) as u32)
 }

@@ -64,7 +64,7 @@ impl Page {
         if let Self::Runs(_) = self {
             self.spell_out();
         }
-        let Self::Cells(cells) = self else { unreachable!("it has just been spelt out") };
+        let Self::Cells(cells) = self else { unreachable!("the page was just expanded") };
         cells
     }
 
@@ -91,7 +91,7 @@ impl Layer {
         if self.page(index).is_none() {
             self.add_page(index / PAGE);
         }
-        self.pages[index / PAGE].as_mut().expect("it has just been added")
+        self.pages[index / PAGE].as_mut().expect("the page was just allocated")
     }
 
     #[cold]

@@ -4,6 +4,7 @@
 //! synchronisation. A cell is four bytes: either one lane of a record, or a linked list of entries.
 //! Lists are immutable, so cells can share them.
 
+use super::hash::hash;
 use super::moment::{Actor, Moment};
 use super::order::Order;
 use crate::lanes::{LANES, Mask, first_lane};
@@ -173,5 +174,5 @@ impl<'l> Log<'l> {
 
 #[inline(always)]
 fn slot(key: u64) -> usize {
-    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CACHED.ilog2())) as usize
+    (hash(key) >> (64 - CACHED.ilog2())) as usize
 }

@@ -13,6 +13,7 @@ mod crowd;
 mod engines;
 mod grid_barrier;
 mod handshakes;
+mod hash;
 mod kind;
 mod knowledge;
 mod layer;

@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use super::hash::hash;
 use crate::lanes::{ALL, LANES, Mask, has_lane, mask_where};
 
 /// A logical time, which advances whenever threads synchronise.
@@ -17,7 +18,7 @@ pub(super) struct Who(u64);
 
 impl Who {
     fn new(block: u32, within: usize) -> Self {
-        Self((u64::from(block) << 17 | within as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+        Self(hash(u64::from(block) << 17 | within as u64))
     }
 
     pub(super) fn block(block: u32) -> Self {
@@ -174,12 +175,17 @@ impl Trie {
             (Some(own), Some(theirs)) => own.joined(theirs, depth + 1),
             (own, theirs) => own.or(theirs).cloned().unwrap_or_default(),
         });
-        let has_them = |clock: &&Self| matches!(clock.0.as_deref(), Some(Node::Branch(own)) if own.iter().zip(&children).all(|(a, b)| a.is(b)));
         [other, self]
             .into_iter()
-            .find(has_them)
+            .find(|clock| clock.has_children(&children))
             .cloned()
             .unwrap_or_else(|| Self(Some(Rc::new(Node::Branch(children)))))
+    }
+
+    /// Whether the root is a branch with these very children, so that it can be reused.
+    fn has_children(&self, children: &[Self; 4]) -> bool {
+        let Some(Node::Branch(own)) = self.0.as_deref() else { return false };
+        own.iter().zip(children).all(|(a, b)| a.is(b))
     }
 
     /// Returns the root's children. A leaf is treated as a branch whose only child is that leaf.

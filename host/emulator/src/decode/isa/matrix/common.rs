@@ -38,9 +38,15 @@ pub(super) fn destination(d: D, fragment: Fragment) -> Decoded<Operand> {
 
 /// Emits `action`, to run once all lanes of the warp have converged.
 pub(super) fn emit_for_warp(d: D, action: Action) -> Decoded {
+    converge(d)?;
+    d.emit(action);
+    Ok(())
+}
+
+/// Takes `.sync.aligned`, which makes the instruction wait for all lanes of the warp.
+pub(super) fn converge(d: D) -> Decoded {
     d.require(&["sync"])?;
     d.flag("aligned");
     d.converges = true;
-    d.emit(action);
     Ok(())
 }

@@ -83,11 +83,10 @@ fn operands(d: D, fragment: Fragment, loads: bool) -> Decoded<(Address, Operand)
 }
 
 fn emit(d: D, transfer: MatrixTransfer) -> Decoded {
+    d.set_rule(Rule::Matrix);
     if transfer.access.effect == Effect::Read {
-        d.set_rule(Rule::Matrix);
         emit_for_warp(d, Action::LoadMatrix(Box::new(transfer)))
     } else {
-        d.set_rule(Rule::Matrix);
         emit_for_warp(d, Action::StoreMatrix(Box::new(transfer)))
     }
 }

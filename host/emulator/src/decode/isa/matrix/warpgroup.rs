@@ -2,7 +2,7 @@
 
 use zigkernel_ptx::{Operand, Type};
 
-use super::common::register_type;
+use super::common::{converge, register_type};
 use crate::decode::decoder::D;
 use crate::decode::error::{DecodeError, Decoded};
 use crate::program::{
@@ -27,13 +27,6 @@ pub(in crate::decode::isa) fn set_registers(d: D) -> Decoded {
     d.require(&["u32"])?;
     let (grows, count) = (d.require(&["inc", "dec"])? == "inc", d.immediate()?.min(256) as u32);
     d.exit = Some(ExitKind::Rendezvous(Rendezvous::Registers { count, grows }));
-    Ok(())
-}
-
-fn converge(d: D) -> Decoded {
-    d.require(&["sync"])?;
-    d.flag("aligned");
-    d.converges = true;
     Ok(())
 }
 
