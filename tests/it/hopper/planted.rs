@@ -58,7 +58,7 @@ fn each_mistake_is_found_at_its_line() -> Outcome {
     );
     assert_found(
         [bytes, "Expecting(Tile.bytes + 16)"],
-        &["deadlock", "`full`", "expects 2064 bytes", "bring 2048"],
+        &["deadlock", "`full`", "expects 2064 bytes", "deliver 2048"],
         &["full.wait", "Expecting"],
     );
     assert_found(

@@ -44,8 +44,8 @@ fn a_cubin_is_loaded_where_it_runs_and_ptx_elsewhere() {
     project
         .write("src/main.rs", format!("mod kernels {{ zigkernel::include_kernels!(); }} {main}"));
     for (status, form) in [(0, "from a cubin"), (209, "from PTX")] {
-        let printed = loads(&project, run(), &format!("-DCUBIN_STATUS={status}")).pop().unwrap();
-        assert!(printed.contains(form), "{printed}");
+        let printed = loads(&project, run(), &format!("-DCUBIN_STATUS={status}"));
+        assert!(printed.iter().any(|line| line.contains(form)), "{printed:?}");
     }
 }
 

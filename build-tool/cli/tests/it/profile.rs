@@ -68,7 +68,7 @@ fn a_program_is_reported_as_text_json_and_html_and_on_each_save() {
         .exits(2)
         .says(&["`cargo zigkernel profile test --release`"]);
 
-    project.tool("profile --html kernels/k.zig").exits(2).says(&["is not overwritten"]);
+    project.tool("profile --html kernels/k.zig").exits(2).says(&["is not written there"]);
 
     let watch = Watch::start(&mut project.tool("watch profile"));
     watch.until("Profiled");
