@@ -150,6 +150,7 @@ impl Bench {
             .args(arguments)
             .current_dir(folder)
             .env_remove("CARGO")
+            .env_remove("CARGO_INCREMENTAL")
             .env_remove("RUSTUP_TOOLCHAIN");
         command.env(
             "PATH",

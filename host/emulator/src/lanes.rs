@@ -15,11 +15,19 @@ pub(crate) type Words = [u32; LANES];
 /// 64 bits in every lane, in two halves, since most instructions need only the low one.
 ///
 /// A narrower value is read by truncation, and the bits above it may be anything.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(crate) struct Row {
     pub(crate) low: Words,
     pub(crate) high: Words,
+}
+
+impl Default for Row {
+    /// Not derived: an array's `default` stays a call in a build without LTO.
+    #[inline(always)]
+    fn default() -> Self {
+        Self { low: [0; LANES], high: [0; LANES] }
+    }
 }
 
 impl Row {

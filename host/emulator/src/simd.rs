@@ -2,6 +2,7 @@
 //!
 //! The code must be `#[inline(always)]`, as must all that it calls in its loops; what is not inlined
 //! runs without the vector instructions. So hot loops are `for` loops: `fold` is often left a call.
+//! So is `zip` in a build without LTO, which is what `cargo zigkernel new` sets up.
 
 use crate::lanes::{Words, words};
 use crate::number::half_to_single;
@@ -55,7 +56,10 @@ pub(crate) fn is_tuned() -> bool {
 }
 
 /// A separate function, so that its large stack frame does not slow the caller down.
+///
+/// Few x86 processors run this copy, and marked as cold it is quicker to compile.
 #[inline(never)]
+#[cfg_attr(target_arch = "x86_64", cold)]
 fn plainly<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
@@ -99,9 +103,9 @@ pub(crate) fn halves_to_singles(halves: &Words) -> Words {
         }
 
         let mut singles = [0.0; crate::lanes::LANES];
-        for (to, &from) in singles.as_chunks_mut().0.iter_mut().zip(halves.as_chunks().0) {
+        for (index, to) in singles.as_chunks_mut().0.iter_mut().enumerate() {
             // SAFETY: the processor has them.
-            *to = unsafe { with_f16c(from) };
+            *to = unsafe { with_f16c(halves.as_chunks().0[index]) };
         }
         return words(|lane| crate::number::canonical(singles[lane]).to_bits());
     }

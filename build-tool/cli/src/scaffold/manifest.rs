@@ -73,9 +73,23 @@ impl Manifest {
         Ok(has_emulator)
     }
 
-    /// Unoptimised, the emulator is tens of times slower.
-    pub(super) fn optimize_emulator(&mut self) -> Result<()> {
-        self.insert(&["profile", "dev", "package", "zigkernel-emulator"], "opt-level", value(3))
+    /// Unoptimised, the emulator is tens of times slower. The other settings shorten its build.
+    pub(super) fn optimize_emulator(&mut self, origin: &Origin) -> Result<()> {
+        const EMULATOR: &[&str] = &["profile", "dev", "package", "zigkernel-emulator"];
+
+        // These reach other crates too, so they are not mixed into profiles that the user wrote.
+        if !self.document.contains_key("profile") {
+            // Cargo has no `lto` for one package, but it only acts on optimised crates.
+            self.insert(&["profile", "dev"], "lto", value("off"))?;
+            // Cargo expects path dependencies to be edited, and builds only those incrementally.
+            if matches!(origin, Origin::Checkout(_)) {
+                self.insert(&["profile", "dev", "package", "*"], "incremental", value(false))?;
+            }
+        }
+        self.insert(EMULATOR, "opt-level", value(3))?;
+        ["debug", "debug-assertions", "overflow-checks", "incremental"]
+            .into_iter()
+            .try_for_each(|key| self.insert(EMULATOR, key, value(false)))
     }
 
     /// Adds `key` to the table at `path`, unless it has one.

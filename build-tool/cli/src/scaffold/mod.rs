@@ -138,7 +138,7 @@ fn set_up(folder: &Utf8Path, origin: &Origin, report: &mut Vec<Done>) -> Result<
     report.extend(manifest.save()?.map(Done::Updated));
     if has_emulator {
         let mut root = Manifest::open(&workspace.metadata.workspace_root.join("Cargo.toml"))?;
-        root.optimize_emulator()?;
+        root.optimize_emulator(origin)?;
         report.extend(
             root.save()?
                 .filter(|path| *path != package.manifest_path || report.is_empty())

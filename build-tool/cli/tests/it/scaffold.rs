@@ -148,6 +148,24 @@ fn in_a_workspace_the_profile_goes_to_the_root() {
 }
 
 #[test]
+fn a_profile_of_the_users_gains_only_the_emulators_settings() {
+    let manifest_after_init = |profile: &str| {
+        let project = Project::empty();
+        let package = "[package]\nname = 'mine'\nedition = '2024'\n";
+        project.write("Cargo.toml", format!("{package}{profile}"));
+        project.write("src/main.rs", "fn main() {}");
+        project.tool("init").succeeds();
+        project.read("Cargo.toml")
+    };
+    let (fresh, own) =
+        (manifest_after_init(""), manifest_after_init("[profile.dev]\nopt-level = 2\n"));
+    for shared in ["lto = \"off\"", "[profile.dev.package.\"*\"]"] {
+        assert!(fresh.contains(shared) && !own.contains(shared), "{fresh}\n{own}");
+    }
+    assert!(own.contains("[profile.dev.package.zigkernel-emulator]"), "{own}");
+}
+
+#[test]
 fn doctor_says_what_to_do_and_does_none_of_it() {
     let project = Project::empty().with_own_cache();
     project.script("bin/nvidia-smi", "echo 'Mock GPU, 9.0, 580.1'");

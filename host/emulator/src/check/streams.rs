@@ -1,6 +1,6 @@
 //! Finds work on two streams that touches the same bytes, with no event or wait between them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -134,7 +134,7 @@ type Uses = BTreeMap<Option<StreamId>, VecDeque<Arc<Use>>>;
 
 /// The uses whose end the host has not yet observed, keyed by the address of their allocation.
 #[derive(Default)]
-pub(crate) struct History(Mutex<BTreeMap<u64, Uses>>);
+pub(crate) struct History(Mutex<HashMap<u64, Uses>>);
 
 impl History {
     /// Returns the uses of an allocation that are not ordered before the work of `stamp`.

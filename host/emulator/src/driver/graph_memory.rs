@@ -1,8 +1,8 @@
 //! Memory that is allocated during a capture. It keeps its address for every launch of the graph.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use crate::lock::lock;
 use crate::memory::GlobalMemory;
@@ -14,7 +14,7 @@ pub(super) struct GraphMemory {
 }
 
 /// The graph allocations that the program has not freed yet, by address.
-static UNFREED: Mutex<BTreeMap<u64, Arc<GraphMemory>>> = Mutex::new(BTreeMap::new());
+static UNFREED: LazyLock<Mutex<HashMap<u64, Arc<GraphMemory>>>> = LazyLock::new(Mutex::default);
 
 impl GraphMemory {
     pub(super) fn adopt(address: u64) -> Arc<Self> {

@@ -1,17 +1,18 @@
 //! Opaque handles. They are numbers that are never reused, so a stale one is an error, not a crash.
 
-use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex};
 
 use super::status::{Result, Status};
 use crate::lock::lock;
 
-pub(super) struct Handles<T>(Mutex<BTreeMap<usize, T>>);
+/// Not a `BTreeMap`, which takes several times as long to compile for each kind of handle.
+pub(super) struct Handles<T>(LazyLock<Mutex<HashMap<usize, T>>>);
 
 impl<T: Clone> Handles<T> {
     pub(super) const fn new() -> Self {
-        Self(Mutex::new(BTreeMap::new()))
+        Self(LazyLock::new(Mutex::default))
     }
 
     pub(super) fn insert(&self, value: T) -> usize {

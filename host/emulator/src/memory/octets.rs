@@ -65,32 +65,34 @@ impl<'a> Octets<'a> {
 
     #[inline(always)]
     pub(crate) fn load(&self, to: &mut Words) {
-        let octets = to.as_chunks_mut::<8>().0.iter_mut().zip(&self.starts);
+        // Not `zip`; see `simd`.
+        let octets = to.as_chunks_mut::<8>().0.iter_mut().enumerate();
+        let octets = octets.map(|(index, to)| (to, self.starts[index]));
         // SAFETY: the constructor's contract.
         unsafe {
             match self.size {
                 4 if self.is_flat => {
-                    for (to, &at) in octets {
+                    for (to, at) in octets {
                         *to = [load_one(at, 4); 8]
                     }
                 }
                 4 if vectors::is_available() => {
-                    for (to, &at) in octets {
+                    for (to, at) in octets {
                         vectors::load(at, 4, to)
                     }
                 }
                 size if self.is_flat => {
-                    for (to, &at) in octets {
+                    for (to, at) in octets {
                         *to = [load_one(at, size); 8]
                     }
                 }
                 size if vectors::is_available() => {
-                    for (to, &at) in octets {
+                    for (to, at) in octets {
                         vectors::load(at, size, to)
                     }
                 }
                 size => {
-                    for (to, &at) in octets {
+                    for (to, at) in octets {
                         load_singly(at, size, to)
                     }
                 }
@@ -103,9 +105,9 @@ impl<'a> Octets<'a> {
         if mask != ALL || self.size != 4 || self.is_flat || !vectors::is_available() {
             return self.store_singly(from, mask);
         }
-        for (from, &at) in from.as_chunks::<8>().0.iter().zip(&self.starts) {
+        for (index, from) in from.as_chunks::<8>().0.iter().enumerate() {
             // SAFETY: the constructor's contract.
-            unsafe { vectors::store(at, from) };
+            unsafe { vectors::store(self.starts[index], from) };
         }
     }
 
