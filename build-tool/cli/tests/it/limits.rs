@@ -1,6 +1,7 @@
 //! What is far beyond real use is refused, and what never ends can be stopped.
 
 use std::fs::File;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Stdio;
 
 use crate::support::{Expect, Project, is_running, kernel, wait_until};
@@ -56,15 +57,23 @@ fn an_endless_compile_runs_out_of_time() {
 
 #[test]
 fn an_endless_compile_ends_with_the_tool() {
-    for signal in ["INT", "TERM", "KILL"] {
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGKILL] {
         let project = Project::empty().with_own_cache();
         project.write("k.zig", ENDLESS.to_owned() + &kernel(1));
         let mut command = project.tool("ptx -q k.zig");
         command.env("ZIGKERNEL_ZIG", project.logging_zig("echo $$ > id")).stderr(Stdio::null());
+        // A shell's background job ignores SIGINT, and its children would inherit that.
+        // SAFETY: `signal` may be called between `fork` and `exec`.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                Ok(())
+            })
+        };
         let mut tool = command.spawn().unwrap();
         wait_until("Zig runs", || project.read("../id").ends_with('\n'));
         project.command("sh", "-c").arg(format!("kill -{signal} {}", tool.id())).succeeds();
-        assert!(!tool.wait().unwrap().success());
+        assert_eq!(tool.wait().unwrap().signal(), Some(signal));
         wait_until("Zig ends", || !is_running(&project.read("../id")));
     }
 }
