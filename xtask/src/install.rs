@@ -31,6 +31,8 @@ pub(crate) fn run(shell: &Shell) -> Result<()> {
     shell.set_var("PIP_CONSTRAINT", "absent-constraints.txt");
     shell.set_var("PIP_REQUIREMENT", "absent-requirements.txt");
     shell.set_var("PIP_DRY_RUN", "1");
+    shell.set_var("PIP_PLATFORM", "win_amd64");
+    shell.set_var("PIP_EDITABLE", "absent-project");
 
     // Skip verification, which only builds the crates: the steps below do that anyway.
     let packages = PUBLISHED.map(|name| format!("--package={name}"));

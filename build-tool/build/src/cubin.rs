@@ -13,18 +13,14 @@ use crate::toolchain::Nvidia;
 use crate::{jobs, ptxas};
 
 /// Assembles each image of the files that ask for it.
-pub(crate) fn add(
-    session: &Session<'_>,
-    config: &Config,
-    modules: &mut [KernelModule],
-) -> Result<()> {
+pub fn add(session: &Session<'_>, config: &Config, modules: &mut [KernelModule]) -> Result<()> {
     let is_wanted =
         |module: &&mut KernelModule| module.kernel_count() > 0 && config.wants_cubin(&module.path);
     let wanted = Vec::from_iter(modules.iter_mut().filter(is_wanted));
     if wanted.is_empty() {
         return Ok(());
     }
-    let assembler = Assembler::examine(session, &ptxas_for_cubins(session)?)?;
+    let assembler = Assembler::find(session)?;
     let assemble = |module: &KernelModule| {
         Error::gather(
             module.images.iter().map(|image| assembler.assemble(session, config, module, image)),
@@ -37,29 +33,35 @@ pub(crate) fn add(
     Ok(())
 }
 
-/// Finds ptxas, and installs it if it is missing and the session allows that.
-pub fn ptxas_for_cubins(session: &Session<'_>) -> Result<Utf8PathBuf> {
-    match Nvidia::find_ptxas(session)? {
-        Some(path) => Ok(path),
-        None if session.installs == Installs::NotAsked => {
-            let error =
-                Diagnostic::error("`cubin = true` needs NVIDIA's ptxas, and none was found");
-            let help = "run `cargo zigkernel setup --nvidia`, or set ZIGKERNEL_PTXAS to a ptxas, or set ZIGKERNEL_INSTALL=1 to let the build download it";
-            Err(error.help(help).into())
-        }
-        None => Ok(Nvidia::install(session)?.ptxas),
-    }
-}
-
-struct Assembler {
-    path: Utf8PathBuf,
+/// The ptxas that makes the cubins.
+pub struct Assembler {
+    /// The program.
+    pub path: Utf8PathBuf,
     /// All that `--version` prints.
     version: String,
     /// The major version of its CUDA release.
-    cuda: u32,
+    pub cuda: u32,
 }
 
 impl Assembler {
+    /// Finds ptxas, and installs it if it is missing and the session allows that.
+    pub fn find(session: &Session<'_>) -> Result<Self> {
+        let missing = |help| {
+            let message = "`cubin = true` needs NVIDIA's ptxas, and none was found";
+            Err(Diagnostic::error(message).help(help).into())
+        };
+        match (Nvidia::find_ptxas(session)?, session.installs) {
+            (Some(path), _) => Self::examine(session, &path),
+            (None, Installs::Allowed) => Self::examine(session, &Nvidia::install(session)?.ptxas),
+            (None, Installs::Offline) => missing(
+                "run the command again without `--offline` to download it, or set ZIGKERNEL_PTXAS to a ptxas",
+            ),
+            (None, Installs::NotAsked) => missing(
+                "run `cargo zigkernel setup --nvidia`, or set ZIGKERNEL_PTXAS to a ptxas, or set ZIGKERNEL_INSTALL=1 to let the build download it",
+            ),
+        }
+    }
+
     fn examine(session: &Session<'_>, path: &Utf8Path) -> Result<Self> {
         let mut command = Command::new(path);
         command.arg("--version");

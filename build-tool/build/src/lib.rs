@@ -53,7 +53,7 @@ pub mod tool {
     pub use crate::bindings::generate as bindings;
     pub use crate::cache::{Cache, Stamp};
     pub use crate::config::{Config, Library, Overrides, Target, parse_arch};
-    pub use crate::cubin::ptxas_for_cubins;
+    pub use crate::cubin::{Assembler, add as add_cubins};
     pub use crate::discover::may_need_libraries;
     pub use crate::editor::ModuleGraph;
     pub use crate::mailbox::{Answer, Mailbox};

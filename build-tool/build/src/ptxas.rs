@@ -103,9 +103,18 @@ fn run_on(
         Run::of(session, ptxas, &image.ptx, if wants_cubin { arch } else { arch.max(OLDEST) })?;
     match run.warnings(config, module, image) {
         Ok(warnings) => Ok((run, warnings)),
+        Err(_) if wants_cubin && run.report.contains("is not defined for option 'gpu-name'") => {
+            let error = Diagnostic::error(format!(
+                "`cubin = true` needs machine code for {arch}, which {ptxas} does not support"
+            ));
+            let help = format!(
+                "remove {arch} from `arch` in Cargo.toml or from ZIGKERNEL_ARCH, set ZIGKERNEL_PTXAS to a ptxas that supports it, or set `cubin = false`"
+            );
+            Err(error.help(help).into())
+        }
         Err(error) if wants_cubin => {
             let help = format!(
-                "if {ptxas} is too old or too new for {arch}, set ZIGKERNEL_PTXAS to another, or set `cubin = false`"
+                "if {ptxas} is too old for this code, set ZIGKERNEL_PTXAS to a newer one, or set `cubin = false`"
             );
             Err(Error(error.0.into_iter().map(|each| each.help(&help)).collect()))
         }

@@ -95,6 +95,8 @@ fn compile(config: &Config, catalogs: &Catalogs, cache: Cache) -> Result<(Output
 
 fn warn(warning: &Diagnostic, config: &Config) {
     let text = warning.render(Some(&config.root), false);
+    // Cargo starts each line with "warning:" already.
+    let text = text.strip_prefix("warning: ").unwrap_or(&text);
     text.trim_end().lines().for_each(|line| println!("cargo::warning={line}"));
 }
 

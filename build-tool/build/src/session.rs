@@ -106,8 +106,13 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn start(&self, mut command: Command) -> Result<Run<'_>> {
-        // These would give Zig other libraries, which no cache key covers.
-        command.env_remove("ZIG_LIB_DIR").env_remove("ZIG_LIBC");
+        // Zig's variables, such as ZIG_LIB_DIR, change what it does, and no cache key covers them.
+        // Those for its caches change no output, and may name the only writable folders.
+        let is_stray = |name: &str| name.starts_with("ZIG_") && !name.ends_with("_CACHE_DIR");
+        let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        for name in names.filter(|name| is_stray(name)) {
+            command.env_remove(name);
+        }
         self.tell(Event::Running(&command));
         Run::start(&self.children, command)
     }

@@ -10,8 +10,8 @@ use std::time::{Instant, SystemTime};
 use camino::Utf8PathBuf;
 use cargo_metadata::Package;
 use zigkernel_build::tool::{
-    Assembled, Built, Code, Config, Diagnostic, Input, KernelModule, Nvidia, Prebuilt, Result,
-    Session, TestOptions, Tested, assemble, build_package, ptxas_for_cubins, run_test_blocks,
+    Assembled, Assembler, Built, Code, Config, Diagnostic, Input, KernelModule, Nvidia, Prebuilt,
+    Result, Session, TestOptions, Tested, add_cubins, assemble, build_package, run_test_blocks,
 };
 
 use crate::cargo::{Invocation, Verb};
@@ -34,13 +34,24 @@ pub(crate) struct Compiled<'w> {
     pub(crate) inputs: Vec<Input>,
     pub(crate) folders: Vec<Utf8PathBuf>,
     ptxas: Option<Utf8PathBuf>,
+    cubins: Cubins,
     started: Instant,
+}
+
+/// What assembles the cubins of a package that asks for them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cubins {
+    /// This tool, which shows the errors of ptxas better than Cargo does.
+    Here,
+    /// The build script. A hot reload uses only the PTX, and should not wait for ptxas.
+    InBuildScript,
 }
 
 pub(crate) fn compile<'w>(
     workspace: &'w Workspace,
     invocation: &Invocation<'_>,
     session: &Session<'_>,
+    cubins: Cubins,
 ) -> Result<Compiled<'w>> {
     let selected = workspace.selected(invocation);
     let packages: Vec<_> =
@@ -62,6 +73,7 @@ pub(crate) fn compile<'w>(
         inputs: Vec::new(),
         folders: Vec::new(),
         ptxas: if is_check { Nvidia::find_ptxas(session)? } else { None },
+        cubins,
         started: Instant::now(),
     };
     for package in packages {
@@ -111,8 +123,12 @@ impl<'w> Compiled<'w> {
         modules.retain(|module| module.kernel_count() > 0);
         if is_certain && modules.iter().any(|module| config.wants_cubin(&module.path)) {
             // The build script would install it too, but Cargo would hide the progress.
-            let ptxas = ptxas_for_cubins(session)?;
-            self.ptxas = is_check.then_some(ptxas);
+            let assembler = Assembler::find(session)?;
+            if is_check {
+                self.ptxas = Some(assembler.path);
+            } else if self.cubins == Cubins::Here {
+                add_cubins(session, &config, &mut modules)?;
+            }
         }
         if is_certain && invocation.runs_test_blocks() {
             self.run_tests(&config, invocation, session)?;

@@ -121,7 +121,9 @@ pub fn text_after(
 
 fn read_zig(path: &Utf8Path, reader: &Reader) -> Result<Arc<SourceFile>> {
     if path.extension() != Some("zig") {
-        return Err(Diagnostic::error(format!("{path} is not a .zig file")).into());
+        return Err(Diagnostic::error(format!("{path} is not a .zig file"))
+            .help("its name must end in `.zig`, in lower case")
+            .into());
     }
     Ok(reader.read(path)?.ok_or_else(|| Diagnostic::error(format!("there is no file {path}")))?)
 }

@@ -34,6 +34,17 @@ const OVERRIDES: [(&str, &str); 7] = [
     ("UV_CONSTRAINT", EMPTY),
 ];
 
+/// Such settings that no value turns off. They can be removed only from the environment.
+const REMOVED: [&str; 7] = [
+    "PIP_ABI",
+    "PIP_EDITABLE",
+    "PIP_GROUP",
+    "PIP_IMPLEMENTATION",
+    "PIP_PLATFORM",
+    "PIP_PYTHON_VERSION",
+    "UV_OVERRIDE",
+];
+
 impl Bundle {
     /// The path of the bundle's program once it is installed.
     pub(super) fn program_in(&self, cache: &Cache) -> Utf8PathBuf {
@@ -116,6 +127,9 @@ impl Bundle {
         ]);
         write_atomically(&partial.join(EMPTY), b"")?;
         command.envs(OVERRIDES);
+        for name in REMOVED {
+            command.env_remove(name);
+        }
         // Not even a killed installer should leave anything outside this folder.
         command.env("TMPDIR", partial);
 
@@ -124,8 +138,13 @@ impl Bundle {
         if succeeded && partial.join(UNPACKED).join(executable(self.program)).is_file() {
             return Ok(());
         }
-        let help = "check that pip can reach its package index; to use a mirror, set PIP_INDEX_URL, \
-            or UV_DEFAULT_INDEX for uv; paths in such settings must be absolute";
+        let help = if succeeded {
+            "it installed files for another platform or in another place; look for the setting \
+                in `pip config list`"
+        } else {
+            "check that pip can reach its package index; to use a mirror, set PIP_INDEX_URL, \
+                or UV_DEFAULT_INDEX for uv; paths in such settings must be absolute"
+        };
         Err(failed().note(format!("the installer said:\n{log}")).help(help).into())
     }
 }

@@ -63,7 +63,7 @@ fn compile_kernels(
     terminal: &Terminal,
 ) -> Result<Outcome> {
     let workspace = Workspace::find(invocation)?;
-    let compiled = kernels::compile(&workspace, invocation, session)?;
+    let compiled = kernels::compile(&workspace, invocation, session, kernels::Cubins::Here)?;
     if !compiled.report(terminal) {
         return Ok(Outcome::Errors);
     }

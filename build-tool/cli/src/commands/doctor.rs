@@ -7,8 +7,9 @@ use std::process::ExitCode;
 use anstyle::AnsiColor;
 use cargo_metadata::Package;
 use clap::ArgMatches;
+use zigkernel::__private::installed_driver;
 use zigkernel_build::tool::{
-    Cache, Diagnostic, Installs, ModuleGraph, Nvidia, Prebuilt, Result, Session, ptxas_for_cubins,
+    Assembler, Cache, Diagnostic, Installs, ModuleGraph, Nvidia, Prebuilt, Result, Session,
 };
 
 use super::cudarc::{Graph, Plan};
@@ -30,18 +31,18 @@ use Finding::{Absent, Good, Risky};
 
 pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let session = Session::new(Cache::of_user()?, Installs::NotAsked, &|_| {});
+    let invocation = Invocation { verb: Verb::Check, matches };
+    let workspace = Workspace::find(&invocation);
+    let needs_zig = workspace.as_ref().map_or(true, |found| needs_zig(found, &invocation));
     let mut findings = vec![
-        (
-            "Zig".to_owned(),
-            session.zig().map(|zig| Good(format!("{} at {}", zig.version, zig.path))),
-        ),
+        ("Zig".to_owned(), zig(&session, needs_zig)),
         ("cache".to_owned(), cache(&session.cache)),
         ("GPU".to_owned(), Ok(gpu())),
         ("emulator".to_owned(), Ok(emulator())),
         ("ptxas".to_owned(), ptxas(&session)),
         ("ZLS".to_owned(), Ok(language_server(&session))),
     ];
-    findings.extend(packages(matches, &session));
+    findings.extend(packages(workspace, &invocation, &session));
 
     for (subject, finding) in &findings {
         let (color, label, text) = match finding {
@@ -61,6 +62,29 @@ pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
     })
 }
 
+/// False only if there are kernels here, and all of them are vendored.
+fn needs_zig(workspace: &Workspace, invocation: &Invocation<'_>) -> bool {
+    let is_vendored = |package: &&Package| {
+        libraries::config_of(&package.manifest_path, &[])
+            .is_ok_and(|config| matches!(Prebuilt::of(&config), Prebuilt::Fresh(_)))
+    };
+    let mut packages = workspace.possible(invocation);
+    packages.retain(|package| has_kernels(package));
+    packages.is_empty() || !packages.iter().all(is_vendored)
+}
+
+fn zig(session: &Session<'_>, is_needed: bool) -> Result<Finding> {
+    match session.zig() {
+        Ok(zig) => Ok(Good(format!("{} at {}", zig.version, zig.path))),
+        Err(error) if is_needed => Err(error),
+        Err(_) => Ok(Absent(
+            "the kernels here are vendored, so only editing them needs it\n\
+                help: `cargo zigkernel setup` installs it"
+                .to_owned(),
+        )),
+    }
+}
+
 fn cache(cache: &Cache) -> Result<Finding> {
     let megabytes = |bytes| bytes as f64 / f64::from(1 << 20);
     let (size, limit) = (megabytes(cache.size()), megabytes(Cache::limit()?));
@@ -76,8 +100,11 @@ fn gpu() -> Finding {
         Some(Err(said)) => Absent(format!(
             "nvidia-smi says: {said}\nhelp: fix the driver, or set ZIGKERNEL_DEVICE=emulator"
         )),
+        None if installed_driver().is_some() => {
+            Absent("there is an NVIDIA driver, but no nvidia-smi to list its GPUs".to_owned())
+        }
         None => Absent(
-            "there is no nvidia-smi; with the `emulator` feature, kernels run on the CPU"
+            "there is no NVIDIA driver; with the `emulator` feature, kernels run on the CPU"
                 .to_owned(),
         ),
     }
@@ -119,10 +146,13 @@ fn language_server(session: &Session<'_>) -> Finding {
     }
 }
 
-fn packages(matches: &ArgMatches, session: &Session<'_>) -> Vec<(String, Result<Finding>)> {
-    let invocation = Invocation { verb: Verb::Check, matches };
+fn packages(
+    workspace: Result<Workspace>,
+    invocation: &Invocation<'_>,
+    session: &Session<'_>,
+) -> Vec<(String, Result<Finding>)> {
     let none = |text: &str| vec![("package".to_owned(), Ok(Absent(text.to_owned())))];
-    let workspace = match Workspace::find(&invocation) {
+    let workspace = match workspace {
         Ok(workspace) => workspace,
         Err(error) if error.to_string().contains("could not find `Cargo.toml`") => {
             return none("there is none here\nhelp: `cargo zigkernel new NAME` makes one");
@@ -130,14 +160,14 @@ fn packages(matches: &ArgMatches, session: &Session<'_>) -> Vec<(String, Result<
         Err(error) => return vec![("package".to_owned(), Err(error))],
     };
     let packages =
-        workspace.selected(&invocation).into_iter().filter(|package| has_kernels(package));
+        workspace.selected(invocation).into_iter().filter(|package| has_kernels(package));
     let findings: Vec<_> = packages
         .map(|found| (format!("package {}", found.name), package(found, session)))
         .collect();
     if findings.is_empty() {
         none("it has no kernels\nhelp: `cargo zigkernel init` sets it up")
     } else {
-        findings.into_iter().chain(cudarc(&invocation)).collect()
+        findings.into_iter().chain(cudarc(invocation)).collect()
     }
 }
 
@@ -184,8 +214,11 @@ fn package(package: &Package, session: &Session<'_>) -> Result<Finding> {
         Prebuilt::Absent | Prebuilt::Overridden(_) => false,
     };
     let kernels = ModuleGraph::of(&session.cache, &config)?.kernels;
-    if !is_vendored && kernels.iter().any(|file| config.wants_cubin(file)) {
-        ptxas_for_cubins(session)?;
+    if !is_vendored
+        && kernels.iter().any(|file| config.wants_cubin(file))
+        && let Some(warning) = unusable_cubins(&Assembler::find(session)?)
+    {
+        return Ok(Risky(warning));
     }
     match kernels.len() {
         0 if config.offers.is_empty() => {
@@ -193,4 +226,15 @@ fn package(package: &Package, session: &Session<'_>) -> Result<Finding> {
         }
         files => Ok(Good(format!("{} in {}", count(files, "kernel file"), config.kernels))),
     }
+}
+
+/// A driver loads no machine code from a later major version of CUDA.
+fn unusable_cubins(assembler: &Assembler) -> Option<String> {
+    let (driver, ptxas) = (installed_driver()?.release / 1000, assembler.cuda);
+    (driver < ptxas).then(|| {
+        format!(
+            "its cubins are for CUDA {ptxas}, so this driver of CUDA {driver} will compile the PTX instead\n\
+             help: update the driver, or set ZIGKERNEL_PTXAS to a ptxas of CUDA {driver}"
+        )
+    })
 }

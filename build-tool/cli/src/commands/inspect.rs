@@ -33,7 +33,7 @@ pub(super) fn run(
     } else {
         let invocation = Invocation { verb: Verb::Check, matches };
         let workspace = Workspace::find(&invocation)?;
-        let compiled = kernels::compile(&workspace, &invocation, session)?;
+        let compiled = kernels::compile(&workspace, &invocation, session, kernels::Cubins::Here)?;
         if !compiled.report(terminal) {
             return Ok(ExitCode::FAILURE);
         }

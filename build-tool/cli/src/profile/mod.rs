@@ -32,7 +32,7 @@ pub(crate) fn run(
         }
     };
     let workspace = Workspace::find(&invocation)?;
-    let compiled = kernels::compile(&workspace, &invocation, session)?;
+    let compiled = kernels::compile(&workspace, &invocation, session, kernels::Cubins::Here)?;
     if !compiled.report(terminal) || !compiled.report_tests(terminal) {
         return Ok(ExitCode::FAILURE);
     }

@@ -75,7 +75,8 @@ impl Manifest {
 
     /// Unoptimised, the emulator is tens of times slower. The other settings shorten its build.
     pub(super) fn optimize_emulator(&mut self, origin: &Origin) -> Result<()> {
-        const EMULATOR: &[&str] = &["profile", "dev", "package", "zigkernel-emulator"];
+        let spec = self.emulator_spec();
+        let emulator = &["profile", "dev", "package", &spec];
 
         // These reach other crates too, so they are not mixed into profiles that the user wrote.
         if !self.document.contains_key("profile") {
@@ -86,10 +87,22 @@ impl Manifest {
                 self.insert(&["profile", "dev", "package", "*"], "incremental", value(false))?;
             }
         }
-        self.insert(EMULATOR, "opt-level", value(3))?;
+        self.insert(emulator, "opt-level", value(3))?;
         ["debug", "debug-assertions", "overflow-checks", "incremental"]
             .into_iter()
-            .try_for_each(|key| self.insert(EMULATOR, key, value(false)))
+            .try_for_each(|key| self.insert(emulator, key, value(false)))
+    }
+
+    /// The emulator's key in the dev profile. The user's may include a version, and Cargo refuses
+    /// a second key for the same package.
+    fn emulator_spec(&self) -> String {
+        const NAME: &str = "zigkernel-emulator";
+        let packages = ["profile", "dev", "package"]
+            .into_iter()
+            .try_fold(self.document.as_item(), |item, key| item.get(key));
+        let mut specs =
+            packages.and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter);
+        specs.find(|(spec, _)| spec.contains(NAME)).map_or(NAME, |(spec, _)| spec).to_owned()
     }
 
     /// Adds `key` to the table at `path`, unless it has one.

@@ -19,8 +19,21 @@ use crate::workspace::{Workspace, absolute};
 
 pub(crate) fn new(matches: &ArgMatches, terminal: &Terminal) -> Result<()> {
     let (folder, origin) = (folder(matches)?, Origin::choose(matches)?);
+    if folder.exists() {
+        let error = Diagnostic::error(format!("{} already exists", terminal.short(&folder)));
+        return Err(error.help("run `cargo zigkernel init` there, or choose another path").into());
+    }
     create("new", &folder, matches)?;
-    set_up(&folder, &origin, &mut Vec::new())?;
+    let mut report = Vec::new();
+    set_up(&folder, &origin, &mut report)?;
+    // The root manifest of a surrounding workspace.
+    for done in report {
+        if let Done::Updated(path) = done
+            && !path.starts_with(&folder)
+        {
+            terminal.status("Updated", terminal.short(&path));
+        }
+    }
     let folder = terminal.short(&folder);
     terminal.status(
         "Created",

@@ -234,7 +234,9 @@ impl Watch<'_> {
         };
         let session = session::from_flags(invocation.matches, &observer)?;
         let compiled = std::thread::scope(|scope| {
-            let compiling = scope.spawn(|| kernels::compile(workspace, invocation, &session));
+            let compiling = scope.spawn(|| {
+                kernels::compile(workspace, invocation, &session, kernels::Cubins::InBuildScript)
+            });
             let waited =
                 self.changes.wait(Sensitivity::AnyWrite, || compiling.is_finished().then_some(()));
             waited.inspect_err(|_| session.cancel())?;

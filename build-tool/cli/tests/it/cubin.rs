@@ -87,11 +87,15 @@ fn what_cannot_be_assembled_is_an_error_with_a_fix() {
     let project = package("no-cubin");
     project.cargo("build").exits(101).says(&["needs NVIDIA's ptxas", "setup --nvidia"]);
     project.tool("doctor").fails_saying(&["problem package", "needs NVIDIA's ptxas"]);
-    for (command, status) in [(project.cargo("build"), 101), (project.tool("check"), 1)] {
+    project.tool("build --offline").fails_saying(&["needs NVIDIA's ptxas", "without `--offline`"]);
+    // A status of 1 shows that the tool has stopped before Cargo could bury the error.
+    for (command, status) in
+        [(project.cargo("build"), 101), (project.tool("check"), 1), (project.tool("build"), 1)]
+    {
         with_ptxas(command)
             .env("ZIGKERNEL_ARCH", "sm_70")
             .exits(status)
-            .says(&["sm_70", "set ZIGKERNEL_PTXAS"]);
+            .says(&["remove sm_70 from `arch`", "set ZIGKERNEL_PTXAS"]);
     }
     project.write("Cargo.toml", project.read("Cargo.toml").replace("= true", "= 'yes'"));
     project.tool("check").fails_saying(&["expected `true` or `false`"]);
@@ -104,4 +108,18 @@ fn a_cubin_for_only_the_default_architecture_is_pointed_out() {
     with_ptxas(project.tool("check")).succeeds().says(&["warning: `cubin = true` without `arch`"]);
     project.append("Cargo.toml", "arch = 'sm_75'\n");
     with_ptxas(project.tool("check")).succeeds().does_not_say("warning");
+}
+
+#[test]
+fn doctor_warns_of_cubins_that_the_driver_cannot_load() {
+    let project = package("old-for-cubins");
+    let doctor = |version: u32| {
+        let mut command = with_ptxas(project.tool("doctor"));
+        command.env("LD_LIBRARY_PATH", project.mock_driver(&format!("-DVERSION={version}")));
+        command.succeeds()
+    };
+    doctor(12040)
+        .says(&["warning package", "will compile the PTX instead"])
+        .does_not_say("kernels run on the CPU");
+    doctor(13000).says(&["ok package"]);
 }

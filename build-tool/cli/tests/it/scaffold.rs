@@ -22,7 +22,7 @@ fn a_new_package_builds_runs_and_tests_at_once() {
     inside(project.cargo("fmt --check"));
     inside(project.tool("doctor")).says(&["ok Zig: 0.17.1", "ok package fresh-app: 1 kernel file"]);
 
-    project.tool("new app").fails_saying(&["already exists"]);
+    project.tool("new app").fails_saying(&["already exists", "cargo zigkernel init"]);
     project.tool("new 1st").fails_saying(&["invalid character"]);
     project.tool("new other --source nowhere").fails_saying(&["the zigkernel crates are not in"]);
     assert!(!project.root.join("other").exists());
@@ -140,7 +140,7 @@ fn init_only_adds() {
 fn in_a_workspace_the_profile_goes_to_the_root() {
     let project = Project::empty();
     project.write("Cargo.toml", "[workspace]\nresolver = '3'\nmembers = []\n");
-    project.tool("new member").succeeds();
+    project.tool("new member").succeeds().says(&["Updated Cargo.toml"]);
     assert!(project.read("Cargo.toml").contains("[profile.dev.package.zigkernel-emulator]"));
     assert!(!project.read("member/Cargo.toml").contains("profile"));
     project.tool("check").succeeds();
@@ -163,6 +163,11 @@ fn a_profile_of_the_users_gains_only_the_emulators_settings() {
         assert!(fresh.contains(shared) && !own.contains(shared), "{fresh}\n{own}");
     }
     assert!(own.contains("[profile.dev.package.zigkernel-emulator]"), "{own}");
+
+    // Cargo refuses two tables for one package.
+    let versioned = manifest_after_init("[profile.dev.package.'zigkernel-emulator@0.1.0']\n");
+    assert_eq!(versioned.matches("zigkernel-emulator").count(), 1, "{versioned}");
+    assert!(versioned.contains("opt-level = 3"), "{versioned}");
 }
 
 #[test]

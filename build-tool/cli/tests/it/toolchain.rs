@@ -216,7 +216,8 @@ fn stray_variables_of_zig_change_nothing() {
         project.write("lib/std/std.zig", "comptime { @compileError(\"another library\"); }");
         // Zig gets all of `std` only for an uncommon part of it.
         project.write("k.zig", kernel("@import(\"std\").hash.Crc32.hash(\"a\")"));
-        let variables = ["ZIG_LIB_DIR", "ZIG_LIBC"].map(|name| (name, project.root.join("lib")));
+        let variables = ["ZIG_LIB_DIR", "ZIG_LIBC", "ZIG_IS_DETECTING_LIBC_PATHS"]
+            .map(|name| (name, project.root.join("lib")));
         project
             .tool("ptx k.zig")
             .envs(variables.into_iter().filter(|_| has_variables))

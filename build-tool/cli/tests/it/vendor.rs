@@ -64,6 +64,7 @@ fn a_library_exports_its_launchers_to_a_user_without_zig() {
     let before = Project::files_in(&project.root.join("library"));
     without_zig(project.cargo("run")).succeeds().says(&["answer 42"]).does_not_say("out of date");
     without_zig(project.tool("run -v")).succeeds().says(&["answer 42"]);
+    without_zig(project.tool("doctor")).succeeds().says(&["absent Zig"]);
     without_zig(project.cargo("run -v")).succeeds().says(&["Fresh vendored-library"]);
     let mut document = without_zig(project.cargo("doc --no-deps -p vendored-library"));
     document.env("DOCS_RS", "1").env("RUSTDOCFLAGS", "-D warnings -D missing-docs").succeeds();

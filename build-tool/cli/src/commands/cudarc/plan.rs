@@ -55,7 +55,7 @@ impl Plan {
         (!names.is_empty()).then(|| {
             format!(
                 "the driver supports CUDA {} and lacks {names}, which cudarc calls when it is built for CUDA {}\n\
-                 note: on Linux, `zigkernel::context` adds a fallback if you call it first; otherwise such a call panics\n\
+                 note: on Linux, `zigkernel::context` supplies these functions if you call it before any other use of cudarc; otherwise such a call panics\n\
                  help: update the driver, or set {VARIABLE}={nearest}",
                 dotted(driver.release),
                 dotted(self.release)
@@ -90,7 +90,9 @@ fn cuda_release(cudarc: &Package, features: &[&str]) -> Result<(u32, String)> {
         return Ok((release, "as that feature asks".to_owned()));
     }
     match Nvcc::find().map(|nvcc| nvcc.release) {
-        None => Ok((newest, "the newest that it supports, since no nvcc is on PATH".to_owned())),
+        None => {
+            Ok((newest, "the newest that it supports, since no working nvcc is on PATH".to_owned()))
+        }
         Some(Some(release)) if known.contains(&release) => {
             Ok((release, "to match the nvcc on PATH".to_owned()))
         }

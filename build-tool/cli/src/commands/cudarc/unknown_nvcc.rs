@@ -10,9 +10,10 @@ use crate::terminal::Terminal;
 /// If cudarc would ask the nvcc on PATH and not know its release, has Cargo build cudarc for the
 /// nearest release that it does know.
 pub(crate) fn work_round_nvcc(invocation: &Invocation<'_>, terminal: &Terminal) {
-    let Some(release) = substitute_release(invocation) else { return };
+    let Some((nvcc, release)) = substitute_release(invocation) else { return };
+    let found = nvcc.release.map_or("unreadable".to_owned(), dotted);
     let message = format!(
-        "cudarc does not support the version of the nvcc on PATH, so cudarc is built for CUDA {}",
+        "cudarc does not support the version of the nvcc on PATH ({found}), so cudarc is built for CUDA {}",
         dotted(release)
     );
     let help = format!(
@@ -22,7 +23,7 @@ pub(crate) fn work_round_nvcc(invocation: &Invocation<'_>, terminal: &Terminal) 
     _ = CUDARC_RELEASE.set(release);
 }
 
-fn substitute_release(invocation: &Invocation<'_>) -> Option<u32> {
+fn substitute_release(invocation: &Invocation<'_>) -> Option<(Nvcc, u32)> {
     if std::env::var_os(VARIABLE).is_some() {
         return None;
     }
@@ -36,5 +37,5 @@ fn substitute_release(invocation: &Invocation<'_>) -> Option<u32> {
     if is_chosen_by_feature || nvcc.is_among(&known) {
         return None;
     }
-    nearest(&known, nvcc.release)
+    Some((nvcc, nearest(&known, nvcc.release)?))
 }
