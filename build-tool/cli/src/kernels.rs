@@ -39,7 +39,7 @@ pub(crate) struct Compiled<'w> {
 }
 
 /// What assembles the cubins of a package that asks for them.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Cubins {
     /// This tool, which shows the errors of ptxas better than Cargo does.
     Here,
@@ -122,12 +122,11 @@ impl<'w> Compiled<'w> {
         let mut modules = built.result?;
         modules.retain(|module| module.kernel_count() > 0);
         if is_certain && modules.iter().any(|module| config.wants_cubin(&module.path)) {
-            // The build script would install it too, but Cargo would hide the progress.
-            let assembler = Assembler::find(session)?;
-            if is_check {
-                self.ptxas = Some(assembler.path);
-            } else if self.cubins == Cubins::Here {
-                add_cubins(session, &config, &mut modules)?;
+            // The build script would install ptxas too, but Cargo would hide the progress.
+            match self.cubins {
+                _ if is_check => self.ptxas = Some(Assembler::find(session)?.path),
+                Cubins::Here => add_cubins(session, &config, &mut modules)?,
+                Cubins::InBuildScript => _ = Assembler::find(session)?,
             }
         }
         if is_certain && invocation.runs_test_blocks() {

@@ -33,7 +33,7 @@ pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let session = Session::new(Cache::of_user()?, Installs::NotAsked, &|_| {});
     let invocation = Invocation { verb: Verb::Check, matches };
     let workspace = Workspace::find(&invocation);
-    let needs_zig = workspace.as_ref().map_or(true, |found| needs_zig(found, &invocation));
+    let needs_zig = || workspace.as_ref().map_or(true, |found| needs_zig(found, &invocation));
     let mut findings = vec![
         ("Zig".to_owned(), zig(&session, needs_zig)),
         ("cache".to_owned(), cache(&session.cache)),
@@ -73,10 +73,10 @@ fn needs_zig(workspace: &Workspace, invocation: &Invocation<'_>) -> bool {
     packages.is_empty() || !packages.iter().all(is_vendored)
 }
 
-fn zig(session: &Session<'_>, is_needed: bool) -> Result<Finding> {
+fn zig(session: &Session<'_>, is_needed: impl FnOnce() -> bool) -> Result<Finding> {
     match session.zig() {
         Ok(zig) => Ok(Good(format!("{} at {}", zig.version, zig.path))),
-        Err(error) if is_needed => Err(error),
+        Err(error) if is_needed() => Err(error),
         Err(_) => Ok(Absent(
             "the kernels here are vendored, so only editing them needs it\n\
                 help: `cargo zigkernel setup` installs it"

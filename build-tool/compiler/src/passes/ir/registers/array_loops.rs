@@ -18,7 +18,7 @@ use zigkernel_llvm_ir::{
 };
 
 use super::loops::{Loop, loops};
-use super::pointers::{MOST_ELEMENTS, MOST_PLACES, Pointers, touches};
+use super::pointers::{MOST_ELEMENTS, MOST_PLACES, Pointers, base_of, touches};
 use crate::passes::context::Context;
 use crate::passes::error::Result;
 
@@ -134,15 +134,8 @@ impl<'f> Counters<'f> {
     }
 
     fn is_in_table(&self, pointer: &Value) -> bool {
-        match pointer {
-            Value::Symbol(symbol) => {
-                self.module.global(symbol).is_some_and(|global| global.is_constant)
-            }
-            Value::Local(name) => {
-                matches!(self.definitions.get(name), Some(Operation::ElementPointer { base, .. }) if self.is_in_table(&base.value))
-            }
-            _ => false,
-        }
+        let Value::Symbol(symbol) = base_of(pointer, &self.definitions) else { return false };
+        self.module.global(symbol).is_some_and(|global| global.is_constant)
     }
 
     fn unrolled_size(&self, function: &Function, loops: &Loops) -> u64 {

@@ -22,7 +22,7 @@ use std::collections::BTreeSet;
 use zigkernel_llvm_ir::{Function, Instruction, Module, Operation};
 
 use super::numbers::Numbers;
-use super::pointers::{MOST_ELEMENTS, MOST_PLACES, Pointers, joined_pointers, touches};
+use super::pointers::{MOST_PLACES, Pointers, joined_pointers, touches};
 use super::words::Words;
 use crate::passes::context::Context;
 use crate::passes::error::Result;
@@ -53,9 +53,7 @@ fn movable_variables(pointers: &Pointers, function: &Function, module: &Module) 
                     staying.extend(pointers.variables(touch.pointer))
                 }
                 1 => match operation {
-                    Operation::Call(copy)
-                        if Words::of(copy, touch.bytes).offsets().count() <= MOST_ELEMENTS =>
-                    {
+                    Operation::Call(copy) if Words::of(copy, touch.bytes).are_few() => {
                         chosen.extend(pointers.variables(touch.pointer));
                     }
                     Operation::Call(_) => staying.extend(pointers.variables(touch.pointer)),

@@ -228,6 +228,14 @@ impl Pointers {
     }
 }
 
+/// The pointer that `pointer` is an element of, through any number of `getelementptr` instructions.
+pub(super) fn base_of<'f>(pointer: &'f Value, definitions: &Definitions<'f>) -> &'f Value {
+    match pointer.as_local().and_then(|name| definitions.get(name)) {
+        Some(Operation::ElementPointer { base, .. }) => base_of(&base.value, definitions),
+        _ => pointer,
+    }
+}
+
 fn only(Place { root, offset }: Place) -> Targets {
     Targets::from([(root, Offsets::exactly(offset))])
 }

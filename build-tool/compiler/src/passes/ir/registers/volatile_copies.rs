@@ -10,10 +10,10 @@
 //! ```
 
 use zigkernel_llvm_ir::{
-    Access, Builder, Call, Definitions, Function, Local, Module, Operation, Type, Value,
+    Access, Builder, Call, Definitions, Function, Module, Operation, Type, Value,
 };
 
-use super::pointers::MOST_ELEMENTS;
+use super::pointers::base_of;
 use super::words::{Words, align_at};
 use crate::passes::context::Context;
 use crate::passes::error::Result;
@@ -27,8 +27,8 @@ pub(crate) fn run(module: &mut Module, _: &Context<'_>) -> Result {
         let own = Vec::from_iter(
             definitions
                 .keys()
-                .filter(|name| is_in_own_variable(name, &definitions))
-                .map(|&name| Value::Local(name.clone())),
+                .map(|&name| Value::Local(name.clone()))
+                .filter(|pointer| is_in_own_variable(pointer, &definitions)),
         );
         function.edit(|instruction, builder| -> Result {
             if let Some(call) = instruction.as_call()
@@ -57,18 +57,13 @@ fn words_of(call: &Call) -> Option<Words> {
     };
     // An aligned struct of 8 bytes stays one access, which another thread cannot see half done.
     let words = Words::up_to(8, call, len.cast_unsigned());
-    (call.intrinsic() == Some("memcpy") && words.offsets().nth(MOST_ELEMENTS).is_none())
-        .then_some(words)
+    (call.intrinsic() == Some("memcpy") && words.are_few()).then_some(words)
 }
 
-fn is_in_own_variable(pointer: &Local, definitions: &Definitions<'_>) -> bool {
-    match definitions.get(pointer) {
-        Some(Operation::Alloca { .. }) => true,
-        Some(Operation::ElementPointer { base, .. }) => {
-            base.value.as_local().is_some_and(|base| is_in_own_variable(base, definitions))
-        }
-        _ => false,
-    }
+fn is_in_own_variable(pointer: &Value, definitions: &Definitions<'_>) -> bool {
+    let definition =
+        base_of(pointer, definitions).as_local().and_then(|base| definitions.get(base));
+    matches!(definition, Some(Operation::Alloca { .. }))
 }
 
 /// `is_volatile` is for the destination and the source.

@@ -2,6 +2,8 @@
 
 use zigkernel_llvm_ir::{Argument, Call, Type};
 
+use super::pointers::MOST_ELEMENTS;
+
 #[derive(Clone, Copy)]
 pub(super) struct Words {
     len: u64,
@@ -20,6 +22,11 @@ impl Words {
         let pointers =
             call.arguments.iter().filter(|each| matches!(each.operand.ty, Type::Pointer(_)));
         Self { len, size: pointers.map(|pointer| align_at(pointer, len)).fold(widest, u64::min) }
+    }
+
+    /// Whether there are few enough to be kept in registers.
+    pub(super) fn are_few(self) -> bool {
+        self.offsets().nth(MOST_ELEMENTS).is_none()
     }
 
     pub(super) fn bits(self) -> u32 {
